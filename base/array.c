@@ -1,0 +1,62 @@
+/* Allocates the blocks behind growable arrays. */
+#include "base/array.h"
+
+#include "base/compiler.h"
+
+/* A block is one cache line that ends in stb_ds's header, then the elements. The header's `temp`
+ * field, which only stb_ds's maps use, holds the block's size. */
+_Static_assert(sizeof(stbds_array_header) <= SLC_CACHE_LINE, "the header fits before the elements");
+
+static char *array_at(const void *array_address) {
+    char *array;
+    memcpy(&array, array_address, sizeof array);
+    return array;
+}
+
+void slc_array_release(slc_heap *heap, void *array_address) {
+    char *array = array_at(array_address);
+    if (array) {
+        slc_heap_release(heap, array - SLC_CACHE_LINE, (size_t)stbds_header(array)->temp);
+        array = NULL;
+        memcpy(array_address, &array, sizeof array);
+    }
+}
+
+bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, size_t count) {
+    if (count > UINT32_MAX) {
+        return false;
+    }
+    /* Headroom over the need, not over the old size: growth stays geometric, and a count that
+     * wanders from step to step does not allocate again. */
+    size_t capacity = count + count / 4 + 16;
+    size_t size = SLC_CACHE_LINE + capacity * element_size;
+    char *block = slc_heap_allocate(heap, size);
+    if (!block) {
+        return false;
+    }
+    char *old = array_at(array_address);
+    char *array = block + SLC_CACHE_LINE;
+    size_t length = stbds_arrlenu(old);
+    *stbds_header(array) =
+        (stbds_array_header){.length = length, .capacity = capacity, .temp = (ptrdiff_t)size};
+    if (old) {
+        memcpy(array, old, length * element_size);
+    }
+    slc_array_release(heap, array_address);
+    memcpy(array_address, &array, sizeof array);
+    return true;
+}
+
+bool slc_array_copy(slc_heap *heap, void *to_address, const void *from, size_t element_size) {
+    size_t length = from ? ((const stbds_array_header *)from - 1)->length : 0;
+    if (length > array_capacity(array_at(to_address)) &&
+        !slc_array_grow(heap, to_address, element_size, length)) {
+        return false;
+    }
+    char *to = array_at(to_address);
+    array_set_length(to, length);
+    if (to && from) {
+        memcpy(to, from, length * element_size);
+    }
+    return true;
+}

@@ -1,0 +1,49 @@
+/* Growable arrays: stb_ds's layout and accessors, over blocks from a heap that may fail.
+ * An array is a plain pointer, null when empty, and its elements start on a cache line. */
+#ifndef SLUICE_BASE_ARRAY_H
+#define SLUICE_BASE_ARRAY_H
+
+#include "base/heap.h"
+
+/* stb_ds cannot survive a failed allocation, so its implementation is never compiled and none of
+ * its functions is referred to. That also keeps us clear of a host's own copy. */
+#define STBDS_NO_SHORT_NAMES
+#include <stb_ds.h>
+
+bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, size_t count);
+void slc_array_release(slc_heap *heap, void *array_address);
+
+static inline void array_set_length(void *array, size_t length) {
+    if (array) {
+        stbds_header(array)->length = length;
+    }
+}
+
+#define array_length(array) ((uint32_t)stbds_arrlenu(array))
+#define array_capacity(array) ((size_t)stbds_arrcap(array))
+#define array_pop(array) stbds_arrpop(array)
+#define array_last(array) stbds_arrlast(array)
+#define array_remove_swap(array, index) stbds_arrdelswap(array, index)
+#define array_clear(array) array_set_length(array, 0)
+#define array_free(heap, array) slc_array_release(heap, &(array))
+
+/* Makes room for `count` elements in all, with headroom. False leaves the array as it was. */
+#define array_reserve(heap, array, count)                                                          \
+    ((size_t)(count) <= array_capacity(array) ||                                                   \
+     slc_array_grow(heap, &(array), sizeof(*(array)), count))
+
+/* New elements are not initialised. */
+#define array_resize(heap, array, count)                                                           \
+    (array_reserve(heap, array, count) && (array_set_length(array, count), true))
+
+/* Appends within the capacity that was reserved. */
+#define array_put(array, value) ((array)[stbds_header(array)->length++] = (value))
+
+#define array_push(heap, array, value)                                                             \
+    (array_reserve(heap, array, stbds_arrlenu(array) + 1) && (array_put(array, value), true))
+
+/* Makes `to` a copy of `from`. */
+#define array_copy(heap, to, from) slc_array_copy(heap, &(to), from, sizeof(*(to)))
+bool slc_array_copy(slc_heap *heap, void *to_address, const void *from, size_t element_size);
+
+#endif

@@ -1,0 +1,22 @@
+/* The reference count of an object that threads share. */
+#ifndef SLUICE_BASE_REFCOUNT_H
+#define SLUICE_BASE_REFCOUNT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef _Atomic uint64_t refcount;
+
+/* Relaxed: the caller already holds a reference, so nothing is published. */
+static inline void refcount_retain(refcount *count) {
+    atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+}
+
+/* True for the last reference. Each release orders its owner's uses before the acquire of the one
+ * that frees the object. */
+static inline bool refcount_release(refcount *count) {
+    return atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) == 1;
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* Shapes: immutable, reference-counted, and shared freely between bodies, worlds and threads.
+ *
+ * Every slc_shape_create_* may be called from any thread, copies what it is given, and hands the
+ * caller one reference. Errors: NOT_FINITE, OUT_OF_RANGE, or INVALID_ARGUMENT for degenerate data,
+ * each with the field and element at fault. */
+#ifndef SLUICE_SHAPE_H
+#define SLUICE_SHAPE_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SLC_MAX_COMPOUND_DEPTH 8u
+
+typedef enum slc_shape_type {
+    SLC_SHAPE_SPHERE = 0,
+    SLC_SHAPE_CAPSULE = 1,
+    SLC_SHAPE_BOX = 2,
+    SLC_SHAPE_HULL = 3,
+    SLC_SHAPE_PLANE = 4,
+    SLC_SHAPE_MESH = 5,
+    SLC_SHAPE_HEIGHT_FIELD = 6,
+    SLC_SHAPE_COMPOUND = 7,
+    SLC_SHAPE_CUSTOM = 8 /* see narrowphase.h */
+} slc_shape_type;
+
+typedef struct slc_sphere_desc {
+    float radius;
+    uint32_t material;
+    slc_allocator allocator;
+} slc_sphere_desc;
+
+/* Lies along y. The caps' centres are at -half_height and +half_height. */
+typedef struct slc_capsule_desc {
+    float radius;
+    float half_height;
+    uint32_t material;
+    slc_allocator allocator;
+} slc_capsule_desc;
+
+typedef struct slc_box_desc {
+    slc_vec3 half_size;
+    uint32_t material;
+    slc_allocator allocator;
+} slc_box_desc;
+
+/* The convex hull of a point cloud. */
+typedef struct slc_hull_desc {
+    const void *points; /* slc_vec3 each */
+    uint32_t point_count;
+    size_t point_stride;
+    uint32_t material;
+    slc_allocator allocator;
+} slc_hull_desc;
+
+/* The solid half-space dot(normal, p) <= offset. Its bounds stop at SLC_MAX_COORDINATE. */
+typedef struct slc_plane_desc {
+    slc_vec3 normal; /* zero is +y */
+    float offset;
+    uint32_t material;
+    slc_allocator allocator;
+} slc_plane_desc;
+
+/* Triangles face the side from which they wind counter-clockwise. Degenerate ones never collide,
+ * and every other keeps the index that it has here. */
+typedef struct slc_mesh_desc {
+    const void *vertices; /* slc_vec3 each */
+    uint32_t vertex_count;
+    size_t vertex_stride;
+    const void *triangles; /* three uint32_t vertex indices each */
+    uint32_t triangle_count;
+    size_t triangle_stride;
+    const uint32_t *materials; /* one for each triangle, or null to use `material` */
+    uint32_t material;
+    bool two_sided;
+    slc_allocator allocator;
+} slc_mesh_desc;
+
+/* Sample (x, z) is at (x * spacing_x, heights[z * count_x + x], z * spacing_z), and the surface
+ * faces +y. Cell c = z * (count_x - 1) + x holds triangles 2c and 2c + 1, which meet on the
+ * diagonal from (x, z) to (x + 1, z + 1). */
+typedef struct slc_height_field_desc {
+    const float *heights;
+    uint32_t count_x, count_z;
+    float spacing_x, spacing_z; /* zero is 1 */
+    const uint8_t *holes;       /* one for each cell, non-zero for a hole; may be null */
+    const uint32_t *materials;  /* one for each cell, or null to use `material` */
+    uint32_t material;
+    slc_allocator allocator;
+} slc_height_field_desc;
+
+enum {
+    SLC_CHILD_SENSOR = 1 << 0, /* its response is at most touch, and it has no margin */
+    SLC_CHILD_SIMULATION_ONLY = 1 << 1,
+    SLC_CHILD_QUERY_ONLY = 1 << 2
+};
+
+/* A child's flags hold for its whole subtree. Its bits, words and material, where they are not
+ * zero, replace those of its parent or body, and its material that of its shape. */
+typedef struct slc_compound_child {
+    slc_shape *shape;
+    slc_vec3 position;
+    slc_quat rotation;
+    uint32_t flags;         /* SLC_CHILD_* */
+    slc_group_mask bits;    /* tested against the other shape's in the simulation */
+    slc_filter_words words; /* for queries and the shape filters */
+    uint32_t material;
+} slc_compound_child;
+
+/* A sub-shape id is a shape's depth-first ordinal: the root is 0, its first child 1. */
+typedef struct slc_compound_desc {
+    const slc_compound_child *children;
+    uint32_t child_count;
+    slc_allocator allocator;
+} slc_compound_desc;
+
+SLC_API slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_box(const slc_box_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_mesh(const slc_mesh_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_height_field(const slc_height_field_desc *desc,
+                                                 slc_shape **shape);
+/* Also LIMIT for nesting deeper than SLC_MAX_COMPOUND_DEPTH. */
+SLC_API slc_result slc_shape_create_compound(const slc_compound_desc *desc, slc_shape **shape);
+
+/* Bodies and compounds hold references of their own. Null is ignored. Any thread. */
+SLC_API void slc_shape_retain(slc_shape *shape);
+SLC_API void slc_shape_release(slc_shape *shape);
+
+/* A shape as a desc that would create it again. Only the member that `type` names is filled. */
+typedef struct slc_shape_info {
+    slc_shape_type type;
+    slc_bounds local_bounds;
+    uint32_t sub_shape_count; /* 1 unless it is a compound */
+    slc_sphere_desc sphere;
+    slc_capsule_desc capsule;
+    slc_box_desc box;
+    slc_hull_desc hull;
+    slc_plane_desc plane;
+    slc_mesh_desc mesh;
+    slc_height_field_desc height_field;
+    slc_compound_desc compound;
+} slc_shape_info;
+
+/* The pointers in `info` live as long as the shape. Any thread. */
+SLC_API slc_result slc_shape_get_info(const slc_shape *shape, slc_shape_info *info);
+
+/* The world bounds of the shape at a pose. Errors: a bad pose. Any thread. */
+SLC_API slc_result slc_shape_get_bounds(const slc_shape *shape, const slc_pose *pose,
+                                        slc_bounds *bounds);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
