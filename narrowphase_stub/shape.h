@@ -1,0 +1,82 @@
+/* What every shape has. A type of shape embeds slc_shape as its first member and supplies a table
+ * of operations. */
+#ifndef SLUICE_NARROWPHASE_SHAPE_H
+#define SLUICE_NARROWPHASE_SHAPE_H
+
+#include "base/heap.h"
+#include "base/refcount.h"
+#include "narrowphase_stub/frame.h"
+#include "narrowphase_stub/geometry.h"
+
+/* Draws lines that are given in a shape's own frame. */
+typedef struct outline_pen {
+    rigid_frame frame;
+    slc_outline_fn *line;
+    void *context;
+} outline_pen;
+
+static inline void pen_line(const outline_pen *pen, slc_vec3 from, slc_vec3 to) {
+    pen->line(frame_to_outer(&pen->frame, from), frame_to_outer(&pen->frame, to), pen->context);
+}
+
+/* Everything but `bounds` works in the shape's own frame. */
+typedef struct shape_operations {
+    /* Releases what the shape holds besides its own block. May be null. */
+    void (*destroy)(slc_shape *shape);
+    /* Fills the member of `info` that belongs to the type. May be null. */
+    void (*describe)(const slc_shape *shape, slc_shape_info *info);
+    /* World bounds. Null takes those of the rotated local bounds. */
+    slc_bounds (*bounds)(const slc_shape *shape, const slc_pose *pose);
+    /* `hit` arrives zeroed, with no triangle and the shape's material. Null for a compound. */
+    bool (*cast_ray)(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
+                     slc_cast_hit *hit);
+    /* Null for a shape that contains no point. */
+    bool (*contains)(const slc_shape *shape, slc_vec3 point);
+    void (*outline)(const slc_shape *shape, const outline_pen *pen);
+} shape_operations;
+
+struct slc_shape {
+    /* The first cache line is all that bounds and the simple contacts read. The shape lies within
+     * `radius` of the box `centre` +- `half_size`, and a sphere, capsule or box fills that. */
+    slc_vec3 half_size;
+    float radius;
+    slc_vec3 centre;
+    float reach; /* no point is farther from `centre`; may be infinite */
+    const shape_operations *operations;
+    slc_shape_type type;
+    uint32_t material;
+    uint32_t sub_shape_count; /* 1 unless it is a compound */
+    uint32_t depth;           /* levels of compounds: 0 unless it is one */
+    bool has_own_bounds;      /* operations->bounds is set */
+
+    /* Adds and removes write here, so it is kept off the line that the workers read. */
+    _Alignas(64) refcount references;
+    slc_bounds local_bounds;
+    size_t block_size;
+    slc_heap heap; /* also for whatever else the shape allocates */
+};
+
+typedef struct shape_blueprint {
+    slc_shape_type type;
+    const shape_operations *operations;
+    size_t size; /* of the whole block, which starts with the slc_shape */
+    uint32_t material;
+    const slc_allocator *allocator;
+} shape_blueprint;
+
+/* A zeroed block with one reference. slc_shape_release undoes it at any later point, so `destroy`
+ * must cope with a shape that is partly built. Follow it with slc_shape_set_bounds. */
+slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape);
+
+void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds);
+
+/* Has a support function: a sphere, capsule, box, hull or custom shape. */
+static inline bool shape_type_is_convex(slc_shape_type type) {
+    return type <= SLC_SHAPE_HULL || type == SLC_SHAPE_CUSTOM;
+}
+
+static inline bool shape_type_is_surface(slc_shape_type type) {
+    return type == SLC_SHAPE_MESH || type == SLC_SHAPE_HEIGHT_FIELD;
+}
+
+#endif
