@@ -1,0 +1,75 @@
+/* A four-wide bounding-volume tree with all its leaves at one depth.
+ *
+ * Level 0 holds the leaves, whose children are body slots and whose boxes are the bodies' own. A
+ * child at any other level is an index into the level below. Index 0 is "none" everywhere: node 0
+ * of each level is empty, and an empty lane has child 0, word 0 and a box from +inf to -inf. */
+#ifndef SLUICE_BROADPHASE_TREE_H
+#define SLUICE_BROADPHASE_TREE_H
+
+#include "base/maths.h"
+#include "base/mirror.h"
+
+#define TREE_MAX_LEVELS 30u
+
+/* A lane's word: the classes that are below it, and above those the classes that they meet. */
+#define WORD_MEETS_SHIFT 16u
+#define WORD_CLASS_BITS 0xFFFFu
+
+/* Set on a leaf's child in a published tree, once that body has been moved singly. The lane keeps
+ * its old box and the nodes above are widened, so a query must treat the lane as passing and test
+ * the body's own record. */
+#define CHILD_MOVED 0x80000000u
+
+/* Movers write `min` and `max` of inner nodes, and `child` of leaves, with relaxed atomics while
+ * queries run. Queries read those through base/simd.h's shared loads. */
+typedef struct slc_node {
+    _Alignas(64) float min[3][4]; /* [axis][lane] */
+    float max[3][4];
+    uint32_t child[4];
+    uint32_t word[4];
+} slc_node;
+
+_Static_assert(sizeof(slc_node) == 128, "a node is two cache lines");
+
+typedef struct slc_level {
+    slc_mirror nodes;
+    slc_mirror parents; /* a place in the level above; in a free node, the next free one */
+    uint32_t first_free;
+} slc_level;
+
+/* How far a tree has decayed since it was built. */
+typedef struct slc_tree_wear {
+    float built_size[2]; /* mean log2 extent of the leaves, and of the nodes two levels up */
+    float decay;         /* how much the larger of those has grown */
+    float debt;          /* decay, summed over the steps since the build */
+    uint32_t edits;      /* bodies inserted or removed */
+} slc_tree_wear;
+
+typedef struct slc_tree {
+    slc_level levels[TREE_MAX_LEVELS];
+    uint32_t height; /* zero when empty; otherwise the root is in levels[height - 1] */
+    uint32_t root;
+    uint32_t body_count;
+    uint64_t layout; /* the serial of the last change to anything but boxes */
+    slc_tree_wear wear;
+} slc_tree;
+
+/* A place names one lane of one node. */
+static inline uint32_t place_of(uint32_t node, uint32_t lane) {
+    return node << 2 | lane;
+}
+
+static inline slc_node *tree_nodes(const slc_tree *tree, uint32_t level) {
+    return tree->levels[level].nodes.items;
+}
+
+static inline uint32_t *tree_parents(const slc_tree *tree, uint32_t level) {
+    return tree->levels[level].parents.items;
+}
+
+static inline slc_bounds lane_bounds(const slc_node *node, uint32_t lane) {
+    return (slc_bounds){{node->min[0][lane], node->min[1][lane], node->min[2][lane]},
+                        {node->max[0][lane], node->max[1][lane], node->max[2][lane]}};
+}
+
+#endif

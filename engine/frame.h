@@ -1,0 +1,96 @@
+/* One version of all the trees and bodies. Once published it changes only through its overlay and
+ * the widening of single moves. */
+#ifndef SLUICE_ENGINE_FRAME_H
+#define SLUICE_ENGINE_FRAME_H
+
+#include "broadphase/tree.h"
+#include "engine/overlay.h"
+#include "filters/kinds.h"
+
+/* The body store: one array for each field, indexed by slot. The last four stay empty until a body
+ * needs them. */
+typedef enum slc_column {
+    COLUMN_GENERATION,  /* uint32_t; zero where there is no body */
+    COLUMN_FLAGS,       /* uint32_t */
+    COLUMN_USER_DATA,   /* uint64_t */
+    COLUMN_LAYER,       /* slc_layer */
+    COLUMN_TREE,        /* uint8_t: the tree's index plus one, or zero if it is in none */
+    COLUMN_CLASS,       /* uint8_t */
+    COLUMN_PLACE,       /* uint32_t: its lane among that tree's leaves */
+    COLUMN_PLACEMENT,   /* slc_placement; see frame_has_placement */
+    COLUMN_SHAPE,       /* slc_shape *, counted */
+    COLUMN_TRAITS,      /* slc_body_traits */
+    COLUMN_GROUP_TABLE, /* slc_group_table *, counted */
+    COLUMN_COUNT
+} slc_column;
+
+/* Set in the flag column while a displacement stretches the body's box in the tree. */
+#define BODY_STRETCHED (1u << 24)
+
+typedef struct slc_frame {
+    uint64_t serial;
+    uint32_t slot_count; /* slots below this have columns */
+    uint32_t body_count;
+    uint32_t shaped_count, grouped_count, padded_count; /* padded counts the stretched too */
+    uint32_t every_step_count;                          /* with SLC_BODY_CALLBACKS_EVERY_STEP */
+    slc_mirror columns[COLUMN_COUNT];
+    slc_tree *trees[SLC_MAX_TREES]; /* null until used */
+    uint32_t filled_trees;          /* a bit for each tree that holds a body */
+    slc_rules *rules;
+    slc_kinds kinds;
+    _Atomic(slc_overlay *) overlay; /* null until the first write */
+} slc_frame;
+
+static inline uint32_t *frame_generations(const slc_frame *frame) {
+    return frame->columns[COLUMN_GENERATION].items;
+}
+
+static inline uint32_t *frame_flags(const slc_frame *frame) {
+    return frame->columns[COLUMN_FLAGS].items;
+}
+
+static inline uint64_t *frame_user_data(const slc_frame *frame) {
+    return frame->columns[COLUMN_USER_DATA].items;
+}
+
+static inline slc_layer *frame_layers(const slc_frame *frame) {
+    return frame->columns[COLUMN_LAYER].items;
+}
+
+static inline uint8_t *frame_tree_tags(const slc_frame *frame) {
+    return frame->columns[COLUMN_TREE].items;
+}
+
+static inline uint8_t *frame_classes(const slc_frame *frame) {
+    return frame->columns[COLUMN_CLASS].items;
+}
+
+static inline uint32_t *frame_places(const slc_frame *frame) {
+    return frame->columns[COLUMN_PLACE].items;
+}
+
+/* Any other body is bounds-only, and its leaf holds its box. */
+static inline bool frame_has_placement(uint32_t flags) {
+    return flags & (BODY_SHAPED | BODY_STRETCHED | SLC_BODY_DISABLED);
+}
+
+static inline slc_placement *frame_placements(const slc_frame *frame) {
+    return frame->columns[COLUMN_PLACEMENT].items;
+}
+
+/* Only for bodies with BODY_SHAPED. */
+static inline slc_shape **frame_shapes(const slc_frame *frame) {
+    return frame->columns[COLUMN_SHAPE].items;
+}
+
+static inline const slc_body_traits *frame_traits(const slc_frame *frame, uint32_t slot) {
+    static const slc_body_traits none;
+    const slc_body_traits *traits = frame->columns[COLUMN_TRAITS].items;
+    return frame_flags(frame)[slot] & BODY_HAS_TRAITS ? &traits[slot] : &none;
+}
+
+/* The slot must be below slot_count. */
+slc_body_record slc_frame_get_record(const slc_frame *frame, uint32_t slot);
+slc_group slc_frame_get_group(const slc_frame *frame, uint32_t slot);
+
+#endif

@@ -1,0 +1,42 @@
+/* Compiles layer rules and the motion rule to the bits that the tree search tests.
+ *
+ * A kind is a layer with the motion bits of a flag word. Each kind that a world has seen belongs to
+ * one of 16 classes, and two classes meet if any of their kinds do. With few kinds that is exact.
+ * With many it errs towards meeting, and the search confirms the doubtful pairs. */
+#ifndef SLUICE_FILTERS_KINDS_H
+#define SLUICE_FILTERS_KINDS_H
+
+#include "base/heap.h"
+#include "filters/motion.h"
+#include "filters/rules.h"
+
+#define CLASS_COUNT 16u
+
+typedef struct slc_kind {
+    slc_layer layer;
+    uint32_t flags; /* BODY_KIND_BITS only */
+    uint32_t class_index;
+} slc_kind;
+
+/* Zeroed, it is empty. */
+typedef struct slc_kinds {
+    slc_kind *items;                /* array */
+    uint16_t *index;                /* array: a hash table over `items` */
+    uint16_t meets[CLASS_COUNT];    /* symmetric: bit b of meets[a] */
+    uint16_t doubtful[CLASS_COUNT]; /* the part of `meets` where some kinds do not */
+    /* Bodies classified since the table filled up. They are in the last class, which holds nothing
+     * else and doubtfully meets every class. */
+    uint32_t overflow_count;
+} slc_kinds;
+
+/* Finds or adds the kind. Adding one may set bits in `meets`, but never moves another kind to a
+ * different class. False, with nothing changed, if memory runs out. */
+bool slc_kinds_classify(slc_kinds *kinds, slc_heap *heap, const slc_rules *rules, slc_layer layer,
+                        uint32_t flags, uint32_t *class_index);
+
+/* False leaves `to` valid, but empty. */
+bool slc_kinds_copy(slc_kinds *to, slc_heap *heap, const slc_kinds *from);
+void slc_kinds_clear(slc_kinds *kinds);
+void slc_kinds_free(slc_kinds *kinds, slc_heap *heap);
+
+#endif

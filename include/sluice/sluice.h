@@ -1,0 +1,13 @@
+/* Sluice: the collision module of your 3D engine. This header includes all the others. */
+#ifndef SLUICE_SLUICE_H
+#define SLUICE_SLUICE_H
+
+#include "body.h"
+#include "filter.h"
+#include "jobs.h"
+#include "narrowphase.h"
+#include "shape.h"
+#include "types.h"
+#include "world.h"
+
+#endif
