@@ -6,6 +6,8 @@
 #include "filter.h"
 #include "jobs.h"
 #include "narrowphase.h"
+#include "query.h"
+#include "query_filter.h"
 #include "shape.h"
 #include "types.h"
 #include "world.h"
