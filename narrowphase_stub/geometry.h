@@ -62,15 +62,20 @@ typedef struct slc_posed_shape {
  * below need a supported pair, in either order. */
 bool slc_shapes_supported(const slc_shape *a, const slc_shape *b);
 
+typedef struct slc_cast_hit slc_cast_hit;
+
 typedef struct slc_cast_path {
     slc_vec3 direction; /* unit */
     float length;       /* zero and infinity work */
     float skin;         /* sweeps stop this far from the surface */
     float tolerance;    /* a sweep that starts no deeper than this only touches */
     bool back_faces;    /* one-sided triangles count from behind too */
+    /* Null, or an earlier hit of this cast: only triangles that come later, by distance and then
+     * by index, count. */
+    const slc_cast_hit *after;
 } slc_cast_path;
 
-typedef struct slc_cast_hit {
+struct slc_cast_hit {
     float distance;
     float depth;           /* of a sweep that starts overlapping: how far to move along `normal` */
     slc_position position; /* on the target */
@@ -79,7 +84,7 @@ typedef struct slc_cast_hit {
     uint32_t material;
     bool started_inside;
     bool back_face;
-} slc_cast_hit;
+};
 
 /* Each gives the nearest hit; of triangles at one distance, the lowest index. */
 bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
