@@ -3,6 +3,7 @@
 #define SLUICE_SLUICE_H
 
 #include "body.h"
+#include "contact.h"
 #include "filter.h"
 #include "jobs.h"
 #include "narrowphase.h"
