@@ -1,39 +1,47 @@
 cmake_minimum_required(VERSION 3.21)
-project(sluice VERSION 1.0.0 LANGUAGES C)
+project(sluice VERSION 1.0.0 DESCRIPTION "Collision detection for 3D engines" LANGUAGES C)
 
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Raised whenever a public struct grows.
+set(SLUICE_SOVERSION 1)
 
-find_package(Threads REQUIRED)
-find_path(SLUICE_STB_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
+# As part of another project, only the library is built.
+option(SLUICE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_BUILD_BENCH "Build sluice-bench" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_WERROR "Treat warnings as errors" OFF)
 
-# Strict warnings, and arithmetic that gives the same bits on every CPU.
-function(sluice_strict target)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -Werror
-        $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
-        -ffp-contract=off -fno-math-errno)
-endfunction()
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/top_level.cmake)
+endif()
+include(cmake/flags.cmake)
+include(cmake/dependencies.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
     base/*.c jobs/*.c filters/*.c broadphase/*.c narrowphase_stub/*.c engine/*.c)
 add_library(sluice ${sources})
 add_library(sluice::sluice ALIAS sluice)
 sluice_strict(sluice)
-target_include_directories(sluice PUBLIC include PRIVATE .)
-target_include_directories(sluice SYSTEM PRIVATE ${SLUICE_STB_DIR})
-target_link_libraries(sluice PRIVATE Threads::Threads m)
+sluice_sees_internals(sluice)
+sluice_avx2_sources(${sources})
+target_include_directories(sluice PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(sluice PRIVATE ${SLUICE_SYSTEM_LIBRARIES})
+set_target_properties(sluice PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    DEFINE_SYMBOL SLC_BUILDING_SHARED
+    POSITION_INDEPENDENT_CODE ON
+    VERSION ${SLUICE_SOVERSION}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
+    SOVERSION ${SLUICE_SOVERSION})
 
-# A file named *_avx2.c holds kernels that are chosen at run time.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(FILTER sources INCLUDE REGEX "_avx2\\.c$")
-    set_source_files_properties(${sources} PROPERTIES
-        COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mlzcnt;-mpopcnt;-mno-fma")
+if(SLUICE_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+    add_subdirectory(bench)
 endif()
-
-enable_testing()
-foreach(part tests bench examples)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+if(SLUICE_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(SLUICE_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()
+if(SLUICE_INSTALL)
+    include(cmake/install.cmake)
+endif()

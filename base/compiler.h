@@ -10,8 +10,13 @@
 #define SLC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SLC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SLC_PREFETCH(address) __builtin_prefetch(address)
-#define SLC_PRINTF(format_index, first_index)                                                      \
-    __attribute__((format(printf, format_index, first_index)))
+
+/* To MinGW's gcc, `printf` means the old Windows dialect, which has no %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SLC_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
+#define SLC_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 
 #define SLC_CACHE_LINE 64
 #define SLC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,0 +1,40 @@
+# What `cmake --install` and CPack deliver: the library, its headers, a CMake package, sluice.pc and
+# sluice-bench. The installed tree can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sluice)
+
+install(TARGETS sluice EXPORT sluice INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/sluice TYPE INCLUDE)
+install(EXPORT sluice NAMESPACE sluice:: FILE sluice-targets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/sluice-config.cmake ${PROJECT_BINARY_DIR}/sluice-config-version.cmake
+    DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pc_include_dir
+    ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN SLUICE_SYSTEM_LIBRARIES " -l" pc_system_libraries)
+if(BUILD_SHARED_LIBS)
+    set(pc_private_libraries "-l${pc_system_libraries}")
+else()
+    set(pc_public_libraries "-l${pc_system_libraries}")
+endif()
+configure_file(cmake/sluice.pc.in sluice.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/sluice.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET sluice-bench)
+    # It finds a shared Sluice beside itself, and the peers that it was built with where they are.
+    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(sluice-bench PROPERTIES
+        INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS sluice-bench)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SOURCE_GENERATOR TGZ)
+    set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build/")
+    set(CPACK_VERBATIM_VARIABLES ON)
+    set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+    include(CPack)
+endif()
