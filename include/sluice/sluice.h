@@ -3,10 +3,13 @@
 #define SLUICE_SLUICE_H
 
 #include "body.h"
+#include "capture.h"
 #include "contact.h"
+#include "draw.h"
 #include "filter.h"
 #include "jobs.h"
 #include "narrowphase.h"
+#include "profile.h"
 #include "query.h"
 #include "query_filter.h"
 #include "shape.h"

@@ -1,0 +1,29 @@
+/* Who is watching a world. All but `capture` changes only at rest, under the writers' lock. */
+#ifndef SLUICE_ENGINE_OBSERVER_STATE_H
+#define SLUICE_ENGINE_OBSERVER_STATE_H
+
+#include "engine/engine.h"
+#include "engine/timeline.h"
+#include "engine/trace.h"
+
+/* What slc_statistics points into. */
+typedef struct slc_statistics_store {
+    slc_stage_statistics stages[SLC_STAGE_COUNT];
+    slc_query_statistics queries[SLC_COUNTED_QUERY_COUNT];
+    slc_tree_statistics trees[SLC_MAX_TREES];
+    slc_memory_statistics memory[HEAP_COUNT];
+    slc_timeline_sums times;
+} slc_statistics_store;
+
+struct slc_observers {
+    bool statistics;
+    slc_trace *trace;
+    slc_timeline timeline;
+
+    slc_zone_desc zones;
+    uint64_t zone_tokens[SLC_MAX_TASKS + 1]; /* by task; the last is the serial part's */
+
+    slc_statistics_store store;
+};
+
+#endif

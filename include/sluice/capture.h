@@ -1,0 +1,111 @@
+/* Capture and replay: record a world inside the game, and run its steps again anywhere else.
+ * docs/capture-format.md describes the bytes, and what they cannot hold. */
+#ifndef SLUICE_CAPTURE_H
+#define SLUICE_CAPTURE_H
+
+#include "profile.h"
+#include "world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every capture starts with these eight bytes. */
+#define SLC_CAPTURE_MAGIC "\x89SLUICE\n"
+
+/* The format that this release writes. It reads this one and every earlier one. */
+#define SLC_CAPTURE_VERSION 1u
+
+/* ---- Capture ---- */
+
+/* The next good step writes the whole world as it ends, and each later one what changed. If the
+ * writer or the allocator fails, the capture halts and the world carries on.
+ * Errors: WRONG_STATE if a capture is open, SYSTEM if the writer refuses.
+ * Any thread at any time, during a step and inside its callbacks too. */
+SLC_API slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer);
+
+/* OK while the capture runs; otherwise why it halted: SYSTEM, OUT_OF_MEMORY, or LIMIT for more
+ * than SLC_MAX_TABLE_LAYERS layers under custom rules. A halted capture is still open.
+ * Errors: WRONG_STATE if none is open, or during a step or a commit. Any thread. */
+SLC_API slc_result slc_world_get_capture_status(slc_world *world);
+
+/* Closes the capture, as destroying the world also does, and returns its last status.
+ * Errors and threads: as above. */
+SLC_API slc_result slc_world_stop_capture(slc_world *world);
+
+/* ---- Replay ---- */
+
+typedef struct slc_replay slc_replay;
+
+typedef struct slc_buffer {
+    void *data;
+    size_t size;
+} slc_buffer;
+
+typedef struct slc_tree_choice {
+    slc_layer layer;
+    uint32_t tree;
+} slc_tree_choice;
+
+typedef struct slc_replay_desc {
+    /* Returns how many bytes it put in the buffer: zero at the end, or SIZE_MAX on an error. */
+    size_t (*read)(const slc_buffer *buffer, void *context);
+    void *context; /* must outlive the replay */
+
+    /* Puts these layers in other trees than the captured rules do. Results stay the same. */
+    const slc_tree_choice *map;
+    uint32_t map_count;
+
+    /* As in slc_world_desc. */
+    slc_jobs *jobs;
+    slc_simd simd;
+    slc_allocator allocator;
+} slc_replay_desc;
+
+typedef enum slc_replay_state {
+    SLC_REPLAY_STEPPED = 0,
+    SLC_REPLAY_ENDED = 1,
+    SLC_REPLAY_CUT_SHORT = 2 /* it ended without being closed; every whole step has been run */
+} slc_replay_state;
+
+/* What the captured world used that a capture cannot hold. */
+enum {
+    SLC_LACKS_CALLBACKS = 1 << 0,       /* a pair hook, shape filter or listener: none runs */
+    SLC_LACKS_GROUP_CALLBACKS = 1 << 1, /* such a table lets all its subgroups collide */
+    SLC_LACKS_CUSTOM_SHAPES = 1 << 2,   /* each is a box around it */
+    SLC_LACKS_NARROWPHASE = 1 << 3      /* the built-in one runs */
+};
+
+/* Only `state` is set unless it is SLC_REPLAY_STEPPED. */
+typedef struct slc_replayed_step {
+    slc_replay_state state;
+    uint64_t number; /* good steps of the captured world before this one */
+    /* The step set up the whole world: it is the first, or follows a restore. Its time and its
+     * events are not those of the captured step. */
+    bool whole;
+    bool pairs_match, contacts_match; /* against the hashes that were captured */
+    uint32_t lacks;                   /* SLC_LACKS_*, so far: why they might not */
+    uint64_t write_ns, step_ns;       /* handing the changes over, and slc_world_step */
+} slc_replayed_step;
+
+/* Reads the header and creates an empty world. Errors: BAD_FORMAT; NEWER_FORMAT, with the file's
+ * version as its index; SYSTEM if `read` fails; OUT_OF_RANGE for a tree in `map`; and those of
+ * slc_world_create. A replay is for one thread at a time. */
+SLC_API slc_result slc_replay_open(const slc_replay_desc *desc, slc_replay **replay);
+
+/* Runs the next step. Errors: BAD_FORMAT for damaged bytes, SYSTEM if `read` fails, and those of
+ * slc_world_step. After an error, or the end, every call gives the same answer. */
+SLC_API slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step);
+
+/* Its bodies have the captured handles. Query, draw and profile it, and register callbacks on it,
+ * but do not write to it or step it. It lives as long as the replay. */
+SLC_API slc_world *slc_replay_get_world(const slc_replay *replay);
+
+/* Null is ignored. */
+SLC_API void slc_replay_close(slc_replay *replay);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
