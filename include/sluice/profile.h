@@ -12,18 +12,21 @@ extern "C" {
 
 /* ---- Statistics ---- */
 
-/* The funnel, in order. A pair that one stage rejects reaches no later one. */
+/* What a pair, or a query and a body, must pass, in order. */
 typedef enum slc_stage {
-    SLC_STAGE_TREE = 0,     /* counts pairs of trees, a tree with itself included */
-    SLC_STAGE_LAYER = 1,    /* counts overlapping boxes, of bodies or of whole subtrees */
-    SLC_STAGE_INSTANCE = 2, /* counts pairs of bodies */
-    SLC_STAGE_HOOK = 3,     /* counts calls */
-    SLC_STAGE_SHAPE = 4,    /* counts calls */
-    SLC_STAGE_GEOMETRY = 5, /* counts pairs of shapes */
-    SLC_STAGE_LISTENER = 6  /* counts calls */
+    SLC_STAGE_NONE = 0, /* nothing stops it */
+    SLC_STAGE_BODY = 1, /* the body takes part at all */
+    SLC_STAGE_TREE = 2,
+    SLC_STAGE_LAYER = 3,
+    SLC_STAGE_INSTANCE = 4, /* motion, group, exclusion; a query's body filter and ignore list */
+    SLC_STAGE_BOUNDS = 5,
+    SLC_STAGE_HOOK = 6, /* the pair hook; a query's pre-filter */
+    SLC_STAGE_SHAPE = 7,
+    SLC_STAGE_GEOMETRY = 8,
+    SLC_STAGE_RESULT = 9 /* the listener; a query's post-filter */
 } slc_stage;
 
-#define SLC_STAGE_COUNT 7u
+#define SLC_STAGE_COUNT 10u
 
 typedef enum slc_counted_query {
     SLC_COUNTED_BOUNDS_OVERLAP = 0, /* box, sphere, point and oriented box */
@@ -40,6 +43,9 @@ typedef enum slc_counted_query {
 /* Names are cut to this many bytes, with the terminator. */
 #define SLC_NAME_SIZE 64u
 
+/* What is counted: pairs of trees at TREE; overlapping boxes, of bodies or whole subtrees, at
+ * LAYER; pairs of bodies at INSTANCE and HOOK; pairs of shapes at SHAPE and GEOMETRY; manifolds at
+ * RESULT. The other stages count nothing. */
 typedef struct slc_stage_statistics {
     uint64_t in, rejected;
 } slc_stage_statistics;
