@@ -9,6 +9,7 @@
 #define SLC_NOINLINE __attribute__((noinline))
 #define SLC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SLC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define SLC_UNROLL _Pragma("GCC unroll 8")
 #define SLC_PREFETCH(address) __builtin_prefetch(address)
 
 /* To MinGW's gcc, `printf` means the old Windows dialect, which has no %zu. */

@@ -79,6 +79,12 @@ static inline float v3_largest(slc_vec3 v) {
     return max_f(max_f(v.x, v.y), v.z);
 }
 
+/* Of equal parts, the first. */
+static inline uint32_t v3_largest_axis(slc_vec3 v) {
+    uint32_t axis = v.y > v.x;
+    return v.z > v3_axis(v, axis) ? 2 : axis;
+}
+
 static inline bool v3_is_zero(slc_vec3 v) {
     return v.x == 0 && v.y == 0 && v.z == 0;
 }

@@ -33,6 +33,9 @@ SLC_INLINE u4 u4_or(u4 a, u4 b) { return vorrq_u32(a, b); }
 SLC_INLINE u4 u4_equal(u4 a, u4 b) { return vceqq_u32(a, b); }
 SLC_INLINE u4 u4_shift_left(u4 v, int bits) { return vshlq_u32(v, vdupq_n_s32(bits)); }
 SLC_INLINE u4 u4_shift_right(u4 v, int bits) { return vshlq_u32(v, vdupq_n_s32(-bits)); }
+SLC_INLINE u4 u4_swap_neighbours(u4 v) { return vrev64q_u32(v); }
+SLC_INLINE u4 u4_repeat_low(u4 v) { return vcombine_u32(vget_low_u32(v), vget_low_u32(v)); }
+SLC_INLINE u4 u4_repeat_high(u4 v) { return vcombine_u32(vget_high_u32(v), vget_high_u32(v)); }
 /* clang-format on */
 
 /* The top bit of each lane, lane 0 lowest. */

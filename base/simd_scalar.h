@@ -39,6 +39,9 @@ LANEWISE(u4, u4_or, (u4 a, u4 b), a.lane[i] | b.lane[i])
 LANEWISE(u4, u4_equal, (u4 a, u4 b), a.lane[i] == b.lane[i] ? UINT32_MAX : 0)
 LANEWISE(u4, u4_shift_left, (u4 v, int bits), v.lane[i] << bits)
 LANEWISE(u4, u4_shift_right, (u4 v, int bits), v.lane[i] >> bits)
+LANEWISE(u4, u4_swap_neighbours, (u4 v), v.lane[i ^ 1])
+LANEWISE(u4, u4_repeat_low, (u4 v), v.lane[i & 1])
+LANEWISE(u4, u4_repeat_high, (u4 v), v.lane[i | 2])
 
 static inline u4 u4_load(const void *lanes) {
     u4 v;

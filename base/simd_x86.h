@@ -32,6 +32,9 @@ SLC_INLINE u4 u4_or(u4 a, u4 b) { return _mm_or_si128(a, b); }
 SLC_INLINE u4 u4_equal(u4 a, u4 b) { return _mm_cmpeq_epi32(a, b); }
 SLC_INLINE u4 u4_shift_left(u4 v, int bits) { return _mm_slli_epi32(v, bits); }
 SLC_INLINE u4 u4_shift_right(u4 v, int bits) { return _mm_srli_epi32(v, bits); }
+SLC_INLINE u4 u4_swap_neighbours(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(2, 3, 0, 1)); }
+SLC_INLINE u4 u4_repeat_low(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(1, 0, 1, 0)); }
+SLC_INLINE u4 u4_repeat_high(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(3, 2, 3, 2)); }
 /* clang-format on */
 
 /* The top bit of each lane, lane 0 lowest. */

@@ -6,6 +6,7 @@
 #ifndef SLUICE_BROADPHASE_TREE_H
 #define SLUICE_BROADPHASE_TREE_H
 
+#include "base/compiler.h"
 #include "base/maths.h"
 #include "base/mirror.h"
 
@@ -31,18 +32,22 @@ typedef struct slc_node {
 
 _Static_assert(sizeof(slc_node) == 128, "a node is two cache lines");
 
+/* The parent of the root. In a free node, the next free one is in the bits below it. */
+#define NO_PARENT 0x80000000u
+
 typedef struct slc_level {
     slc_mirror nodes;
-    slc_mirror parents; /* a place in the level above; in a free node, the next free one */
+    slc_mirror parents; /* a place in the level above, or NO_PARENT */
     uint32_t first_free;
 } slc_level;
 
-/* How far a tree has decayed since it was built. */
+/* How far a tree has decayed since it was built; see wear.h. */
 typedef struct slc_tree_wear {
-    float built_size[2]; /* mean log2 extent of the leaves, and of the nodes two levels up */
-    float decay;         /* how much the larger of those has grown */
-    float debt;          /* decay, summed over the steps since the build */
-    uint32_t edits;      /* bodies inserted or removed */
+    uint32_t strides[2]; /* between the nodes that are sampled, at each of two levels */
+    float built_sizes[2];
+    float decay;
+    float debt;     /* decay, summed over the steps since the build */
+    uint32_t edits; /* bodies inserted or removed */
 } slc_tree_wear;
 
 typedef struct slc_tree {
@@ -71,5 +76,55 @@ static inline slc_bounds lane_bounds(const slc_node *node, uint32_t lane) {
     return (slc_bounds){{node->min[0][lane], node->min[1][lane], node->min[2][lane]},
                         {node->max[0][lane], node->max[1][lane], node->max[2][lane]}};
 }
+
+static inline void lane_set_bounds(slc_node *node, uint32_t lane, slc_bounds box) {
+    node->min[0][lane] = box.min.x;
+    node->min[1][lane] = box.min.y;
+    node->min[2][lane] = box.min.z;
+    node->max[0][lane] = box.max.x;
+    node->max[1][lane] = box.max.y;
+    node->max[2][lane] = box.max.z;
+}
+
+static inline slc_bounds node_bounds(const slc_node *node) {
+    return bounds_union(bounds_union(lane_bounds(node, 0), lane_bounds(node, 1)),
+                        bounds_union(lane_bounds(node, 2), lane_bounds(node, 3)));
+}
+
+static inline uint32_t node_word(const slc_node *node) {
+    return node->word[0] | node->word[1] | node->word[2] | node->word[3];
+}
+
+static inline void node_clear(slc_node *node) {
+    *node = (slc_node){0};
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        lane_set_bounds(node, lane, bounds_empty());
+    }
+}
+
+/* Whether anything under one word can meet anything under the other. */
+static inline bool words_meet(uint32_t a, uint32_t b) {
+    return a & (b >> WORD_MEETS_SHIFT);
+}
+
+/* The tree must not be empty. */
+static inline const slc_node *tree_root(const slc_tree *tree) {
+    return &tree_nodes(tree, tree->height - 1)[tree->root];
+}
+
+/* Null if memory runs out. */
+slc_tree *slc_tree_create(slc_heap *heap);
+void slc_tree_destroy(slc_tree *tree, slc_heap *heap);
+
+/* Empties the tree and keeps its memory. */
+void slc_tree_clear(slc_tree *tree, uint64_t serial);
+
+/* Makes `to` equal to `from`. If memory runs out, `to` is fit only for another sync; but after
+ * slc_tree_reserve_like, which changes nothing else, it cannot. */
+bool slc_tree_sync(slc_tree *to, slc_heap *heap, const slc_tree *from);
+bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from);
+
+/* The same but for the nodes, for a caller that is about to refit them all from `from`. */
+bool slc_tree_sync_outline(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial);
 
 #endif

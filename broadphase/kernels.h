@@ -1,0 +1,34 @@
+/* The broad phase's hot loops, compiled once for each SIMD path. */
+#ifndef SLUICE_BROADPHASE_KERNELS_H
+#define SLUICE_BROADPHASE_KERNELS_H
+
+#include "base/share.h"
+#include "broadphase/box_table.h"
+#include "broadphase/tree.h"
+
+#include <sluice/world.h>
+
+typedef struct slc_search_task slc_search_task;
+typedef struct slc_key_coder slc_key_coder;
+
+/* Refits some nodes of one level, and writes their boxes into their parents' lanes. The children
+ * and words come from `layout`, which may be `tree` itself. Leaves take their boxes from `boxes`;
+ * any other node must have had its children refitted. */
+typedef void slc_refit_kernel(const slc_tree *tree, const slc_tree *layout, uint32_t level,
+                              index_range nodes, slc_box_table boxes);
+
+typedef struct slc_kernels {
+    slc_refit_kernel *refit;
+    /* Writes a key above each item's id. */
+    void (*encode)(const slc_key_coder *coder, const uint32_t *ids, uint32_t count, uint64_t *items);
+    void (*search)(slc_search_task *task);
+} slc_kernels;
+
+extern const slc_kernels slc_kernels_scalar;
+extern const slc_kernels slc_kernels_baseline; /* SSE2 or NEON */
+extern const slc_kernels slc_kernels_avx2;
+
+/* Resolves SLC_SIMD_AUTO. Null if this machine lacks the path. */
+const slc_kernels *slc_kernels_choose(slc_simd *simd);
+
+#endif
