@@ -9,7 +9,8 @@ static uint32_t chunks_for(const slc_mirror *mirror, uint32_t count) {
 
 /* One block holds the items, then the stamps. */
 static size_t item_bytes(const slc_mirror *mirror, uint32_t capacity) {
-    return ((size_t)capacity * mirror->item_size + SLC_CACHE_LINE - 1) & ~(size_t)(SLC_CACHE_LINE - 1);
+    return ((size_t)capacity * mirror->item_size + SLC_CACHE_LINE - 1) &
+           ~(size_t)(SLC_CACHE_LINE - 1);
 }
 
 static size_t block_bytes(const slc_mirror *mirror, uint32_t capacity) {

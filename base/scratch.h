@@ -20,7 +20,8 @@ typedef struct slc_scratch_part {
     size_t bytes;
 } slc_scratch_part;
 
-#define SCRATCH_PART(pointer, count) {&(pointer), sizeof(*(pointer)) * (size_t)(count)}
+#define SCRATCH_PART(pointer, count)                                                               \
+    { &(pointer), sizeof(*(pointer)) * (size_t)(count) }
 
 /* Sets each part's pointer. Whatever was cut from the block before is gone. */
 bool slc_scratch_cut(slc_scratch *scratch, const slc_scratch_part *parts, size_t part_count);

@@ -84,10 +84,11 @@ SLC_INLINE uint32_t grid_overlaps(const float min_a[3][4], const float max_a[3][
     for (uint32_t axis = 0; axis < 3; axis++) {
         SLC_UNROLL
         for (uint32_t part = 0; part < GRID_PARTS; part++) {
-            grid_part both = grid_part_and(grid_part_less_equal(grid_part_rows(min_a[axis], part),
-                                                                grid_part_columns(max_b[axis], part)),
-                                           grid_part_less_equal(grid_part_columns(min_b[axis], part),
-                                                                grid_part_rows(max_a[axis], part)));
+            grid_part both =
+                grid_part_and(grid_part_less_equal(grid_part_rows(min_a[axis], part),
+                                                   grid_part_columns(max_b[axis], part)),
+                              grid_part_less_equal(grid_part_columns(min_b[axis], part),
+                                                   grid_part_rows(max_a[axis], part)));
             passing[part] = axis ? grid_part_and(passing[part], both) : both;
         }
     }

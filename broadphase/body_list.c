@@ -29,9 +29,10 @@ static bool gather_below(slc_body_list *list, slc_heap *heap, const slc_tree_edi
         if (!child || !bounds_overlap(box, *region)) {
             continue;
         }
-        bool gathered = level ? gather_below(list, heap, editor, region, level - 1, child)
-                              : !region_holds(region, bounds_centre(box)) ||
-                                    slc_body_list_push(list, heap, child, box, editor->classes[child]);
+        bool gathered =
+            level ? gather_below(list, heap, editor, region, level - 1, child)
+                  : !region_holds(region, bounds_centre(box)) ||
+                        slc_body_list_push(list, heap, child, box, editor->classes[child]);
         if (!gathered) {
             return false;
         }
@@ -63,7 +64,8 @@ bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc des
     for (uint32_t page = 0; page < page_count; page++) {
         list->pages[page] = list->boxes + (size_t)page * BOX_PAGE_SIZE;
     }
-    desc.input = (slc_build_input){list->ids, count, {list->pages}, list->classes, desc.input.words};
+    desc.input =
+        (slc_build_input){list->ids, count, {list->pages}, list->classes, desc.input.words};
     desc.slots = list->slots;
     return slc_build_now(desc);
 }

@@ -149,9 +149,10 @@ static void plan_order(slc_build *build) {
         if (bucket.count == 0) {
             continue;
         }
-        bucket.gap_after = end == build->desc.input.count
-                               ? GAP_AT_END
-                               : slc_gap_between(build->coder, build->items[end - 1], build->items[end]);
+        bucket.gap_after =
+            end == build->desc.input.count
+                ? GAP_AT_END
+                : slc_gap_between(build->coder, build->items[end - 1], build->items[end]);
         build->buckets[kept++] = bucket;
     }
     build->bucket_count = kept;

@@ -21,8 +21,8 @@ void slc_order_items(const slc_kernels *kernels, const slc_key_coder *coder, uin
                      uint64_t *spare, uint32_t count, uint8_t *gaps);
 
 /* Cuts `count` items into nodes of two to four, and writes each node's size. It leaves an item
- * alone only at the end, or at a gap between groups if `keep_groups` is set. `gaps` becomes the gaps
- * after the nodes. Returns how many there are. */
+ * alone only at the end, or at a gap between groups if `keep_groups` is set. `gaps` becomes the
+ * gaps after the nodes. Returns how many there are. */
 uint32_t slc_cut_nodes(uint8_t *gaps, uint32_t count, bool keep_groups, uint8_t *sizes);
 
 #endif

@@ -20,7 +20,8 @@ typedef void slc_refit_kernel(const slc_tree *tree, const slc_tree *layout, uint
 typedef struct slc_kernels {
     slc_refit_kernel *refit;
     /* Writes a key above each item's id. */
-    void (*encode)(const slc_key_coder *coder, const uint32_t *ids, uint32_t count, uint64_t *items);
+    void (*encode)(const slc_key_coder *coder, const uint32_t *ids, uint32_t count,
+                   uint64_t *items);
     void (*search)(slc_search_task *task);
 } slc_kernels;
 

@@ -27,14 +27,15 @@ SLC_INLINE void encode_four(const slc_key_coder *coder, const uint32_t ids[4], u
         u4_store(cells[axis], f4_truncate(f4_min(cell, f4_splat(coder->last_cell[axis]))));
         size = f4_max(f4_sub(highs[axis + 1], lows[axis]), size);
     }
-    size = f4_min(size, f4_splat(float_from_bits(coder->usual_size + ((KEY_SIZE_STEPS - 1) << 23))));
+    size =
+        f4_min(size, f4_splat(float_from_bits(coder->usual_size + ((KEY_SIZE_STEPS - 1) << 23))));
     u4_store(steps, u4_shift_right(u4_add(f4_bits(size), u4_splat(0 - coder->usual_size)), 23));
 
     SLC_UNROLL
     for (uint32_t lane = 0; lane < 4; lane++) {
-        uint64_t key = coder->class_bits[coder->classes[ids[lane]]] | coder->size_bits[steps[lane]] |
-                       coder->cell_bits[0][cells[0][lane]] | coder->cell_bits[1][cells[1][lane]] |
-                       coder->cell_bits[2][cells[2][lane]];
+        uint64_t key = coder->class_bits[coder->classes[ids[lane]]] |
+                       coder->size_bits[steps[lane]] | coder->cell_bits[0][cells[0][lane]] |
+                       coder->cell_bits[1][cells[1][lane]] | coder->cell_bits[2][cells[2][lane]];
         items[lane] = key << KEY_SHIFT | ids[lane];
     }
 }

@@ -30,7 +30,8 @@ static bool claim_nodes(slc_search_task *search, uint32_t task, uint32_t task_co
     search->owned[level] = share_of(tree->levels[level].nodes.count, task, task_count);
     for (; level + 1 < tree->height; level++) {
         index_range above = {UINT32_MAX, 0};
-        for (uint32_t index = search->owned[level].first; index < search->owned[level].end; index++) {
+        for (uint32_t index = search->owned[level].first; index < search->owned[level].end;
+             index++) {
             uint32_t place = tree_parents(tree, level)[index];
             if (!(place & NO_PARENT)) {
                 above = (index_range){min_u32(above.first, place >> 2),

@@ -88,8 +88,10 @@ SLC_INLINE uint32_t test_bodies(const level_pair *given, const slc_index_pair *p
         u4 passing = u4_splat(UINT32_MAX);
         SLC_UNROLL
         for (uint32_t axis = 0; axis < 3; axis++) {
-            passing = u4_and(passing, f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(b->max[axis])));
-            passing = u4_and(passing, f4_less_equal(f4_load(b->min[axis]), f4_splat(leaf->max[axis][lane])));
+            passing = u4_and(passing,
+                             f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(b->max[axis])));
+            passing = u4_and(passing,
+                             f4_less_equal(f4_load(b->min[axis]), f4_splat(leaf->max[axis][lane])));
         }
         uint32_t mask = u4_mask(passing);
         if (filtered) {
@@ -199,7 +201,8 @@ static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b,
         if (level_b - 1 >= task->shared_from) {
             next_count = keep_owned(next, next_count, task->owned[level_b - 1]);
         }
-        descend(task, level_a == AT_BODIES ? AT_BODIES : level_a - 1, level_b - 1, next, next_count);
+        descend(task, level_a == AT_BODIES ? AT_BODIES : level_a - 1, level_b - 1, next,
+                next_count);
     }
 }
 

@@ -283,7 +283,8 @@ bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, slc_bounds box)
      * surely as a jump. A body alone in its leaf is judged by the node above. */
     bool strayed = leaf_magnitude(leaf) > magnitude;
     if (editor->tree->height > 1 && count_bits(empty_lanes(leaf)) == 3) {
-        slc_node *above = &tree_nodes(editor->tree, 1)[tree_parents(editor->tree, 0)[place >> 2] >> 2];
+        slc_node *above =
+            &tree_nodes(editor->tree, 1)[tree_parents(editor->tree, 0)[place >> 2] >> 2];
         strayed = !bounds_overlap(box, node_bounds(above));
     }
     if (strayed) {

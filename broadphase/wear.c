@@ -40,7 +40,8 @@ void slc_wear_reset(slc_tree *tree) {
     tree->wear = (slc_tree_wear){0};
     for (uint32_t sample = 0; sample < 2 && sampled_levels[sample] < tree->height; sample++) {
         uint32_t count = tree->levels[sampled_levels[sample]].nodes.count;
-        tree->wear.strides[sample] = max_u32(divide_up(count, SAMPLED_NODES), min_u32(count / 8, 4));
+        tree->wear.strides[sample] =
+            max_u32(divide_up(count, SAMPLED_NODES), min_u32(count / 8, 4));
         tree->wear.built_sizes[sample] = sample_size(tree, sample);
     }
 }
