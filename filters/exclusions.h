@@ -2,11 +2,23 @@
 #ifndef SLUICE_FILTERS_EXCLUSIONS_H
 #define SLUICE_FILTERS_EXCLUSIONS_H
 
-#include "base/heap.h"
+#include "base/array.h"
+
+/* Links are indices of entries, and zero is none. */
+typedef struct slc_exclusion {
+    uint32_t slot[2];              /* the lower first */
+    uint32_t next[2], previous[2]; /* among the exclusions of each slot */
+    uint32_t chain;                /* the next in its bucket, or the next free one */
+    uint32_t count;                /* zero in a free entry, and in entry 0 */
+} slc_exclusion;
 
 /* Zeroed, it is empty. */
 typedef struct slc_exclusions {
     uint32_t pair_count;
+    uint32_t first_free;
+    slc_exclusion *entries; /* array */
+    uint32_t *buckets;      /* array: a power of two of them */
+    uint32_t *heads;        /* array: by slot, its first entry */
 } slc_exclusions;
 
 /* Afterwards `extra` adds of slots up to `highest_slot` cannot fail. It may move the storage. */
@@ -20,7 +32,18 @@ void slc_exclusions_remove(slc_exclusions *set, uint32_t a, uint32_t b);
 /* Costs as much as the slot has exclusions. */
 void slc_exclusions_drop_slot(slc_exclusions *set, uint32_t slot);
 
-uint32_t slc_exclusions_count(const slc_exclusions *set, uint32_t a, uint32_t b);
+static inline bool exclusions_involve(const slc_exclusions *set, uint32_t slot) {
+    return slot < array_length(set->heads) && set->heads[slot];
+}
+
+/* For a set that is not empty. */
+uint32_t slc_exclusions_look_up(const slc_exclusions *set, uint32_t a, uint32_t b);
+
+/* Most bodies have no exclusions, and are answered without hashing. */
+static inline uint32_t slc_exclusions_count(const slc_exclusions *set, uint32_t a, uint32_t b) {
+    bool possible = exclusions_involve(set, a) && exclusions_involve(set, b);
+    return possible ? slc_exclusions_look_up(set, a, b) : 0;
+}
 
 /* Calls `visit` for each partner of `slot`. */
 void slc_exclusions_visit(const slc_exclusions *set, uint32_t slot,

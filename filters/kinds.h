@@ -12,6 +12,9 @@
 
 #define CLASS_COUNT 16u
 
+/* A new kind is compared with every other, so their number is capped. */
+#define MAX_KINDS 4096u
+
 typedef struct slc_kind {
     slc_layer layer;
     uint32_t flags; /* BODY_KIND_BITS only */
@@ -20,10 +23,13 @@ typedef struct slc_kind {
 
 /* Zeroed, it is empty. */
 typedef struct slc_kinds {
-    slc_kind *items;                /* array */
-    uint16_t *index;                /* array: a hash table over `items` */
-    uint16_t meets[CLASS_COUNT];    /* symmetric: bit b of meets[a] */
-    uint16_t doubtful[CLASS_COUNT]; /* the part of `meets` where some kinds do not */
+    slc_kind *items;                  /* array */
+    uint16_t *index;                  /* array: a hash table over `items` */
+    uint16_t meets[CLASS_COUNT];      /* symmetric: bit b of meets[a] */
+    uint16_t doubtful[CLASS_COUNT];   /* the part of `meets` where some kinds do not */
+    uint16_t misses[CLASS_COUNT];     /* symmetric: the classes where some kinds do not meet */
+    uint64_t population[CLASS_COUNT]; /* bodies ever classified, which guides the choice of class */
+    uint32_t class_count;             /* in use, without the last */
     /* Bodies classified since the table filled up. They are in the last class, which holds nothing
      * else and doubtfully meets every class. */
     uint32_t overflow_count;

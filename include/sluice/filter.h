@@ -13,6 +13,23 @@ extern "C" {
 
 #define SLC_MAX_TABLE_LAYERS 1024u
 #define SLC_MAX_TREES 32u
+#define SLC_MAX_SUBGROUPS 65536u /* in a group table that has no callback */
+
+/* What a pair, or a query and a body, must pass, in order. */
+typedef enum slc_stage {
+    SLC_STAGE_NONE = 0, /* nothing stops it */
+    SLC_STAGE_BODY = 1, /* the body takes part at all */
+    SLC_STAGE_TREE = 2,
+    SLC_STAGE_LAYER = 3,
+    SLC_STAGE_INSTANCE = 4, /* motion, group, exclusion; a query's body filter and ignore list */
+    SLC_STAGE_BOUNDS = 5,
+    SLC_STAGE_HOOK = 6, /* the pair hook; a query's pre-filter */
+    SLC_STAGE_SHAPE = 7,
+    SLC_STAGE_GEOMETRY = 8,
+    SLC_STAGE_RESULT = 9 /* the listener; a query's post-filter */
+} slc_stage;
+
+#define SLC_STAGE_COUNT 10u
 
 /* An index on the table route, a group and a mask on the mask route, anything on the custom one. */
 typedef uint64_t slc_layer;
@@ -42,7 +59,7 @@ typedef struct slc_table_rules_desc {
     const slc_response *stances;
     const slc_table_cell *cells;
     uint32_t cell_count;
-    const char *const *tree_names; /* may be null; otherwise one for each tree that a layer uses */
+    const char *const *tree_names; /* null, or one for each tree up to the highest in `layers` */
     slc_allocator allocator;
 } slc_table_rules_desc;
 
@@ -80,11 +97,13 @@ typedef struct slc_rule_question {
 /* The callbacks must be pure: answers are cached. Any thread may call them, and they must not call
  * the library. `context` must outlive the rules. */
 typedef struct slc_custom_rules_desc {
-    /* `layer` against `other_layer`. It is asked both ways, and the lesser answer holds. */
+    /* `layer` against `other_layer`. It is asked both ways, and the lesser answer holds. The
+     * default is block. */
     slc_response (*response)(const slc_rule_question *question, void *context);
     /* The tree of `layer`. Null puts everything in tree 0. */
     uint32_t (*tree)(const slc_rule_question *question, void *context);
-    /* May `layer` meet anything in `tree`? Null derives it, which cannot be wrong. */
+    /* May `layer` meet anything in `tree`? A pair needs a yes from both sides. Null derives it,
+     * which cannot be wrong. */
     bool (*tree_filter)(const slc_rule_question *question, void *context);
     /* The name of `layer`, or null. May be null. */
     const char *(*layer_name)(const slc_rule_question *question, void *context);
@@ -98,6 +117,18 @@ typedef struct slc_custom_rules_desc {
 SLC_API slc_result slc_rules_create_table(const slc_table_rules_desc *desc, slc_rules **rules);
 SLC_API slc_result slc_rules_create_mask(const slc_mask_rules_desc *desc, slc_rules **rules);
 SLC_API slc_result slc_rules_create_custom(const slc_custom_rules_desc *desc, slc_rules **rules);
+
+typedef struct slc_layer_tree {
+    slc_layer layer;
+    uint32_t tree;
+} slc_layer_tree;
+
+/* The same rules with some layers in other trees, which may be new ones. That changes speed and the
+ * tree sets of queries, but no pair: a custom tree filter is still asked about the old trees. Of
+ * two moves of one layer the later wins. It uses the allocator of `from`.
+ * Errors: OUT_OF_RANGE for a layer or a tree, with its index. */
+SLC_API slc_result slc_rules_create_remapped(slc_rules *from, const slc_layer_tree *moves,
+                                             uint32_t count, slc_rules **rules);
 
 /* Drops the caller's reference. Null is ignored. */
 SLC_API void slc_rules_release(slc_rules *rules);
@@ -130,8 +161,9 @@ typedef struct slc_group_table_desc {
     uint32_t subgroup_count;
     const slc_subgroup_pair *disabled; /* every other pair collides */
     uint32_t disabled_count;
-    /* Stands in for `disabled`. It runs on the workers, may be asked twice about one pair, and must
-     * not call the library. Refilter the bodies when its answer changes. */
+    /* Stands in for `disabled`, which must be empty. It runs on the workers, may be asked twice
+     * about one pair, and must not call the library. Refilter the bodies when its answer changes.
+     */
     bool (*collide)(const slc_group_question *question, void *context);
     void *context; /* must outlive the table */
     slc_allocator allocator;

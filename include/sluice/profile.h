@@ -12,22 +12,6 @@ extern "C" {
 
 /* ---- Statistics ---- */
 
-/* What a pair, or a query and a body, must pass, in order. */
-typedef enum slc_stage {
-    SLC_STAGE_NONE = 0, /* nothing stops it */
-    SLC_STAGE_BODY = 1, /* the body takes part at all */
-    SLC_STAGE_TREE = 2,
-    SLC_STAGE_LAYER = 3,
-    SLC_STAGE_INSTANCE = 4, /* motion, group, exclusion; a query's body filter and ignore list */
-    SLC_STAGE_BOUNDS = 5,
-    SLC_STAGE_HOOK = 6, /* the pair hook; a query's pre-filter */
-    SLC_STAGE_SHAPE = 7,
-    SLC_STAGE_GEOMETRY = 8,
-    SLC_STAGE_RESULT = 9 /* the listener; a query's post-filter */
-} slc_stage;
-
-#define SLC_STAGE_COUNT 10u
-
 typedef enum slc_counted_query {
     SLC_COUNTED_BOUNDS_OVERLAP = 0, /* box, sphere, point and oriented box */
     SLC_COUNTED_BOUNDS_CAST = 1,    /* ray and swept box */

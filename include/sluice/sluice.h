@@ -5,6 +5,7 @@
 #include "body.h"
 #include "capture.h"
 #include "contact.h"
+#include "diagnose.h"
 #include "draw.h"
 #include "filter.h"
 #include "jobs.h"
