@@ -1,0 +1,127 @@
+/* Turns the new generation's records into the lists that the host reads. The tasks of the phase
+ * before counted their entries, so each writes straight to its place. */
+#include "base/result.h"
+#include "engine/contact_state.h"
+
+static void add_gate(slc_gate_count *sum, slc_gate_count part) {
+    sum->in += part.in;
+    sum->rejected += part.rejected;
+}
+
+static void add_tally(contact_tally *sum, const contact_tally *part) {
+    add_gate(&sum->hook, part->hook);
+    add_gate(&sum->shape, part->shape);
+    add_gate(&sum->geometry, part->geometry);
+    add_gate(&sum->listener, part->listener);
+    sum->unsupported += part->unsupported;
+    sum->manifolds += part->manifolds;
+    sum->contacts += part->contacts;
+    sum->began += part->began;
+    sum->ended += part->ended;
+    sum->computed += part->computed;
+    sum->cached += part->cached;
+    sum->resting += part->resting;
+    sum->copied_bytes += part->copied_bytes;
+    sum->resting_full |= part->resting_full;
+}
+
+static void report(slc_step_counters *counters, const contact_tally *tally) {
+    counters->hook = tally->hook;
+    counters->shape = tally->shape;
+    counters->geometry = tally->geometry;
+    counters->listener = tally->listener;
+    counters->unsupported_pairs = tally->unsupported;
+    counters->contacts = tally->contacts;
+    counters->manifolds = tally->manifolds;
+    counters->cached_pairs = tally->cached;
+}
+
+static bool size_lists(slc_contact_stage *stage, slc_heap *heap, const contact_tally *sum) {
+    /* Events come in bursts, so their lists grow with the contacts and not with each record burst.
+     * The contacts come last: a failure must leave their length alone. */
+    uint32_t usual = sum->contacts / 2;
+    return array_reserve(heap, stage->began, usual) && array_reserve(heap, stage->ended, usual) &&
+           array_resize(heap, stage->began, sum->began) &&
+           array_resize(heap, stage->ended, sum->ended) &&
+           array_resize(heap, stage->contacts, sum->contacts);
+}
+
+slc_result slc_contact_events_plan(slc_engine *engine, slc_phase_plan *plan) {
+    slc_contact_stage *stage = engine->contacts;
+    array_clear(stage->began);
+    array_clear(stage->ended);
+    plan->task_count = stage->task_count;
+    if (stage->task_count == 0) {
+        report(&engine->counters, &stage->current->tally);
+        return result_ok();
+    }
+    contact_tally sum = {0};
+    for (uint32_t i = 0; i < stage->task_count; i++) {
+        contact_task *task = &stage->tasks[i];
+        SLC_TRY(task->result);
+        task->first_contact = sum.contacts;
+        task->first_began = sum.began;
+        task->first_ended = sum.ended;
+        add_tally(&sum, &task->tally);
+    }
+    if (!size_lists(stage, contact_heap(engine), &sum)) {
+        return result_out_of_memory();
+    }
+    stage->next->tally = sum;
+    report(&engine->counters, &sum);
+    return result_ok();
+}
+
+/* Ends the contacts of a run of last pairs that are bounds pairs no more. */
+static uint32_t end_lost_pairs(const slc_engine *engine, index_range lost, uint32_t ended) {
+    const slc_contact_stage *stage = engine->contacts;
+    for (uint32_t i = lost.first; i < lost.end; i++) {
+        if (stage->current->records[i].flags & RECORD_REPORTED) {
+            stage->ended[ended++] = slc_step_describe_end(engine, engine->results.last_pairs[i]);
+        }
+    }
+    return ended;
+}
+
+void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
+    const slc_contact_stage *stage = engine->contacts;
+    const contact_task *task = &stage->tasks[task_index];
+    const contact_record *records = stage->next->records, *last_records = stage->current->records;
+    const uint64_t *user_data = frame_user_data(engine->results.frame);
+    const slc_pair *pairs = engine->results.pairs;
+    uint32_t contacts = task->first_contact, began = task->first_began, ended = task->first_ended;
+    uint32_t last = task->last_pairs.first;
+
+    for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
+        const contact_record *record = &records[i];
+        uint32_t origin = origin_of(task, i);
+        uint32_t last_flags = 0;
+        if (origin != SLC_NO_INDEX) {
+            ended = end_lost_pairs(engine, (index_range){last, origin}, ended);
+            last = origin + 1;
+            last_flags = last_records[origin].flags;
+        }
+        if (record->manifold_count == 0 && !(last_flags & RECORD_REPORTED)) {
+            continue;
+        }
+        slc_body a = pairs[i].a, b = pairs[i].b;
+        uint64_t data_a = user_data[slc_body_get_slot(a)], data_b = user_data[slc_body_get_slot(b)];
+        if (record->manifold_count > 0) {
+            stage->contacts[contacts++] = (slc_contact){a,
+                                                        b,
+                                                        data_a,
+                                                        data_b,
+                                                        record->manifolds,
+                                                        record->manifold_count,
+                                                        record->flags & RECORD_PUBLIC_FLAGS};
+        }
+        if (record->flags & ~last_flags & RECORD_REPORTED) {
+            stage->began[began++] = (slc_begin_event){a, b, data_a, data_b};
+        } else if (last_flags & ~record->flags & RECORD_REPORTED) {
+            bool filtered = record->flags & RECORD_FILTERED;
+            stage->ended[ended++] = (slc_end_event){
+                a, b, data_a, data_b, filtered ? SLC_END_FILTERED : SLC_END_SEPARATED};
+        }
+    }
+    end_lost_pairs(engine, (index_range){last, task->last_pairs.end}, ended);
+}
