@@ -1,0 +1,158 @@
+/* Mends contacts at the seams between a compound's children.
+ *
+ * A normal is a ghost if a sibling touches the contact and rises above the contact's plane: the
+ * union of the two has no such normal there. Its replacement is a direction in which the sibling
+ * reaches as far as the child. In an inside corner there is none, and the contact stands. */
+#include "narrowphase_stub/compound_seam.h"
+
+#include "narrowphase_stub/convex.h"
+#include "narrowphase_stub/probe.h"
+
+/* Faces are flush if they are within this share of the smaller child's reach. */
+#define FLUSH_SHARE 2e-4f
+
+/* Everything is placed with the world's axes, and with the middle of the contact as the origin. */
+typedef struct seam_search {
+    uint32_t child_id;
+    slc_position origin;
+    slc_bounds region; /* the origin and its tolerance, in the world */
+    float rounding;
+    convex child, other;
+    slc_vec3 normal; /* out of the child */
+    float depth;
+    convex_separation mended; /* from the child to the other shape */
+} seam_search;
+
+static bool has_flat_faces(const slc_shape *shape) {
+    return shape->type == SLC_SHAPE_BOX || shape->type == SLC_SHAPE_HULL;
+}
+
+static convex place(const slc_shape_part *part, slc_position origin) {
+    rigid_frame frame = {basis_from_quat(part->pose.rotation), v3_sub(part->pose.position, origin)};
+    return convex_from_shape(part->shape, &frame);
+}
+
+static float height_along(const convex *body, slc_vec3 direction) {
+    return v3_dot(slc_convex_support(body, direction), direction) + body->radius;
+}
+
+static convex_separation separation_along(const seam_search *search, slc_vec3 normal) {
+    slc_vec3 lowest = v3_add_scaled(slc_convex_support(&search->other, v3_negate(normal)), normal,
+                                    -search->other.radius);
+    float distance = v3_dot(lowest, normal) - height_along(&search->child, normal);
+    return (convex_separation){distance, normal, v3_add_scaled(lowest, normal, -distance), lowest};
+}
+
+/* Of the child's faces that are flush with the sibling, takes the one that is least sunk into. It
+ * serves a corner that is wedged in the seam, where both children give ghosts. */
+static bool find_shared_face(seam_search *search, const convex *sibling, float tolerance,
+                             float deepest) {
+    const basis *axes = &search->child.frame.rotation;
+    slc_vec3 directions[] = {search->normal,     axes->x, v3_negate(axes->x), axes->y,
+                             v3_negate(axes->y), axes->z, v3_negate(axes->z)};
+    bool found = false;
+    for (uint32_t i = 0; i < SLC_COUNT_OF(directions); i++) {
+        convex_face face;
+        slc_convex_face(&search->child, directions[i], &face);
+        float height = height_along(&search->child, face.normal);
+        if (fabsf(height_along(sibling, face.normal) - height) > tolerance) {
+            continue;
+        }
+        convex_separation separation = separation_along(search, face.normal);
+        if (-separation.distance <= deepest) {
+            deepest = -separation.distance;
+            search->mended = separation;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool find_replacement(seam_search *search, const convex *sibling, float tolerance) {
+    convex_separation beside;
+    slc_convex_separation(sibling, &search->other, INFINITY, &beside);
+    /* A wedged corner is at most this much deeper under the shared face than in the two sides. */
+    float deepest = 2 * (max_f(search->depth, 0) + max_f(-beside.distance, 0)) + tolerance;
+    float rise = height_along(&search->child, beside.normal) - height_along(sibling, beside.normal);
+    if (fabsf(rise) <= tolerance) {
+        search->mended = beside;
+        return true;
+    }
+    return find_shared_face(search, sibling, tolerance, deepest);
+}
+
+static bool touches_origin(const convex *body, float tolerance) {
+    convex point = {
+        .kind = CONVEX_POINT, .radius = tolerance, .shape = body->shape, .frame = frame_identity()};
+    return slc_convex_overlap(body, &point);
+}
+
+/* Stops the walk once it has a replacement. */
+static bool try_sibling(const slc_shape_part *part, void *context) {
+    seam_search *search = context;
+    if (part->sub_shape == search->child_id ||
+        part->flags & (SLC_CHILD_SENSOR | SLC_CHILD_QUERY_ONLY)) {
+        return true;
+    }
+    if (part->shape->type == SLC_SHAPE_COMPOUND) {
+        return slc_compound_visit_overlapping(part, &search->region, try_sibling, search);
+    }
+    if (!has_flat_faces(part->shape)) {
+        return true;
+    }
+    convex sibling = place(part, search->origin);
+    float tolerance =
+        FLUSH_SHARE * min_f(part->shape->reach, search->child.shape->reach) + search->rounding;
+    bool is_ghost =
+        height_along(&sibling, search->normal) > tolerance && touches_origin(&sibling, tolerance);
+    return !(is_ghost && find_replacement(search, &sibling, tolerance));
+}
+
+static void rewrite_manifold(const seam_search *search, bool child_is_a, float max_distance,
+                             slc_raw_manifold *manifold) {
+    convex_separation mended = search->mended;
+    contact_patch patch;
+    if (child_is_a) {
+        slc_convex_patch(&search->child, &search->other, &mended, max_distance, &patch);
+    } else {
+        mended = (convex_separation){mended.distance, v3_negate(mended.normal), mended.on_b,
+                                     mended.on_a};
+        slc_convex_patch(&search->other, &search->child, &mended, max_distance, &patch);
+    }
+    manifold->normal = mended.normal;
+    manifold->point_count = slc_reduce_points(patch.points, patch.count, mended.normal);
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        manifold->points[i] = patch.points[i];
+        manifold->points[i].on_a = v3_add(patch.points[i].on_a, search->origin);
+        manifold->points[i].on_b = v3_add(patch.points[i].on_b, search->origin);
+    }
+}
+
+void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *child,
+                            const slc_shape_part *other, bool child_is_a, float max_distance,
+                            slc_raw_manifold *manifold) {
+    if (!has_flat_faces(child->shape) || !shape_type_is_convex(other->shape->type)) {
+        return;
+    }
+    slc_vec3 sum = {0};
+    float distance = INFINITY;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        const slc_raw_point *point = &manifold->points[i];
+        sum = v3_add(sum, child_is_a ? point->on_a : point->on_b);
+        distance = min_f(distance, point->distance);
+    }
+    slc_position middle = v3_scale(sum, 1 / (float)manifold->point_count);
+    float rounding = PROBE_ROUNDING * v3_largest(v3_abs(middle));
+    seam_search search = {
+        .child_id = child->sub_shape,
+        .origin = middle,
+        .region = bounds_around(middle, v3_splat(FLUSH_SHARE * child->shape->reach + rounding)),
+        .rounding = rounding,
+        .child = place(child, middle),
+        .other = place(other, middle),
+        .normal = child_is_a ? manifold->normal : v3_negate(manifold->normal),
+        .depth = -distance};
+    if (!slc_compound_visit_overlapping(root, &search.region, try_sibling, &search)) {
+        rewrite_manifold(&search, child_is_a, max_distance, manifold);
+    }
+}
