@@ -1,0 +1,12 @@
+/* The tool's commands. Each prints its results, or exits with an error. */
+#ifndef BENCH_COMMANDS_H
+#define BENCH_COMMANDS_H
+
+#include "options.h"
+
+void command_run(const options *o);
+void command_replay(const options *o);
+void command_queries(const options *o);
+void command_compare(const options *o);
+
+#endif

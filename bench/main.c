@@ -1,0 +1,8 @@
+/* sluice-bench. docs/bench.md is its manual. */
+#include "options.h"
+
+int main(int argc, char **argv) {
+    options o = options_parse(argc, argv);
+    o.command(&o);
+    return 0;
+}
