@@ -7,7 +7,6 @@
 #include <math.h>
 
 enum {
-    STEPS_A_TURN = 20, /* enough that the first step's cold caches hardly count */
     QUERIES_A_TURN = 20000,
     DEFAULT_SECONDS = 20
 };
@@ -65,7 +64,7 @@ static cJSON *add_competitor(cJSON *rows, const char *name, peer_work work, uint
     output_count(row, "steps", times->count);
     output_count(row, "found", found);
     cJSON_AddStringToObject(row, "finds", finds[work]);
-    output_times(row, timing_summarise(times, times->count));
+    output_times(row, "step_ms", timing_summarise(times, times->count));
     return row;
 }
 

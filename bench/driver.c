@@ -9,7 +9,7 @@
 /* Few enough that a batch is still in cache when the library has checked it and comes to store. */
 #define BODIES_PER_BATCH 2048u
 
-static const char *const layer_names[LAYER_COUNT] = {"STATIC", "MOVING", "DEBRIS", "SENSOR"};
+const char *const layer_names[LAYER_COUNT] = {"STATIC", "MOVING", "DEBRIS", "SENSOR"};
 
 static slc_result make_table_rules(bool shared_trees, uint32_t layer_count, slc_allocator allocator,
                                    slc_rules **rules) {
@@ -79,7 +79,7 @@ static slc_result make_custom_rules(bool shared_trees, slc_allocator allocator, 
     return slc_rules_create_custom(&desc, rules);
 }
 
-slc_rules *driver_make_rules(route by, bool shared_trees, bool sensors, slc_allocator allocator) {
+static slc_rules *make_rules(route by, bool shared_trees, bool sensors, slc_allocator allocator) {
     uint32_t layer_count = sensors ? LAYER_COUNT : LAYER_SENSOR;
     slc_rules *rules;
     if (by == ROUTE_TABLE) {
@@ -128,12 +128,10 @@ driver *driver_create(const driver_desc *desc, const frame *first, slc_allocator
     d->route = desc->route;
     require(slc_jobs_create(&(slc_jobs_desc){.thread_count = desc->threads, .allocator = allocator},
                             &d->jobs));
-    slc_rules *rules =
-        driver_make_rules(desc->route, desc->shared_trees, has_sensors(first), allocator);
+    d->rules = make_rules(desc->route, desc->shared_trees, has_sensors(first), allocator);
     slc_world_desc world = {
-        .rules = rules, .jobs = d->jobs, .simd = desc->simd, .allocator = allocator};
+        .rules = d->rules, .jobs = d->jobs, .simd = desc->simd, .allocator = allocator};
     require(slc_world_create(&world, &d->world));
-    slc_rules_release(rules);
 
     uint32_t count = first->body_count;
     d->handles = allocate(count, sizeof *d->handles);
@@ -150,6 +148,7 @@ driver *driver_create(const driver_desc *desc, const frame *first, slc_allocator
 void driver_destroy(driver *d) {
     slc_world_destroy(d->world);
     slc_jobs_release(d->jobs);
+    slc_rules_release(d->rules);
     free(d->descs);
     free(d->moved_poses);
     free(d->moved_bounds);

@@ -21,6 +21,7 @@ typedef struct driver_desc {
 
 typedef struct driver {
     route route;
+    slc_rules *rules;
     slc_jobs *jobs;
     slc_world *world;
     slc_body *handles; /* by scene index */
@@ -35,8 +36,9 @@ typedef struct driver {
     slc_result staged[SLC_MAX_TASKS];
 } driver;
 
-/* The scenes' rules and layers, on any route. */
-slc_rules *driver_make_rules(route by, bool shared_trees, bool sensors, slc_allocator allocator);
+extern const char *const layer_names[LAYER_COUNT];
+
+/* The scenes' layers, as the route spells them. */
 slc_layer driver_layer(route by, uint32_t layer);
 
 /* An empty world for the bodies of `first`. A body's user data will be its scene index. */

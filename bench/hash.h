@@ -2,6 +2,7 @@
 #ifndef BENCH_HASH_H
 #define BENCH_HASH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* SplitMix64. */
@@ -25,6 +26,10 @@ typedef struct pair_digest {
 static inline void digest_add(pair_digest *digest, uint64_t key) {
     digest->count++;
     digest->hash += mix(key);
+}
+
+static inline bool digests_equal(pair_digest a, pair_digest b) {
+    return a.count == b.count && a.hash == b.hash;
 }
 
 #endif

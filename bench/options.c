@@ -83,6 +83,10 @@ static const command commands[] = {
     {"queries", "SCENE", command_queries, OF_SCENES | COUNT, "cast rays and overlap boxes"},
     {"compare", "[SCENE]", command_compare, OF_SCENES | COUNT | PEERS | SECONDS,
      "the same work on Sluice, its peers and two baselines"},
+    {"experiments", "", command_experiments, STEPS, "five experiments on layers and trees"},
+    {"stress", "", command_stress, BODIES | SEED | SECONDS,
+     "query, move and stream beside the step, checking every answer"},
+    {"rollback", "[SCENE]", command_rollback, OF_SCENES, "time saves and restores beside the step"},
 };
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)

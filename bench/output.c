@@ -57,8 +57,8 @@ void output_hash(cJSON *object, const char *key, uint64_t hash) {
     cJSON_AddStringToObject(object, key, digits);
 }
 
-void output_times(cJSON *object, timing_summary times) {
-    cJSON *ms = cJSON_AddObjectToObject(object, "step_ms");
+void output_times(cJSON *object, const char *key, timing_summary times) {
+    cJSON *ms = cJSON_AddObjectToObject(object, key);
     output_measure(ms, "first", times.first);
     output_measure(ms, "mean", times.mean);
     output_measure(ms, "p50", times.p50);

@@ -20,7 +20,7 @@ cJSON *output_row(cJSON *array);
 void output_count(cJSON *object, const char *key, uint64_t count);
 void output_measure(cJSON *object, const char *key, double value); /* to four digits or more */
 void output_hash(cJSON *object, const char *key, uint64_t hash);
-void output_times(cJSON *object, timing_summary times);
+void output_times(cJSON *object, const char *key, timing_summary times);
 void output_answers(cJSON *object, const query_answers *answers, uint32_t count);
 
 /* What was run, and on what. */

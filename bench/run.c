@@ -46,7 +46,7 @@ void run_after_steps(run *r) {
     output_count(r->results, "peak_bytes", atomic_load(&r->meter.peak_bytes));
     output_count(r->results, "late_allocations",
                  steps > 1 ? r->allocations[steps - 1] - r->allocations[steps / 2 - 1] : 0);
-    output_times(r->results, timing_summarise(&r->times, steps));
+    output_times(r->results, "step_ms", timing_summarise(&r->times, steps));
     if (r->statistics) {
         statistics_finish(r->statistics, r->results);
     }

@@ -8,5 +8,8 @@ void command_run(const options *o);
 void command_replay(const options *o);
 void command_queries(const options *o);
 void command_compare(const options *o);
+void command_experiments(const options *o);
+void command_stress(const options *o);
+void command_rollback(const options *o);
 
 #endif

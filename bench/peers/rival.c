@@ -54,6 +54,14 @@ uint32_t rival_choose(const char *names, const frame *first, const peer_kind *ch
     return count;
 }
 
+const peer_kind *rival_jolt(void) {
+#ifdef BENCH_HAS_JOLT
+    return &peer_jolt_pairs;
+#else
+    return NULL;
+#endif
+}
+
 static void next_frame(rival *r) {
     r->frame = scene_frame(r->scene, r->times.count);
     if (r->kind->work != FINDS_CONTACTS) {
@@ -102,7 +110,7 @@ static void check_pairs(rival *r, pair_digest expected) {
             }
         }
     }
-    r->disagreements += digest.count != expected.count || digest.hash != expected.hash;
+    r->disagreements += !digests_equal(digest, expected);
 }
 
 static int ascending(const void *a, const void *b) {

@@ -8,6 +8,9 @@
 
 #define MAX_RIVALS 6
 
+/* Sides alternate this often: enough that the first step's cold caches hardly count. */
+#define STEPS_A_TURN 20u
+
 typedef struct rival {
     const peer_kind *kind;
     void *peer;
@@ -24,6 +27,9 @@ typedef struct rival {
 /* Lists the peers built in that suit the frame and are among `names`, which has commas between, or
  * is null for all. Exits for a name that is not built in. */
 uint32_t rival_choose(const char *names, const frame *first, const peer_kind *chosen[MAX_RIVALS]);
+
+/* Jolt's broad phase, or null if it is not built in. */
+const peer_kind *rival_jolt(void);
 
 /* `sluice` has made its first step. */
 rival *rival_create(const peer_kind *kind, const scene_desc *what, bool shared_trees,

@@ -62,22 +62,30 @@ static slc_vec3 half_size_of(const track *t) {
     return (slc_vec3){to_metres(t->half[0]), to_metres(t->half[1]), to_metres(t->half[2])};
 }
 
-static void place_body(scene *s, uint32_t i, uint32_t step) {
+static slc_position centre_at(const scene *s, uint32_t i, uint32_t step) {
     const track *t = &s->tracks[i];
-    uint32_t time = t->moves ? step : 0;
+    int32_t time = t->moves ? (int32_t)step : 0;
     int64_t centre[3];
     for (int a = 0; a < 3; a++) {
         track_axis axis = t->axis[a];
-        centre[a] =
-            (int64_t)axis.origin + bounce(axis.start + (int32_t)time * axis.speed, axis.span);
+        centre[a] = (int64_t)axis.origin + bounce(axis.start + time * axis.speed, axis.span);
     }
     if (s->desc.kind->place && t->moves) {
         s->desc.kind->place(s, i, step, centre);
     }
+    return (slc_position){to_metres(centre[0]), to_metres(centre[1]), to_metres(centre[2])};
+}
+
+slc_bounds scene_bounds_at(const scene *s, uint32_t i, uint32_t step) {
+    return bounds_around(centre_at(s, i, step), half_size_of(&s->tracks[i]));
+}
+
+static void place_body(scene *s, uint32_t i, uint32_t step) {
+    const track *t = &s->tracks[i];
     slc_pose *pose = &s->frame.poses[i];
-    pose->position =
-        (slc_position){to_metres(centre[0]), to_metres(centre[1]), to_metres(centre[2])};
-    pose->rotation = s->frame.spins && !t->upright ? spin(s, i, time) : (slc_quat){0, 0, 0, 1};
+    pose->position = centre_at(s, i, step);
+    bool spins = s->frame.spins && !t->upright;
+    pose->rotation = spins ? spin(s, i, t->moves ? step : 0) : (slc_quat){0, 0, 0, 1};
     s->frame.bounds[i] = bounds_around(pose->position, half_size_of(t));
 }
 

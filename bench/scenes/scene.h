@@ -59,6 +59,9 @@ void scene_destroy(scene *s);
 /* Steps must come in order, unless the scene renews no bodies. The frame lives with the scene. */
 const frame *scene_frame(scene *s, uint32_t step);
 
+/* Of a bounds-only body, in a scene that renews none. Any thread, beside scene_frame too. */
+slc_bounds scene_bounds_at(const scene *s, uint32_t i, uint32_t step);
+
 /* Brings the bounds of the frame's shaped bodies up to date. Call it at every step, or at none. */
 void scene_bound_shapes(scene *s);
 
