@@ -36,6 +36,23 @@ static inline convex convex_from_triangle(slc_vec3 a, slc_vec3 b, slc_vec3 c) {
     return (convex){.kind = CONVEX_TRIANGLE, .corners = {a, b, c}};
 }
 
+/* About half its width. */
+static inline float convex_size(const convex *body) {
+    if (body->kind != CONVEX_TRIANGLE) {
+        return body->shape->reach;
+    }
+    return 0.5f * v3_largest(v3_max(v3_abs(v3_sub(body->corners[1], body->corners[0])),
+                                    v3_abs(v3_sub(body->corners[2], body->corners[0]))));
+}
+
+/* Depths that differ by less than this share of the smaller shape's size count as equal, so that
+ * rounding does not change a manifold's features from one step to the next. */
+#define CONTACT_SLACK 5e-5f
+
+static inline float convex_slack(const convex *body) {
+    return CONTACT_SLACK * convex_size(body);
+}
+
 /* The point of the core that is farthest along `direction`, which need not be unit. */
 slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction);
 
@@ -73,6 +90,7 @@ typedef struct convex_face {
     uint32_t id;     /* tells the faces of one shape apart */
     slc_vec3 normal; /* unit and outward; set for a polygon only */
     slc_vec3 vertices[CONVEX_FACE_CAPACITY];
+    uint32_t vertex_ids[CONVEX_FACE_CAPACITY]; /* tell the corners of one shape apart */
 } convex_face;
 
 /* The face of the core that best supports it along the unit `direction`. */
@@ -83,9 +101,18 @@ typedef struct contact_patch {
     slc_raw_point points[PATCH_CAPACITY];
 } contact_patch;
 
+static inline slc_raw_point separation_point(const convex_separation *separation,
+                                             uint32_t feature) {
+    return (slc_raw_point){separation->on_a, separation->on_b, separation->distance, feature,
+                           SLC_NO_INDEX};
+}
+
+/* Adds the separation's own points, unless the patch has some that are within `slack` as deep. */
+void slc_patch_include(contact_patch *patch, const convex_separation *separation, float slack);
+
 /* Clips the faces that meet along `separation->normal` against each other, and keeps the points
- * whose distance along it is at most `max_distance`. If there are none, gives the separation's own
- * points. So there is always at least one. The points' triangle is SLC_NO_INDEX. */
+ * whose distance along it is at most `max_distance`. If none is as deep as the separation's own,
+ * adds that. So there is always at least one. The points' triangle is SLC_NO_INDEX. */
 void slc_convex_patch(const convex *a, const convex *b, const convex_separation *separation,
                       float max_distance, contact_patch *patch);
 

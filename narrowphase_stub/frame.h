@@ -11,8 +11,17 @@ typedef struct rigid_frame {
     slc_vec3 origin;
 } rigid_frame;
 
+static inline slc_vec3 along_axis(uint32_t axis, float length) {
+    static const slc_vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    return v3_add_scaled(v3_splat(0), axes[axis], length);
+}
+
 static inline rigid_frame frame_identity(void) {
     return (rigid_frame){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}};
+}
+
+static inline bool pose_is_unrotated(const slc_pose *pose) {
+    return fabsf(pose->rotation.x) + fabsf(pose->rotation.y) + fabsf(pose->rotation.z) == 0;
 }
 
 static inline rigid_frame frame_from_pose(const slc_pose *pose) {

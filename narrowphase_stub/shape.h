@@ -27,7 +27,8 @@ typedef struct shape_operations {
     void (*describe)(const slc_shape *shape, slc_shape_info *info);
     /* World bounds. Null takes those of the rotated local bounds. */
     slc_bounds (*bounds)(const slc_shape *shape, const slc_pose *pose);
-    /* `hit` arrives zeroed, with no triangle and the shape's material. Null for a compound. */
+    /* `hit` arrives zeroed, with no triangle and the shape's material. A ray does not
+     * start inside what `contains` accepts. Null for a compound. */
     bool (*cast_ray)(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
                      slc_cast_hit *hit);
     /* Null for a shape that contains no point. */
@@ -69,6 +70,22 @@ typedef struct shape_blueprint {
 slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape);
 
 void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds);
+
+/* Instead of that, for a shape that is all the points within `radius` of a centred box. */
+void slc_shape_set_rounded_box(slc_shape *shape, slc_vec3 half_size, float radius);
+
+/* The bounds of the shape's own box and radius in an outer frame. */
+slc_bounds slc_shape_rotated_bounds(const slc_shape *shape, const rigid_frame *frame);
+
+/* A valid size that is not zero. */
+slc_result slc_shape_validate_extent(float extent, const char *name);
+
+/* Bit i of `corner` puts it on the negative side of axis i. */
+static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
+    static const slc_vec3 signs[8] = {{1, 1, 1},  {-1, 1, 1},  {1, -1, 1},  {-1, -1, 1},
+                                      {1, 1, -1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, -1}};
+    return v3_mul(half_size, signs[corner]);
+}
 
 /* Has a support function: a sphere, capsule, box, hull or custom shape. */
 static inline bool shape_type_is_convex(slc_shape_type type) {

@@ -13,6 +13,7 @@ extern "C" {
 #endif
 
 #define SLC_MAX_COMPOUND_DEPTH 8u
+#define SLC_MAX_FACE_VERTICES 32u
 
 typedef enum slc_shape_type {
     SLC_SHAPE_SPHERE = 0,
@@ -23,7 +24,7 @@ typedef enum slc_shape_type {
     SLC_SHAPE_MESH = 5,
     SLC_SHAPE_HEIGHT_FIELD = 6,
     SLC_SHAPE_COMPOUND = 7,
-    SLC_SHAPE_CUSTOM = 8 /* see narrowphase.h */
+    SLC_SHAPE_CUSTOM = 8
 } slc_shape_type;
 
 typedef struct slc_sphere_desc {
@@ -46,7 +47,8 @@ typedef struct slc_box_desc {
     slc_allocator allocator;
 } slc_box_desc;
 
-/* The convex hull of a point cloud. */
+/* The convex hull of a point cloud, which must span a volume. Corners that stand out by less than
+ * about 1e-5 of its size are dropped. A test costs time in proportion to the corners left. */
 typedef struct slc_hull_desc {
     const void *points; /* slc_vec3 each */
     uint32_t point_count;
@@ -116,6 +118,26 @@ typedef struct slc_compound_desc {
     slc_allocator allocator;
 } slc_compound_desc;
 
+/* A convex shape of the host's own: all the points within `radius` of a core that `support`
+ * describes. It takes part in every contact and query. The callbacks work in the shape's frame and
+ * get a unit direction. They must be pure, and may be called from any thread at any time. */
+typedef struct slc_custom_shape_desc {
+    /* The point of the core that is farthest along `direction`. */
+    slc_vec3 (*support)(const void *data, slc_vec3 direction);
+    /* Writes the edge or convex polygon of the core that best faces `direction`, in order around
+     * it, and returns how many vertices that is: at most SLC_MAX_FACE_VERTICES, or zero where the
+     * core is curved. May be null; a manifold then has one point, on which nothing rests stably. */
+    uint32_t (*face)(const void *data, slc_vec3 direction, slc_vec3 *vertices);
+    /* The callbacks get a copy of these bytes, aligned as by malloc. With a size of zero they get
+     * the pointer itself, which must then outlive the shape. */
+    const void *data;
+    size_t data_size;
+    float radius;
+    uint32_t kind; /* for the host, to tell its types apart in a narrow phase of its own */
+    uint32_t material;
+    slc_allocator allocator;
+} slc_custom_shape_desc;
+
 SLC_API slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_box(const slc_box_desc *desc, slc_shape **shape);
@@ -126,6 +148,8 @@ SLC_API slc_result slc_shape_create_height_field(const slc_height_field_desc *de
                                                  slc_shape **shape);
 /* Also LIMIT for nesting deeper than SLC_MAX_COMPOUND_DEPTH. */
 SLC_API slc_result slc_shape_create_compound(const slc_compound_desc *desc, slc_shape **shape);
+/* Also INVALID_ARGUMENT for a support function whose answers contradict each other. */
+SLC_API slc_result slc_shape_create_custom(const slc_custom_shape_desc *desc, slc_shape **shape);
 
 /* Bodies and compounds hold references of their own. Null is ignored. Any thread. */
 SLC_API void slc_shape_retain(slc_shape *shape);
@@ -144,6 +168,7 @@ typedef struct slc_shape_info {
     slc_mesh_desc mesh;
     slc_height_field_desc height_field;
     slc_compound_desc compound;
+    slc_custom_shape_desc custom;
 } slc_shape_info;
 
 /* The pointers in `info` live as long as the shape. Any thread. */

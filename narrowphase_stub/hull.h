@@ -1,0 +1,77 @@
+/* The convex hull as it is stored: one block, with its corners and planes in groups of four. */
+#ifndef SLUICE_NARROWPHASE_HULL_H
+#define SLUICE_NARROWPHASE_HULL_H
+
+#include "base/simd.h"
+#include "narrowphase_stub/convex.h"
+
+/* The last group of an array is filled up with copies of its last vector. */
+typedef struct vector_group {
+    float x[4], y[4], z[4];
+} vector_group;
+
+/* Lists of indices, end to end. List i runs from starts[i] up to starts[i + 1]. */
+typedef struct index_lists {
+    uint32_t *starts;
+    uint32_t *items;
+} index_lists;
+
+typedef struct hull_shape {
+    slc_shape base;
+    uint32_t vertex_count, face_count;
+    vector_group *vertex_groups;
+    slc_vec3 *vertices;
+    vector_group *normal_groups;
+    float *offsets;            /* face i is where dot(normal i, p) == offsets[i]; filled up too */
+    index_lists face_vertices; /* counter-clockwise */
+    index_lists vertex_faces;
+} hull_shape;
+
+extern const shape_operations slc_hull_operations;
+
+static inline const hull_shape *as_hull(const slc_shape *shape) {
+    return (const hull_shape *)shape;
+}
+
+static inline slc_vec3 hull_normal(const hull_shape *hull, uint32_t face) {
+    const vector_group *group = &hull->normal_groups[face / 4];
+    return v3(group->x[face % 4], group->y[face % 4], group->z[face % 4]);
+}
+
+SLC_INLINE f4 group_dot(const vector_group *group, slc_vec3 v) {
+    f4 xy =
+        f4_add(f4_mul(f4_load(group->x), f4_splat(v.x)), f4_mul(f4_load(group->y), f4_splat(v.y)));
+    return f4_add(xy, f4_mul(f4_load(group->z), f4_splat(v.z)));
+}
+
+/* In every lane. */
+SLC_INLINE f4 largest_lane(f4 v) {
+    u4 pairs = f4_bits(f4_max(v, f4_from_bits(u4_swap_neighbours(f4_bits(v)))));
+    return f4_max(f4_from_bits(u4_repeat_low(pairs)), f4_from_bits(u4_repeat_high(pairs)));
+}
+
+/* The index of the corner that is farthest along `direction`. Group numbers are kept as floats:
+ * they only rise, so a masked maximum selects them. */
+SLC_INLINE uint32_t hull_farthest(const hull_shape *hull, slc_vec3 direction) {
+    f4 best = group_dot(hull->vertex_groups, direction);
+    f4 number = f4_splat(0), best_number = number;
+    for (uint32_t group = 1; group * 4 < hull->vertex_count; group++) {
+        f4 along = group_dot(&hull->vertex_groups[group], direction);
+        number = f4_add(number, f4_splat(1));
+        u4 better = f4_less_equal(best, along);
+        best_number = f4_max(best_number, f4_from_bits(u4_and(better, f4_bits(number))));
+        best = f4_max(best, along);
+    }
+    uint32_t groups[4];
+    u4_store(groups, f4_truncate(best_number));
+    uint32_t lane = lowest_bit(u4_mask(f4_less_equal(largest_lane(best), best)) | 8u);
+    return min_u32(groups[lane] * 4 + lane, hull->vertex_count - 1);
+}
+
+/* As slc_convex_face, in the hull's own frame. */
+void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face);
+
+/* The face whose plane `point` is highest above, or least deep below. */
+uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point, float *height);
+
+#endif
