@@ -26,6 +26,11 @@ static inline void mirror_touch(slc_mirror *mirror, uint32_t index, uint64_t ser
     mirror->latest = serial;
 }
 
+/* For tasks that share a mirror but not its chunks. Whoever planned them sets `latest`. */
+static inline void mirror_stamp(const slc_mirror *mirror, uint32_t index, uint64_t serial) {
+    mirror->stamps[index >> mirror->chunk_shift] = serial;
+}
+
 static inline void mirror_touch_all(slc_mirror *mirror, uint64_t serial) {
     mirror->whole = mirror->latest = serial;
 }

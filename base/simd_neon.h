@@ -36,6 +36,7 @@ SLC_INLINE u4 u4_shift_right(u4 v, int bits) { return vshlq_u32(v, vdupq_n_s32(-
 SLC_INLINE u4 u4_swap_neighbours(u4 v) { return vrev64q_u32(v); }
 SLC_INLINE u4 u4_repeat_low(u4 v) { return vcombine_u32(vget_low_u32(v), vget_low_u32(v)); }
 SLC_INLINE u4 u4_repeat_high(u4 v) { return vcombine_u32(vget_high_u32(v), vget_high_u32(v)); }
+SLC_INLINE u4 u4_last_three(u4 v) { return vcopyq_laneq_u32(vextq_u32(v, v, 1), 3, v, 1); }
 /* clang-format on */
 
 /* The top bit of each lane, lane 0 lowest. */

@@ -42,6 +42,7 @@ LANEWISE(u4, u4_shift_right, (u4 v, int bits), v.lane[i] >> bits)
 LANEWISE(u4, u4_swap_neighbours, (u4 v), v.lane[i ^ 1])
 LANEWISE(u4, u4_repeat_low, (u4 v), v.lane[i & 1])
 LANEWISE(u4, u4_repeat_high, (u4 v), v.lane[i | 2])
+LANEWISE(u4, u4_last_three, (u4 v), v.lane[i % 3 + 1])
 
 static inline u4 u4_load(const void *lanes) {
     u4 v;

@@ -35,6 +35,7 @@ SLC_INLINE u4 u4_shift_right(u4 v, int bits) { return _mm_srli_epi32(v, bits); }
 SLC_INLINE u4 u4_swap_neighbours(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(2, 3, 0, 1)); }
 SLC_INLINE u4 u4_repeat_low(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(1, 0, 1, 0)); }
 SLC_INLINE u4 u4_repeat_high(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(3, 2, 3, 2)); }
+SLC_INLINE u4 u4_last_three(u4 v) { return _mm_shuffle_epi32(v, _MM_SHUFFLE(1, 3, 2, 1)); }
 /* clang-format on */
 
 /* The top bit of each lane, lane 0 lowest. */

@@ -46,8 +46,11 @@ bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from) {
 
 /* Serial zero syncs the nodes too. */
 static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial) {
-    if (to->layout != from->layout && !slc_tree_reserve_like(to, heap, from)) {
-        return false;
+    if (to->layout != from->layout) {
+        to->layout = LAYOUT_UNKNOWN;
+        if (!slc_tree_reserve_like(to, heap, from)) {
+            return false;
+        }
     }
     for (uint32_t index = 0; index < from->height; index++) {
         slc_level *level = &to->levels[index];

@@ -50,6 +50,9 @@ typedef struct slc_tree_wear {
     uint32_t edits; /* bodies inserted or removed */
 } slc_tree_wear;
 
+/* The layout of a tree that is part of the way through a sync. */
+#define LAYOUT_UNKNOWN UINT64_MAX
+
 typedef struct slc_tree {
     slc_level levels[TREE_MAX_LEVELS];
     uint32_t height; /* zero when empty; otherwise the root is in levels[height - 1] */
@@ -124,7 +127,8 @@ void slc_tree_clear(slc_tree *tree, uint64_t serial);
 bool slc_tree_sync(slc_tree *to, slc_heap *heap, const slc_tree *from);
 bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from);
 
-/* The same but for the nodes, for a caller that is about to refit them all from `from`. */
+/* The same but for the nodes, for a caller that is about to refit them all from `from`, and
+ * will then take its `layout`. */
 bool slc_tree_sync_outline(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial);
 
 #endif

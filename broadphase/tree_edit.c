@@ -90,8 +90,8 @@ static uint32_t take_node(const slc_tree_editor *editor, uint32_t level_index) {
     return index;
 }
 
-/* Puts a new level on top, with an empty root. */
-static bool add_level(const slc_tree_editor *editor) {
+/* Puts a new level on top, with no nodes. */
+static bool open_level(const slc_tree_editor *editor) {
     slc_tree *tree = editor->tree;
     if (tree->height == TREE_MAX_LEVELS) {
         return false;
@@ -103,8 +103,14 @@ static bool add_level(const slc_tree_editor *editor) {
     }
     level->first_free = 0;
     node_clear(tree_nodes(tree, tree->height));
-    tree_parents(tree, tree->height)[0] = NO_PARENT;
-    tree->root = take_node(editor, tree->height++);
+    tree_parents(tree, tree->height++)[0] = NO_PARENT;
+    return true;
+}
+
+/* The same, with an empty root. */
+static bool add_level(const slc_tree_editor *editor) {
+    slc_tree *tree = editor->tree;
+    tree->root = open_level(editor) ? take_node(editor, tree->height - 1) : 0;
     return tree->root != 0;
 }
 
@@ -341,6 +347,23 @@ bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree) {
     tree->body_count += subtree->body_count;
     tree->wear.edits += subtree->body_count;
     return copy && insert_entry(editor, top + 1, entry_for_node(tree, top, copy));
+}
+
+bool slc_tree_adopt(const slc_tree_editor *editor, const slc_tree *subtree) {
+    slc_tree *tree = editor->tree;
+    slc_tree_clear(tree, editor->serial);
+    if (!slc_tree_reserve_like(tree, editor->heap, subtree)) {
+        return false;
+    }
+    while (tree->height < subtree->height) {
+        if (!open_level(editor)) {
+            return false;
+        }
+    }
+    tree->root = copy_subtree(editor, subtree, subtree->height - 1, subtree->root);
+    tree->body_count = subtree->body_count;
+    tree->wear = subtree->wear;
+    return tree->root != 0;
 }
 
 void slc_tree_rewrite_words(const slc_tree_editor *editor) {

@@ -26,6 +26,9 @@ bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, slc_bounds box)
 /* Copies in a subtree that has no free nodes and is no taller than the tree. */
 bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree);
 
+/* Makes the tree a copy of a subtree that has no free nodes. */
+bool slc_tree_adopt(const slc_tree_editor *editor, const slc_tree *subtree);
+
 /* Derives every word again, after `words` or `classes` has changed. */
 void slc_tree_rewrite_words(const slc_tree_editor *editor);
 

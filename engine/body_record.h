@@ -37,6 +37,28 @@ typedef struct slc_body_record {
     slc_body_traits traits;
 } slc_body_record;
 
+/* A whole body, on its way into the world. */
+typedef struct slc_body_entry {
+    slc_body_record record;
+    slc_placement placement;
+    slc_bounds box; /* as a leaf holds it */
+    uint32_t slot, tree;
+} slc_body_entry;
+
+static inline bool record_is_in_a_tree(const slc_body_record *record) {
+    return record->generation && !(record->flags & SLC_BODY_DISABLED);
+}
+
+/* The references to its shape and its group table. */
+void slc_record_retain(const slc_body_record *record);
+void slc_record_release(const slc_body_record *record);
+
+/* The bounds of a body with this shape, or with none, inflated by `margin`. */
+slc_bounds slc_placement_box(const slc_placement *placement, const slc_shape *shape, float margin);
+
+/* Sets the entry's box from its record and placement. */
+void slc_entry_fit_box(slc_body_entry *entry, float world_margin);
+
 static inline slc_body handle_of(uint32_t slot, uint32_t generation) {
     return (slc_body){(uint64_t)generation << 32 | slot};
 }

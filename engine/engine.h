@@ -4,8 +4,15 @@
 
 #include "engine/contact_stage.h"
 #include "engine/counters.h"
+#include "engine/deferred.h"
+#include "engine/draft.h"
+#include "engine/frame_ring.h"
+#include "engine/gate.h"
+#include "engine/log.h"
 #include "engine/observers.h"
+#include "engine/registry.h"
 #include "engine/step_results.h"
+#include "engine/step_state.h"
 #include "engine/view.h"
 #include "filters/exclusions.h"
 
@@ -53,11 +60,27 @@ struct slc_engine {
     slc_jobs *jobs;
     uint32_t thread_count;
     slc_simd simd; /* never auto */
+    const slc_kernels *kernels;
     float margin;
     slc_narrowphase_fn *narrowphase;
     void *narrowphase_context;
 
+    slc_gate gate;
+    slc_frame_ring ring;
+
+    /* Under the writers' lock, during a step too. */
+    slc_registry registry;
+    slc_log log;
+    slc_deferred deferred;
+    slc_batch *open_batches;     /* a list */
+    struct slc_lineage *lineage; /* shared with its snapshots; null until the first */
+
     /* Under the writers' lock, or the step's own while it runs. */
+    slc_draft draft;
+    slc_step_state step;
+    slc_scratch scratch;
+    uint8_t *changes; /* array: CHANGE_* by slot, for every slot of the published frame */
+    bool unsettled;   /* some of those are set */
     uint32_t pair_limit;
     double origin[3];
     slc_exclusions exclusions; /* a change marks both bodies CHANGE_REFILTER */
@@ -73,6 +96,25 @@ struct slc_engine {
     slc_query_counters query_counters[QUERY_KIND_COUNT];
     slc_query_counters tree_query_counters[SLC_MAX_TREES];
 };
+
+static inline slc_frame_heaps engine_frame_heaps(slc_engine *engine) {
+    return (slc_frame_heaps){&engine->heaps[HEAP_BODIES], &engine->heaps[HEAP_TREES]};
+}
+
+/* The published frame, for a caller whom the gate has let in, or for the running step. */
+static inline slc_frame *engine_frame(const slc_engine *engine) {
+    return ring_current(&engine->ring);
+}
+
+/* Its overlay. Relaxed: the gate orders it. */
+static inline slc_overlay *engine_overlay(const slc_engine *engine) {
+    return atomic_load_explicit(&engine_frame(engine)->overlay, memory_order_relaxed);
+}
+
+/* The same as a view, which has every write so far, published or not, and needs no closing. */
+static inline slc_view engine_view(const slc_engine *engine) {
+    return (slc_view){engine_frame(engine), engine_overlay(engine), UINT32_MAX, NULL};
+}
 
 /* Takes the writers' lock for a call that needs the world at rest. It fails with WRONG_STATE, and
  * does not hold the lock, during a step or a commit. Writes must not be called while it is held. */

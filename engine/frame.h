@@ -89,8 +89,52 @@ static inline const slc_body_traits *frame_traits(const slc_frame *frame, uint32
     return frame_flags(frame)[slot] & BODY_HAS_TRAITS ? &traits[slot] : &none;
 }
 
+/* For a body that is in a tree. */
+static inline slc_bounds frame_leaf_box(const slc_frame *frame, uint32_t slot) {
+    uint32_t place = frame_places(frame)[slot];
+    const slc_tree *tree = frame->trees[frame_tree_tags(frame)[slot] - 1];
+    return lane_bounds(&tree_nodes(tree, 0)[place >> 2], place & 3);
+}
+
 /* The slot must be below slot_count. */
+slc_placement slc_frame_get_placement(const slc_frame *frame, uint32_t slot);
 slc_body_record slc_frame_get_record(const slc_frame *frame, uint32_t slot);
 slc_group slc_frame_get_group(const slc_frame *frame, uint32_t slot);
+
+/* ---- For whoever owns a frame that no reader can see ---- */
+
+/* slot_count is a multiple of this, so that byte columns can be read a block at a time. */
+#define SLOT_BLOCK 64u
+
+typedef struct slc_frame_heaps {
+    slc_heap *bodies, *trees;
+} slc_frame_heaps;
+
+void slc_frame_init(slc_frame *frame);
+
+/* Leaves it as after slc_frame_init. It must have no overlay. */
+void slc_frame_free(slc_frame *frame, slc_frame_heaps heaps);
+
+/* Gives it columns for `slot`. */
+bool slc_frame_extend(slc_frame *frame, slc_heap *heap, uint32_t slot);
+
+/* Writes every column but the tree, the class and the place. */
+bool slc_frame_put(slc_frame *frame, slc_heap *heap, uint32_t slot, const slc_body_record *record,
+                   const slc_placement *placement);
+
+/* Null if memory runs out. */
+slc_tree *slc_frame_need_tree(slc_frame *frame, slc_heap *heap, uint32_t index);
+
+/* These make `to` equal to `from`, a part at a time. After a failure it is fit only for another
+ * sync. `skipped` has a bit for each column to leave as it is. */
+bool slc_frame_sync_bodies(slc_frame *to, slc_heap *heap, const slc_frame *from, uint32_t skipped);
+bool slc_frame_sync_tree(slc_frame *to, slc_heap *heap, const slc_frame *from, uint32_t index);
+
+/* The whole of it. That cannot fail after slc_frame_reserve_like, which changes nothing else. */
+bool slc_frame_sync(slc_frame *to, slc_frame_heaps heaps, const slc_frame *from);
+bool slc_frame_reserve_like(slc_frame *to, slc_frame_heaps heaps, const slc_frame *from);
+
+/* Lets go of the shapes, tables and rules that `from` no longer has, without allocating. */
+void slc_frame_drop_stale_references(slc_frame *to, slc_heap *heap, const slc_frame *from);
 
 #endif

@@ -115,6 +115,7 @@ slc_bounds slc_view_get_bounds(const slc_view *view, slc_body_ref ref);
 /* Its box in the tree, with both: what the pair search tests. */
 slc_bounds slc_view_get_box(const slc_view *view, slc_body_ref ref);
 
+slc_placement slc_view_get_placement(const slc_view *view, slc_body_ref ref);
 slc_body_record slc_view_get_record(const slc_view *view, slc_body_ref ref);
 
 /* Looks a handle up. The error names `argument`, and says whether the handle is null or stale. */
