@@ -6,19 +6,29 @@
 /* Up to this many corners, exact bounds cost less than the false pairs that loose ones bring. */
 #define MOST_CORNERS_FOR_EXACT_BOUNDS 64u
 
+SLC_INLINE f4 plane_heights(const hull_shape *hull, uint32_t group, slc_vec3 point) {
+    return f4_sub(group_dot(&hull->normal_groups[group], point),
+                  f4_load(&hull->offsets[4 * group]));
+}
+
+/* How well each face looks along the direction, less a steep penalty if it misses the corner. */
+SLC_INLINE f4 face_scores(const hull_shape *hull, uint32_t group, slc_vec3 direction,
+                          slc_vec3 corner) {
+    f4 missed = f4_add(plane_heights(hull, group, corner), f4_splat(2 * hull->flatness));
+    f4 penalty = f4_mul(f4_min(missed, f4_splat(0)), f4_splat(1 / hull->flatness));
+    return f4_add(group_dot(&hull->normal_groups[group], direction), penalty);
+}
+
 void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face) {
-    uint32_t corner = hull_farthest(hull, direction), best = 0;
-    float best_facing = -INFINITY;
-    const index_lists *around = &hull->vertex_faces;
-    for (uint32_t i = around->starts[corner]; i < around->starts[corner + 1]; i++) {
-        float facing = v3_dot(hull_normal(hull, around->items[i]), direction);
-        best = facing > best_facing ? around->items[i] : best;
-        best_facing = max_f(facing, best_facing);
+    slc_vec3 corner = hull_support(hull, direction);
+    lane_contest contest = lanes_start(face_scores(hull, 0, direction, corner));
+    for (uint32_t group = 1; group * 4 < hull->face_count; group++) {
+        lanes_offer(&contest, face_scores(hull, group, direction, corner));
     }
-    const uint32_t *corners = hull->face_vertices.items + hull->face_vertices.starts[best];
-    uint32_t count = hull->face_vertices.starts[best + 1] - hull->face_vertices.starts[best];
-    face->id = best;
-    face->normal = hull_normal(hull, best);
+    face->id = lanes_winner(&contest, hull->face_count);
+    face->normal = hull_normal(hull, face->id);
+    const uint32_t *corners = hull->face_corners + hull->face_starts[face->id];
+    uint32_t count = hull->face_starts[face->id + 1] - hull->face_starts[face->id];
     face->count = min_u32(count, CONVEX_FACE_CAPACITY);
     for (uint32_t i = 0; i < face->count; i++) {
         /* A face with too many corners is thinned evenly. */
@@ -28,23 +38,12 @@ void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face
     }
 }
 
-SLC_INLINE f4 plane_heights(const hull_shape *hull, uint32_t group, slc_vec3 point) {
-    return f4_sub(group_dot(&hull->normal_groups[group], point),
-                  f4_load(&hull->offsets[4 * group]));
-}
-
-uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point, float *height) {
-    uint32_t best = 0;
-    *height = -INFINITY;
-    for (uint32_t group = 0; group * 4 < hull->face_count; group++) {
-        float heights[4];
-        f4_store(heights, plane_heights(hull, group, point));
-        for (uint32_t lane = 0; lane < 4; lane++) {
-            best = heights[lane] > *height ? 4 * group + lane : best;
-            *height = max_f(heights[lane], *height);
-        }
+uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point) {
+    lane_contest contest = lanes_start(plane_heights(hull, 0, point));
+    for (uint32_t group = 1; group * 4 < hull->face_count; group++) {
+        lanes_offer(&contest, plane_heights(hull, group, point));
     }
-    return best;
+    return lanes_winner(&contest, hull->face_count);
 }
 
 static void describe(const slc_shape *shape, slc_shape_info *info) {
@@ -116,12 +115,12 @@ static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_pat
 /* Each edge runs one way in one of its faces and the other way in the other. */
 static void outline(const slc_shape *shape, const outline_pen *pen) {
     const hull_shape *hull = as_hull(shape);
-    const index_lists *faces = &hull->face_vertices;
+    const uint32_t *corners = hull->face_corners;
     for (uint32_t face = 0; face < hull->face_count; face++) {
-        uint32_t end = faces->starts[face + 1];
-        for (uint32_t from = end - 1, to = faces->starts[face]; to < end; from = to++) {
-            if (faces->items[from] < faces->items[to]) {
-                pen_line(pen, hull->vertices[faces->items[from]], hull->vertices[faces->items[to]]);
+        uint32_t end = hull->face_starts[face + 1];
+        for (uint32_t from = end - 1, to = hull->face_starts[face]; to < end; from = to++) {
+            if (corners[from] < corners[to]) {
+                pen_line(pen, hull->vertices[corners[from]], hull->vertices[corners[to]]);
             }
         }
     }

@@ -10,21 +10,16 @@ typedef struct vector_group {
     float x[4], y[4], z[4];
 } vector_group;
 
-/* Lists of indices, end to end. List i runs from starts[i] up to starts[i + 1]. */
-typedef struct index_lists {
-    uint32_t *starts;
-    uint32_t *items;
-} index_lists;
-
 typedef struct hull_shape {
     slc_shape base;
     uint32_t vertex_count, face_count;
     vector_group *vertex_groups;
     slc_vec3 *vertices;
     vector_group *normal_groups;
-    float *offsets;            /* face i is where dot(normal i, p) == offsets[i]; filled up too */
-    index_lists face_vertices; /* counter-clockwise */
-    index_lists vertex_faces;
+    float *offsets; /* face i is where dot(normal i, p) == offsets[i]; filled up too */
+    /* Face i has face_corners[face_starts[i]] up to the next face's, counter-clockwise. */
+    uint32_t *face_starts, *face_corners;
+    float flatness; /* how far a face's corners may be from its plane */
 } hull_shape;
 
 extern const shape_operations slc_hull_operations;
@@ -50,28 +45,44 @@ SLC_INLINE f4 largest_lane(f4 v) {
     return f4_max(f4_from_bits(u4_repeat_low(pairs)), f4_from_bits(u4_repeat_high(pairs)));
 }
 
-/* The index of the corner that is farthest along `direction`. Group numbers are kept as floats:
- * they only rise, so a masked maximum selects them. */
-SLC_INLINE uint32_t hull_farthest(const hull_shape *hull, slc_vec3 direction) {
-    f4 best = group_dot(hull->vertex_groups, direction);
-    f4 number = f4_splat(0), best_number = number;
-    for (uint32_t group = 1; group * 4 < hull->vertex_count; group++) {
-        f4 along = group_dot(&hull->vertex_groups[group], direction);
-        number = f4_add(number, f4_splat(1));
-        u4 better = f4_less_equal(best, along);
-        best_number = f4_max(best_number, f4_from_bits(u4_and(better, f4_bits(number))));
-        best = f4_max(best, along);
-    }
+/* The best score in each lane so far, and its group. Group numbers are kept as floats: they only
+ * rise, so a masked maximum selects them. */
+typedef struct lane_contest {
+    f4 best, best_group, group;
+} lane_contest;
+
+SLC_INLINE lane_contest lanes_start(f4 scores) {
+    return (lane_contest){scores, f4_splat(0), f4_splat(0)};
+}
+
+SLC_INLINE void lanes_offer(lane_contest *contest, f4 scores) {
+    contest->group = f4_add(contest->group, f4_splat(1));
+    u4 winners = u4_and(f4_less_equal(contest->best, scores), f4_bits(contest->group));
+    contest->best_group = f4_max(contest->best_group, f4_from_bits(winners));
+    contest->best = f4_max(contest->best, scores);
+}
+
+/* The index of the best of `count` scores. */
+SLC_INLINE uint32_t lanes_winner(const lane_contest *contest, uint32_t count) {
     uint32_t groups[4];
-    u4_store(groups, f4_truncate(best_number));
-    uint32_t lane = lowest_bit(u4_mask(f4_less_equal(largest_lane(best), best)) | 8u);
-    return min_u32(groups[lane] * 4 + lane, hull->vertex_count - 1);
+    u4_store(groups, f4_truncate(contest->best_group));
+    uint32_t lane =
+        lowest_bit(u4_mask(f4_less_equal(largest_lane(contest->best), contest->best)) | 8u);
+    return min_u32(groups[lane] * 4 + lane, count - 1);
+}
+
+SLC_INLINE slc_vec3 hull_support(const hull_shape *hull, slc_vec3 direction) {
+    lane_contest contest = lanes_start(group_dot(hull->vertex_groups, direction));
+    for (uint32_t group = 1; group * 4 < hull->vertex_count; group++) {
+        lanes_offer(&contest, group_dot(&hull->vertex_groups[group], direction));
+    }
+    return hull->vertices[lanes_winner(&contest, hull->vertex_count)];
 }
 
 /* As slc_convex_face, in the hull's own frame. */
 void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face);
 
 /* The face whose plane `point` is highest above, or least deep below. */
-uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point, float *height);
+uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point);
 
 #endif

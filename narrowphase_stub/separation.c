@@ -55,6 +55,22 @@ static bool search_cores(const convex *a, const convex *b, float limit, convex_s
     return outcome != GJK_BEYOND;
 }
 
+/* The nearest plane answers for a point that is inside, or clearly out of reach. */
+static bool point_hull(const convex *a, const convex *b, float limit, convex_separation *cores) {
+    const hull_shape *hull = as_hull(b->shape);
+    slc_vec3 local = frame_to_local(&b->frame, a->frame.origin);
+    uint32_t face = slc_hull_nearest_plane(hull, local);
+    slc_vec3 normal = hull_normal(hull, face);
+    float height = v3_dot(normal, local) - hull->offsets[face];
+    if (height > -4 * hull->flatness) {
+        return height <= limit + 4 * hull->flatness && search_cores(a, b, limit, cores);
+    }
+    *cores = (convex_separation){.distance = height,
+                                 .normal = basis_rotate(&b->frame.rotation, v3_negate(normal)),
+                                 .on_a = a->frame.origin};
+    return true;
+}
+
 static bool has_closed_form(const convex *a, const convex *b) {
     return b->kind <= CONVEX_SEGMENT || (a->kind == CONVEX_POINT && b->kind == CONVEX_BOX);
 }
@@ -62,6 +78,9 @@ static bool has_closed_form(const convex *a, const convex *b) {
 /* a's kind is not after b's. */
 static bool separate_cores(const convex *a, const convex *b, float limit,
                            convex_separation *cores) {
+    if (a->kind == CONVEX_POINT && b->kind == CONVEX_HULL) {
+        return point_hull(a, b, limit, cores);
+    }
     if (!has_closed_form(a, b)) {
         return search_cores(a, b, limit, cores);
     }

@@ -8,7 +8,7 @@
 SLC_INLINE slc_vec3 local_support(const convex *body, slc_vec3 direction) {
     const slc_shape *shape = body->shape;
     if (body->kind == CONVEX_HULL) {
-        return as_hull(shape)->vertices[hull_farthest(as_hull(shape), direction)];
+        return hull_support(as_hull(shape), direction);
     }
     if (body->kind == CONVEX_CUSTOM) {
         return slc_custom_support(shape, direction);
