@@ -1,0 +1,25 @@
+/* Draws the shapes and the questions. A trial depends only on its number. */
+#ifndef SLUICE_TESTS_DIFFERENTIAL_TRIALS_H
+#define SLUICE_TESTS_DIFFERENTIAL_TRIALS_H
+
+#include "tests/differential/specimen.h"
+
+enum {
+    SHAPE_TYPES = SLC_SHAPE_COMPOUND + 1,
+    VARIANTS = 16
+};
+
+typedef struct catalogue {
+    specimen shapes[SHAPE_TYPES][VARIANTS];
+} catalogue;
+
+slc_result catalogue_create(catalogue *all);
+void catalogue_destroy(catalogue *all);
+
+trial draw_trial(const catalogue *all, uint64_t number);
+
+static inline bool has_triangles(const specimen *shape) {
+    return shape->triangle_count > 0;
+}
+
+#endif
