@@ -1,0 +1,71 @@
+function(sluice_bench_sources target)
+    sluice_strict(${target})
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
+    target_link_libraries(${target} PRIVATE sluice::sluice m)
+endfunction()
+
+# The scenes and their driver need only the library, so they build for every platform.
+file(GLOB portable CONFIGURE_DEPENDS scenes/*.c driver.c fail.c play.c tally.c timing.c)
+add_library(sluice_bench_scenes OBJECT ${portable})
+sluice_bench_sources(sluice_bench_scenes)
+
+add_executable(sluice-scene-hash scene_hash.c $<TARGET_OBJECTS:sluice_bench_scenes>)
+sluice_bench_sources(sluice-scene-hash)
+
+if(CMAKE_CROSSCOMPILING OR NOT UNIX)
+    return()
+endif()
+find_path(SLUICE_CJSON_INCLUDE_DIR cJSON.h PATH_SUFFIXES cjson)
+find_library(SLUICE_CJSON_LIBRARY cjson)
+if(NOT SLUICE_CJSON_INCLUDE_DIR OR NOT SLUICE_CJSON_LIBRARY)
+    message(WARNING "Sluice: sluice-bench is left out, since cJSON is not installed")
+    return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${portable} ${CMAKE_CURRENT_SOURCE_DIR}/scene_hash.c)
+add_executable(sluice-bench ${sources} $<TARGET_OBJECTS:sluice_bench_scenes>)
+sluice_bench_sources(sluice-bench)
+target_include_directories(sluice-bench SYSTEM PRIVATE ${SLUICE_CJSON_INCLUDE_DIR})
+target_link_libraries(sluice-bench PRIVATE ${SLUICE_CJSON_LIBRARY} pthread)
+
+# Each peer has a target of its own, so that its compiler flags reach no other code.
+function(sluice_bench_peer name)
+    add_library(sluice_peer_${name} OBJECT ${ARGN})
+    sluice_bench_sources(sluice_peer_${name})
+    target_compile_features(sluice_peer_${name} PRIVATE cxx_std_17)
+    target_compile_options(sluice_peer_${name} PRIVATE -fno-rtti -fno-exceptions)
+    string(TOUPPER ${name} upper)
+    target_compile_definitions(sluice-bench PRIVATE BENCH_HAS_${upper})
+    target_sources(sluice-bench PRIVATE $<TARGET_OBJECTS:sluice_peer_${name}>)
+endfunction()
+
+find_package(Jolt CONFIG QUIET)
+find_package(Bullet MODULE QUIET)
+if(Jolt_FOUND OR BULLET_FOUND)
+    enable_language(CXX)
+    set_target_properties(sluice-bench PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
+if(Jolt_FOUND)
+    sluice_bench_peer(jolt peers/jolt.cpp peers/jolt_contacts.cpp peers/jolt_pairs.cpp)
+    # Jolt's package adds definitions by our build type, and they change its classes' layout. A
+    # Distribution build has only the unconditional ones.
+    get_target_property(configurations Jolt::Jolt IMPORTED_CONFIGURATIONS)
+    if(configurations STREQUAL "DISTRIBUTION")
+        get_target_property(definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+        string(GENEX_STRIP "${definitions}" definitions)
+        set_target_properties(Jolt::Jolt PROPERTIES
+            INTERFACE_COMPILE_DEFINITIONS "${definitions};NDEBUG")
+    endif()
+    target_link_libraries(sluice_peer_jolt PRIVATE Jolt::Jolt)
+    get_target_property(library Jolt::Jolt LOCATION)
+    target_link_libraries(sluice-bench PRIVATE ${library})
+endif()
+
+if(BULLET_FOUND)
+    sluice_bench_peer(bullet peers/bullet.cpp)
+    target_include_directories(sluice_peer_bullet SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+    target_link_libraries(sluice-bench PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+endif()
