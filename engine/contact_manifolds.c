@@ -1,6 +1,7 @@
 /* Turns a pair's hits into manifolds, in the place where the host will read them: combines the
  * bodies' surfaces, hands on the last step's warm-start values, and passes each to the listener. */
 #include "engine/contact_worker.h"
+#include "narrowphase_stub/compound_seam.h"
 
 #define DEFAULT_FRICTION 0.5f
 #define STATIC_DOMINANCE 128
@@ -159,6 +160,7 @@ static void count_miss(contact_worker *worker, contact_record *record, const sha
 typedef struct record_writer {
     contact_worker *worker;
     const open_pair *pair;
+    part_pair roots;
     pair_surface surface;
     slc_contact_point *points;
     contact_link *links; /* null without a listener */
@@ -243,6 +245,23 @@ static void record_test(record_writer *writer, const part_pair *parts, uint32_t 
     }
 }
 
+/* Removes the ghost normals where a compound's children lie flush. It may add points. A host's
+ * own narrow phase has the last word on its manifolds. */
+static void mend_seams(const record_writer *writer, const part_pair *parts, slc_raw_manifold *raw) {
+    const open_pair *pair = writer->pair;
+    const slc_engine *engine = writer->worker->engine;
+    if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
+        (engine->narrowphase && engine->narrowphase != slc_narrowphase_collide)) {
+        return;
+    }
+    if (parts->a.sub_shape != 0) {
+        slc_compound_mend_seam(&writer->roots.a, &parts->a, &parts->b, true, pair->margin, raw);
+    }
+    if (parts->b.sub_shape != 0) {
+        slc_compound_mend_seam(&writer->roots.b, &parts->b, &parts->a, false, pair->margin, raw);
+    }
+}
+
 /* Takes a block with room for every hit. False if there are none, or after a failure. */
 static bool take_block(record_writer *writer) {
     contact_worker *worker = writer->worker;
@@ -257,6 +276,9 @@ static bool take_block(record_writer *writer) {
         }
         links += (pair->callbacks & SLC_BODY_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = scratch->hits[hit].next) {
+            if (test->parts != SLC_NO_INDEX) {
+                mend_seams(writer, &scratch->parts[test->parts], &scratch->hits[hit].raw);
+            }
             manifolds++;
             points += scratch->hits[hit].raw.point_count;
         }
@@ -279,14 +301,14 @@ static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair
     writer.last_manifolds = (index_range){0, 0};
     writer.last_link = 0;
     writer.listener.standing = SLC_VALIDATE_ACCEPT;
+    writer.roots = slc_pair_roots(worker, pair);
     if (take_block(&writer)) {
-        part_pair roots = slc_pair_roots(worker, pair);
         writer.surface = surface_of(worker->frame, pair);
         for (uint32_t i = pair->tests.first; i < pair->tests.end && !is_complete(record); i++) {
             const shape_test *test = &worker->scratch->tests[i];
             if (test->first_hit != SLC_NO_INDEX) {
                 bool is_root = test->parts == SLC_NO_INDEX;
-                record_test(&writer, is_root ? &roots : &worker->scratch->parts[test->parts],
+                record_test(&writer, is_root ? &writer.roots : &worker->scratch->parts[test->parts],
                             test->first_hit);
             }
         }

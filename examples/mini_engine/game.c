@@ -1,0 +1,70 @@
+/* The entities, and all that passes between them and the world. */
+#include "game.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Contacts are found this early, so the solver can stop a falling body before it sinks in. */
+#define MARGIN 0.08f
+
+void expect(bool condition, const char *claim) {
+    if (!condition) {
+        (void)fprintf(stderr, "mini_engine: expected that %s\n", claim);
+        exit(1);
+    }
+}
+
+void check(slc_result result) {
+    if (slc_failed(result)) {
+        char text[256];
+        (void)fprintf(stderr, "mini_engine: %s\n", slc_result_format(result, text, sizeof text));
+        exit(1);
+    }
+}
+
+game game_create(uint32_t capacity, slc_jobs *jobs) {
+    game g = {.entities = calloc(capacity, sizeof(entity)),
+              .capacity = capacity,
+              .solver = solver_create()};
+    expect(g.entities && g.solver, "there is memory for the game");
+    check(slc_world_create(&(slc_world_desc){.jobs = jobs, .margin = MARGIN}, &g.world));
+    return g;
+}
+
+void game_destroy(game *g) {
+    slc_world_destroy(g->world);
+    solver_destroy(g->solver);
+    free(g->entities);
+}
+
+entity *game_spawn(game *g, slc_body_desc desc) {
+    expect(g->count < g->capacity, "there is room for another entity");
+    entity *spawned = &g->entities[g->count];
+    *spawned = (entity){.position = desc.position, .rotation.w = 1};
+    if (desc.motion == SLC_MOTION_DYNAMIC) {
+        slc_bounds bounds;
+        check(slc_shape_get_bounds(desc.shape, &(slc_pose){0}, &bounds));
+        vec size = sub(bounds.max, bounds.min);
+        spawned->inverse_mass = 1 / (size.x * size.y * size.z);
+        spawned->inverse_inertia = spawned->inverse_mass * 18 / dot(size, size);
+    }
+    desc.user_data = g->count++;
+    check(slc_body_add(g->world, &desc, &spawned->body));
+    slc_shape_release(desc.shape);
+    return spawned;
+}
+
+/* Sluice reads the poses straight from the entities. Those that did not move cost it nothing more.
+ */
+void game_step(game *g) {
+    slc_pose_batch poses = {.bodies = &g->entities->body,
+                            .positions = &g->entities->position,
+                            .rotations = &g->entities->rotation,
+                            .count = g->count,
+                            .body_stride = sizeof(entity),
+                            .position_stride = sizeof(entity),
+                            .rotation_stride = sizeof(entity)};
+    check(slc_bodies_stage_poses(g->world, &poses));
+    check(slc_world_step(g->world));
+    solver_step(g->solver, g->entities, g->count, slc_world_get_contacts(g->world));
+}

@@ -1,0 +1,54 @@
+/* A small rigid-body engine. It owns the entities, gravity and the solver; Sluice finds the
+ * contacts.
+ */
+#ifndef MINI_ENGINE_GAME_H
+#define MINI_ENGINE_GAME_H
+
+#include "vector.h"
+
+#include <sluice/sluice.h>
+
+#define STEP_SECONDS (1.0f / 60)
+
+/* Each body turns like a ball, with one inertia about every axis. */
+typedef struct entity {
+    slc_body body;
+    slc_position position;
+    slc_quat rotation;
+    vec velocity, spin;
+    vec moved, turned;                   /* since the contacts were found */
+    float inverse_mass, inverse_inertia; /* zero unless it is dynamic */
+} entity;
+
+typedef struct solver solver;
+
+/* A body's user data is the index of its entity. */
+typedef struct game {
+    slc_world *world;
+    entity *entities;
+    uint32_t count, capacity;
+    solver *solver;
+} game;
+
+/* These print what went wrong, and end the program. */
+void check(slc_result result);
+void expect(bool condition, const char *claim);
+
+game game_create(uint32_t capacity, slc_jobs *jobs);
+void game_destroy(game *g);
+
+/* Takes over the caller's reference to the shape. The entity never moves in memory. */
+entity *game_spawn(game *g, slc_body_desc desc);
+
+void game_step(game *g);
+
+solver *solver_create(void);
+void solver_destroy(solver *s);
+
+/* Advances the entities by one step, under gravity and these contacts. */
+void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list contacts);
+
+/* Writes a PPM picture of the world. */
+void write_picture(const slc_world *world, vec eye, vec target, const char *path);
+
+#endif

@@ -1,0 +1,240 @@
+/* Three scenes for the engine, each of which checks its own outcome.
+ *
+ *     example_mini_engine [FOLDER]
+ *
+ * Given a folder, it writes pictures of the scenes there, and a capture of the rockfall. */
+#include "game.h"
+
+#include <stdio.h>
+
+#ifdef SLUICE_SLOW_BUILD
+#define ROCK_COUNT 200u
+#else
+#define ROCK_COUNT 5000u
+#endif
+
+static const char *path_in(const char *folder, const char *name, char path[static FILENAME_MAX]) {
+    int written = snprintf(path, FILENAME_MAX, "%s/%s", folder, name);
+    expect(written > 0 && written < FILENAME_MAX, "the folder's name is shorter");
+    return path;
+}
+
+static void photograph(const game *g, vec eye, vec target, const char *folder, const char *name) {
+    char path[FILENAME_MAX];
+    if (folder) {
+        write_picture(g->world, eye, target, path_in(folder, name, path));
+    }
+}
+
+static void run(game *g, int steps) {
+    for (int i = 0; i < steps; i++) {
+        game_step(g);
+    }
+}
+
+static slc_shape *box(float x, float y, float z) {
+    slc_shape *shape;
+    check(slc_shape_create_box(&(slc_box_desc){.half_size = {x, y, z}}, &shape));
+    return shape;
+}
+
+static slc_shape *sphere(float radius) {
+    slc_shape *shape;
+    check(slc_shape_create_sphere(&(slc_sphere_desc){.radius = radius}, &shape));
+    return shape;
+}
+
+static void spawn_floor(game *g) {
+    slc_shape *plane;
+    check(slc_shape_create_plane(&(slc_plane_desc){0}, &plane));
+    game_spawn(g, (slc_body_desc){.shape = plane, .motion = SLC_MOTION_STATIC});
+}
+
+/* ---- A stack of ten boxes, none of them quite square on the last ---- */
+
+static void stack(const char *folder) {
+    game g = game_create(11, NULL);
+    spawn_floor(&g);
+    entity *top = NULL;
+    for (int i = 0; i < 10; i++) {
+        vec at = {0.03f * (float)(i % 3), 0.5f + 1.01f * (float)i, 0.02f * (float)(i % 2)};
+        top = game_spawn(&g, (slc_body_desc){.shape = box(0.5f, 0.5f, 0.5f), .position = at});
+        top->rotation = turn(top->rotation, (vec){0, 0.1f * (float)(i % 4), 0});
+    }
+    run(&g, 1000);
+    float drift = length(sub(top->position, (vec){0, 9.5f, 0.02f}));
+    printf("stack: after 1000 steps the top box is %.3f m from its place\n", (double)drift);
+    photograph(&g, (vec){12, 9, 18}, (vec){0, 5, 0}, folder, "stack.ppm");
+    expect(drift < 0.05f && length(top->velocity) < 0.01f, "the stack stands still");
+    game_destroy(&g);
+}
+
+/* ---- Bodies of every kind, falling on hills ---- */
+
+enum {
+    TERRAIN_SAMPLES = 65
+};
+
+static float terrain_height(float x, float z) {
+    return 0.5f * sinf(0.3f * x) * cosf(0.25f * z) + 0.0015f * (x * x + z * z);
+}
+
+static slc_shape *terrain(void) {
+    static float heights[TERRAIN_SAMPLES][TERRAIN_SAMPLES];
+    for (int z = 0; z < TERRAIN_SAMPLES; z++) {
+        for (int x = 0; x < TERRAIN_SAMPLES; x++) {
+            heights[z][x] = terrain_height((float)x - 32, (float)z - 32);
+        }
+    }
+    slc_shape *shape;
+    slc_height_field_desc desc = {
+        .heights = &heights[0][0], .count_x = TERRAIN_SAMPLES, .count_z = TERRAIN_SAMPLES};
+    check(slc_shape_create_height_field(&desc, &shape));
+    return shape;
+}
+
+static void make_rocks(slc_shape *rocks[5]) {
+    static const vec corners[] = {{0.35f, 0, 0},  {-0.35f, 0, 0}, {0, 0.25f, 0},
+                                  {0, -0.25f, 0}, {0, 0, 0.3f},   {0, 0, -0.3f}};
+    rocks[0] = sphere(0.25f);
+    rocks[1] = box(0.25f, 0.18f, 0.22f);
+    slc_capsule_desc capsule = {.radius = 0.18f, .half_height = 0.17f};
+    check(slc_shape_create_capsule(&capsule, &rocks[2]));
+    check(slc_shape_create_hull(&(slc_hull_desc){.points = corners, .point_count = 6}, &rocks[3]));
+    slc_compound_child parts[] = {{.shape = sphere(0.18f), .position.x = 0.15f},
+                                  {.shape = box(0.15f, 0.15f, 0.15f), .position.x = -0.15f}};
+    slc_compound_desc compound = {.children = parts, .child_count = 2};
+    check(slc_shape_create_compound(&compound, &rocks[4]));
+    slc_shape_release(parts[0].shape);
+    slc_shape_release(parts[1].shape);
+}
+
+static float noise(uint32_t *state) {
+    *state = *state * 1664525u + 1013904223u;
+    return (float)(*state >> 8) / 8388608 - 1;
+}
+
+/* Two layers, one above the other. */
+static void spawn_rocks(game *g) {
+    slc_shape *rocks[5];
+    make_rocks(rocks);
+    uint32_t side = (uint32_t)sqrtf(ROCK_COUNT / 2.0f), seed = 1;
+    for (uint32_t i = 0; i < ROCK_COUNT; i++) {
+        uint32_t column = i / 2 % side, line = i / 2 / side;
+        float x = 0.95f * ((float)column - 0.5f * (float)side) + 0.1f * noise(&seed);
+        float z = 0.95f * ((float)line - 0.5f * (float)side) + 0.1f * noise(&seed);
+        vec at = {x, terrain_height(x, z) + 1 + (float)(i % 2), z};
+        slc_shape_retain(rocks[i % 5]);
+        entity *rock = game_spawn(g, (slc_body_desc){.shape = rocks[i % 5], .position = at});
+        rock->spin.x = 4 * noise(&seed);
+        rock->spin.z = 4 * noise(&seed);
+    }
+    for (int i = 0; i < 5; i++) {
+        slc_shape_release(rocks[i]);
+    }
+}
+
+static bool write_to_file(const slc_bytes *bytes, void *file) {
+    return fwrite(bytes->data, 1, bytes->size, file) == bytes->size;
+}
+
+static void run_captured(game *g, int steps, const char *folder) {
+    char path[FILENAME_MAX];
+    FILE *file = fopen(path_in(folder, "rockfall.capture", path), "wb");
+    expect(file, "the capture can be created");
+    check(slc_world_start_capture(g->world, &(slc_writer){write_to_file, file}));
+    run(g, steps);
+    check(slc_world_stop_capture(g->world));
+    expect(fclose(file) == 0, "the capture can be written");
+}
+
+static void rockfall(const char *folder) {
+    slc_jobs *jobs;
+    check(slc_jobs_create(NULL, &jobs));
+    game g = game_create(ROCK_COUNT + 1, jobs);
+    slc_jobs_release(jobs);
+    game_spawn(&g, (slc_body_desc){
+                       .shape = terrain(), .position = {-32, 0, -32}, .motion = SLC_MOTION_STATIC});
+    spawn_rocks(&g);
+    vec eye = {14, 13, 36}, target = {0, -3, 4};
+    photograph(&g, eye, target, folder, "rockfall-before.ppm");
+    if (folder) {
+        run_captured(&g, 120, folder);
+    } else {
+        run(&g, 120);
+    }
+    run(&g, 240);
+    photograph(&g, eye, target, folder, "rockfall-after.ppm");
+
+    float lowest = INFINITY, fastest = 0;
+    uint32_t moving = 0;
+    for (const entity *rock = g.entities + 1; rock < g.entities + g.count; rock++) {
+        lowest =
+            fminf(lowest, rock->position.y - terrain_height(rock->position.x, rock->position.z));
+        fastest = fmaxf(fastest, length(rock->velocity));
+        moving += !(length(rock->velocity) < 0.05f);
+    }
+    printf("rockfall: of %u bodies %u still move, at up to %.2f m/s; the lowest centre is %.2f m "
+           "above the ground\n",
+           ROCK_COUNT, moving, (double)fastest, (double)lowest);
+    expect(lowest > 0.1f, "no rock sinks into the terrain");
+    expect(moving <= ROCK_COUNT / 100 && fastest < 1, "the rocks settle");
+    game_destroy(&g);
+}
+
+/* ---- A ball that jumps through a platform and a trigger, and lands on the platform ---- */
+
+static void pass_from_below(const slc_contact_call *call, void *context) {
+    const entity *platform = context;
+    check(slc_contact_apply_one_way(call, &(slc_one_way_desc){.platform = platform->body}));
+}
+
+static bool is_between(slc_body a, slc_body b, const entity *one, const entity *other) {
+    return (a.id == one->body.id && b.id == other->body.id) ||
+           (a.id == other->body.id && b.id == one->body.id);
+}
+
+static void jump(const char *folder) {
+    game g = game_create(4, NULL);
+    spawn_floor(&g);
+    entity *ball = game_spawn(&g, (slc_body_desc){.shape = sphere(0.4f), .position.y = 0.4f});
+    entity *trigger = game_spawn(&g, (slc_body_desc){.shape = box(0.2f, 0.2f, 0.2f),
+                                                     .position.y = 4.2f,
+                                                     .motion = SLC_MOTION_STATIC,
+                                                     .flags = SLC_BODY_SENSOR});
+    entity *platform = game_spawn(&g, (slc_body_desc){.shape = box(2, 0.1f, 2),
+                                                      .position.y = 2,
+                                                      .motion = SLC_MOTION_STATIC,
+                                                      .flags = SLC_BODY_LISTENER});
+    check(
+        slc_world_set_callbacks(g.world, &(slc_callbacks_desc){.added = pass_from_below,
+                                                               .persisted = pass_from_below,
+                                                               .context = platform,
+                                                               .flagged_only = SLC_BODY_LISTENER}));
+    ball->velocity.y = 8.5f;
+    int entered = 0, left = 0;
+    for (int step = 0; step < 180; step++) {
+        game_step(&g);
+        slc_events events = slc_world_get_contact_events(g.world);
+        for (uint32_t i = 0; i < events.ended_count; i++) {
+            left += is_between(events.ended[i].a, events.ended[i].b, ball, trigger);
+        }
+        for (uint32_t i = 0; i < events.began_count; i++) {
+            entered += is_between(events.began[i].a, events.began[i].b, ball, trigger);
+        }
+    }
+    printf("jump: the ball entered the trigger %d time, and rests at %.2f m\n", entered,
+           (double)ball->position.y);
+    photograph(&g, (vec){7, 5, 10}, (vec){0, 2, 0}, folder, "jump.ppm");
+    expect(entered == 1 && left == 1, "the trigger fires once, and lets the ball through");
+    expect(fabsf(ball->position.y - 2.5f) < 0.01f, "the ball lands on the platform");
+    game_destroy(&g);
+}
+
+int main(int count, char **arguments) {
+    const char *folder = count > 1 ? arguments[1] : NULL;
+    stack(folder);
+    rockfall(folder);
+    jump(folder);
+    return 0;
+}

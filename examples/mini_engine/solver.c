@@ -1,0 +1,200 @@
+/* Sequential impulses, in substeps that share one set of contacts. Each point starts from the
+ * impulses that it ended the last step with, which is what lets a tall stack stand. */
+#include "game.h"
+
+#include <stdlib.h>
+
+#define SUBSTEPS 4
+#define SUBSTEP_SECONDS (STEP_SECONDS / SUBSTEPS)
+#define GRAVITY 9.81f
+
+/* Overlap is pushed out by a damped spring, no faster than this. */
+#define SPRING_HERTZ 60.0f
+#define SPRING_DAMPING 8.0f
+#define MAX_PUSH_SPEED 2.0f
+
+/* The lever, in metres, with which the load on a point resists rolling. */
+#define ROLLING_RESISTANCE 0.06f
+
+/* One contact point, ready to be solved. The impulses act on b, and their opposites on a. */
+typedef struct row {
+    entity *a, *b;
+    slc_contact_point *point;
+    vec normal, arm_a, arm_b, surface_velocity;
+    float distance, friction;
+    float normal_mass, friction_mass, rolling_mass;
+    float push;
+    vec grip;
+} row;
+
+struct solver {
+    row *rows;
+    size_t count, capacity;
+};
+
+/* How one pass treats overlap. A rigid one has no rate and no give. */
+typedef struct spring {
+    float rate, give;
+} spring;
+
+solver *solver_create(void) {
+    return calloc(1, sizeof(solver));
+}
+
+void solver_destroy(solver *s) {
+    free(s->rows);
+    free(s);
+}
+
+static float mass_at(const entity *a, const entity *b, vec lever_a, vec lever_b) {
+    return 1 / (a->inverse_mass + a->inverse_inertia * dot(lever_a, lever_a) + b->inverse_mass +
+                b->inverse_inertia * dot(lever_b, lever_b));
+}
+
+static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifold,
+                    slc_contact_point *point) {
+    if (s->count == s->capacity) {
+        s->capacity = 2 * s->capacity + 64;
+        row *rows = realloc(s->rows, s->capacity * sizeof *rows);
+        expect(rows, "there is memory for the solver");
+        s->rows = rows;
+    }
+    vec normal = manifold->normal;
+    vec middle = scale(add(point->on_a, point->on_b), 0.5f);
+    vec arm_a = sub(middle, a->position), arm_b = sub(middle, b->position);
+    const float *last = point->warm_start; /* zero in a new point */
+    s->rows[s->count++] =
+        (row){.a = a,
+              .b = b,
+              .point = point,
+              .normal = normal,
+              .arm_a = arm_a,
+              .arm_b = arm_b,
+              .surface_velocity = manifold->surface_velocity,
+              .distance = point->distance,
+              .friction = manifold->friction,
+              .normal_mass = mass_at(a, b, cross(arm_a, normal), cross(arm_b, normal)),
+              .friction_mass = mass_at(a, b, arm_a, arm_b),
+              .rolling_mass = 1 / (a->inverse_inertia + b->inverse_inertia),
+              .push = last[0],
+              .grip = across((vec){last[1], last[2], last[3]}, normal)};
+}
+
+static void gather_rows(solver *s, entity *entities, slc_contact_list contacts) {
+    s->count = 0;
+    for (uint32_t i = 0; i < contacts.count; i++) {
+        const slc_contact *contact = &contacts.items[i];
+        entity *a = &entities[contact->user_data_a], *b = &entities[contact->user_data_b];
+        for (uint32_t m = 0; m < contact->manifold_count; m++) {
+            const slc_manifold *manifold = &contact->manifolds[m];
+            if (manifold->response != SLC_RESPONSE_BLOCK) {
+                continue;
+            }
+            for (uint32_t p = 0; p < manifold->point_count; p++) {
+                add_row(s, a, b, manifold, &manifold->points[p]);
+            }
+        }
+    }
+}
+
+static void keep_impulses(const row *r) {
+    float *next = r->point->warm_start;
+    next[0] = r->push;
+    next[1] = r->grip.x;
+    next[2] = r->grip.y;
+    next[3] = r->grip.z;
+}
+
+static inline void apply(const row *r, vec impulse) {
+    entity *a = r->a, *b = r->b;
+    a->velocity = sub(a->velocity, scale(impulse, a->inverse_mass));
+    a->spin = sub(a->spin, scale(cross(r->arm_a, impulse), a->inverse_inertia));
+    b->velocity = add(b->velocity, scale(impulse, b->inverse_mass));
+    b->spin = add(b->spin, scale(cross(r->arm_b, impulse), b->inverse_inertia));
+}
+
+/* Of b's side of the point against a's. */
+static inline vec relative(const row *r, vec linear_a, vec angular_a, vec linear_b, vec angular_b) {
+    return sub(add(linear_b, cross(angular_b, r->arm_b)),
+               add(linear_a, cross(angular_a, r->arm_a)));
+}
+
+static inline vec relative_velocity(const row *r) {
+    return relative(r, r->a->velocity, r->a->spin, r->b->velocity, r->b->spin);
+}
+
+static void solve_push(row *r, spring soft) {
+    vec moved = relative(r, r->a->moved, r->a->turned, r->b->moved, r->b->turned);
+    float distance = r->distance + dot(moved, r->normal);
+    float speed = dot(relative_velocity(r), r->normal);
+    float change;
+    if (distance > 0) { /* they may close the gap, and no more */
+        change = -r->normal_mass * (speed + distance / SUBSTEP_SECONDS);
+    } else {
+        float wanted = -distance * soft.rate;
+        wanted = wanted < MAX_PUSH_SPEED ? wanted : MAX_PUSH_SPEED;
+        change = (1 - soft.give) * r->normal_mass * (wanted - speed) - soft.give * r->push;
+    }
+    change = change > -r->push ? change : -r->push;
+    r->push += change;
+    apply(r, scale(r->normal, change));
+}
+
+static void solve_grip(row *r) {
+    vec slip = across(add(relative_velocity(r), r->surface_velocity), r->normal);
+    vec grip = shorten(sub(r->grip, scale(slip, r->friction_mass)), r->friction * r->push);
+    apply(r, sub(grip, r->grip));
+    r->grip = grip;
+}
+
+static void resist_rolling(const row *r) {
+    vec torque =
+        shorten(scale(sub(r->a->spin, r->b->spin), r->rolling_mass), ROLLING_RESISTANCE * r->push);
+    r->a->spin = sub(r->a->spin, scale(torque, r->a->inverse_inertia));
+    r->b->spin = add(r->b->spin, scale(torque, r->b->inverse_inertia));
+}
+
+static spring contact_spring(void) {
+    float omega = 6.2831853f * SPRING_HERTZ;
+    float drag = 2 * SPRING_DAMPING + SUBSTEP_SECONDS * omega;
+    return (spring){omega / drag, 1 / (1 + SUBSTEP_SECONDS * omega * drag)};
+}
+
+static void substep(solver *s, entity *entities, uint32_t count) {
+    for (entity *e = entities; e < entities + count; e++) {
+        e->velocity.y -= e->inverse_mass > 0 ? GRAVITY * SUBSTEP_SECONDS : 0;
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        const row *r = &s->rows[i];
+        apply(r, add(scale(r->normal, r->push), r->grip));
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        resist_rolling(&s->rows[i]);
+        solve_push(&s->rows[i], contact_spring());
+    }
+    for (entity *e = entities; e < entities + count; e++) {
+        e->moved = add(e->moved, scale(e->velocity, SUBSTEP_SECONDS));
+        e->turned = add(e->turned, scale(e->spin, SUBSTEP_SECONDS));
+    }
+    /* A rigid pass takes back the speed that the springs gave, so nothing pops out of an overlap.
+     */
+    for (size_t i = 0; i < s->count; i++) {
+        solve_push(&s->rows[i], (spring){0});
+        solve_grip(&s->rows[i]);
+    }
+}
+
+void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list contacts) {
+    gather_rows(s, entities, contacts);
+    for (int i = 0; i < SUBSTEPS; i++) {
+        substep(s, entities, count);
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        keep_impulses(&s->rows[i]);
+    }
+    for (entity *e = entities; e < entities + count; e++) {
+        e->position = add(e->position, e->moved);
+        e->rotation = turn(e->rotation, e->turned);
+        e->moved = e->turned = (vec){0};
+    }
+}
