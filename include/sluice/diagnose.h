@@ -41,7 +41,29 @@ typedef enum slc_cause {
     /* These stop nothing. They say why a pair that passes has no contact, or only touches. */
     SLC_CAUSE_BOUNDS_ONLY = 19,
     SLC_CAUSE_SENSOR = 20,
-    SLC_CAUSE_SOLVER_BITS = 21
+    SLC_CAUSE_SOLVER_BITS = 21,
+
+    /* A query's, in the order of its funnel. The first ten name the field of its filter. */
+    SLC_CAUSE_QUERY_TREES = 32,
+    SLC_CAUSE_QUERY_LAYERS = 33,
+    SLC_CAUSE_QUERY_AS_LAYER = 34,
+    SLC_CAUSE_QUERY_GROUP_BITS = 35,
+    SLC_CAUSE_QUERY_SKIP = 36,
+    SLC_CAUSE_QUERY_IGNORE = 37,
+    SLC_CAUSE_QUERY_BODY_FILTER = 38,
+    SLC_CAUSE_QUERY_WORDS = 39,
+    SLC_CAUSE_QUERY_CHANNELS = 40,
+    SLC_CAUSE_QUERY_PRE_FILTER = 41,
+    SLC_CAUSE_QUERY_SIMULATION_ONLY = 42, /* a compound's child is flagged so */
+    SLC_CAUSE_QUERY_SHAPE_FILTER = 43,
+    SLC_CAUSE_QUERY_UNSUPPORTED = 44,
+    SLC_CAUSE_QUERY_TOO_SHORT = 45,
+    SLC_CAUSE_QUERY_BACK_FACE = 46,
+    SLC_CAUSE_QUERY_MOVES_AWAY = 47, /* a sweep starts touching, and does not move into it */
+    SLC_CAUSE_QUERY_STARTS_INSIDE = 48,
+    SLC_CAUSE_QUERY_POST_FILTER = 49,
+    SLC_CAUSE_QUERY_HIDDEN = 50, /* another body blocks first */
+    SLC_CAUSE_QUERY_NO_ROOM = 51 /* it touches, and is not listed */
 } slc_cause;
 
 typedef struct slc_explanation {

@@ -1,0 +1,112 @@
+/* Walks a tree for the leaf lanes that a volume, a ray or a swept box meets.
+ *
+ * Every test is monotonic in floats: a box that passes makes any box around it pass. So what a walk
+ * finds depends on the bodies' boxes alone, and never on the shape of the tree. */
+#ifndef SLUICE_BROADPHASE_QUERY_H
+#define SLUICE_BROADPHASE_QUERY_H
+
+#include "broadphase/tree.h"
+
+#include <sluice/world.h>
+
+/* Longer than any path between two places, and finite. */
+#define LONGEST_CAST (16 * SLC_MAX_COORDINATE)
+
+/* ---- What is looked for ---- */
+
+typedef enum slc_probe_kind {
+    PROBE_BOX,
+    PROBE_SPHERE,
+    PROBE_ORIENTED_BOX,
+    PROBE_CAST
+} slc_probe_kind;
+
+/* An oriented box's three faces and nine edge pairs; the world's axes are tested by its bounds. */
+#define PROBE_AXIS_COUNT 12u
+
+/* Along `direction`, the probe reaches `radius` either way from its centre. */
+typedef struct slc_probe_axis {
+    slc_vec3 direction;
+    float radius;
+} slc_probe_axis;
+
+typedef struct slc_probe {
+    slc_probe_kind kind;
+    slc_bounds bounds;  /* of a box or an oriented box, or of a cast at its start */
+    slc_vec3 direction; /* of a cast: unit */
+    slc_position centre;
+    float radius;
+    slc_probe_axis axes[PROBE_AXIS_COUNT];
+} slc_probe;
+
+/* Makes the probe an oriented box. */
+void slc_probe_orient(slc_probe *probe, const slc_pose *pose, slc_vec3 half_size);
+
+/* The test that a walk makes of each lane. Only a cast reads `length`, and it errs towards passing
+ * by more than the rounding of any exact test. */
+bool slc_probe_meets(const slc_probe *probe, float length, const slc_bounds *box);
+
+typedef struct slc_box_entry {
+    float distance;
+    slc_vec3 normal; /* of the face that is entered; against the direction if it starts inside */
+    bool started_inside;
+} slc_box_entry;
+
+/* Where `start`, moving along a unit direction, first overlaps `box`. False if it never does. */
+bool slc_box_cast(const slc_bounds *start, slc_vec3 direction, const slc_bounds *box,
+                  slc_box_entry *entry);
+
+/* ---- Walking ---- */
+
+#define SHEET_ROWS 16u
+
+/* Some nodes of one level, tested together. Node r has lanes 4r to 4r + 3. */
+typedef struct slc_sheet {
+    _Alignas(16) uint32_t children[SHEET_ROWS * 4];
+    float entries[SHEET_ROWS * 4]; /* a cast meets nothing in the lane before this distance */
+    const slc_node *nodes[SHEET_ROWS];
+} slc_sheet;
+
+typedef struct slc_walk slc_walk;
+
+/* Gets a bit for each lane of a sheet of leaves that passes or is marked CHILD_MOVED. Returns false
+ * to end the walk. */
+typedef bool slc_leaves_fn(slc_walk *walk, const slc_sheet *leaves, uint64_t lanes);
+
+struct slc_walk {
+    slc_leaves_fn *visit;
+    float length;     /* of a cast, up to LONGEST_CAST; `visit` may shorten it */
+    uint32_t classes; /* lanes whose words have none of these are skipped; zero skips none */
+    uint32_t nodes_visited;
+    slc_probe probe;
+};
+
+/* The most that `sort` takes, and how far it may write past them. */
+#define SORT_LIMIT 192u
+#define SORT_PADDING 8u
+
+/* The walks return false if `visit` ended them. Movers may widen the nodes meanwhile. */
+typedef struct slc_query_kernels {
+    /* The tree must not be empty. A cast goes roughly nearest first. */
+    bool (*walk)(slc_walk *walk, const slc_tree *tree);
+    /* Lanes 0 to `last_lane` of a flat list of leaves, whatever their words. */
+    bool (*scan)(slc_walk *walk, const slc_node *leaves, uint32_t last_lane);
+    /* Writes distinct slots to `sorted` in rising order. */
+    void (*sort)(uint32_t *slots, uint32_t count, uint32_t *sorted);
+} slc_query_kernels;
+
+extern const slc_query_kernels slc_query_kernels_scalar;
+extern const slc_query_kernels slc_query_kernels_baseline;
+extern const slc_query_kernels slc_query_kernels_avx2;
+
+/* For a path that slc_kernels_choose has resolved. */
+static inline const slc_query_kernels *query_kernels_of(slc_simd simd) {
+#if defined(__x86_64__)
+    if (simd == SLC_SIMD_AVX2) {
+        return &slc_query_kernels_avx2;
+    }
+#endif
+    return simd == SLC_SIMD_SCALAR ? &slc_query_kernels_scalar : &slc_query_kernels_baseline;
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* The query kernels in AVX2. */
+#include "base/compiler.h"
+
+#if defined(__x86_64__)
+#define SLC_PATH_AVX2
+
+#include "broadphase/query_kernel.h"
+
+const slc_query_kernels slc_query_kernels_avx2 = {walk_tree, scan_leaves, sort_slots};
+#endif

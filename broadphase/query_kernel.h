@@ -1,0 +1,202 @@
+/* The walk's inner loops.
+ *
+ * A walk tests up to sixteen nodes of a level into one sheet before it looks at any result. So no
+ * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded sheet
+ * into slices by distance and takes the nearest first, so that a hit there spares it the rest. The
+ * stack holds one sheet for each level. */
+#ifndef SLUICE_BROADPHASE_QUERY_KERNEL_H
+#define SLUICE_BROADPHASE_QUERY_KERNEL_H
+
+#include "broadphase/query_lanes.h"
+
+/* About how many nodes a cast takes down at once. */
+#define SLICE_LANES 6u
+
+typedef struct descent {
+    probe_lanes lanes;
+    slc_walk *walk;
+    const slc_tree *tree;
+} descent;
+
+SLC_INLINE uint32_t count_lanes(uint64_t lanes) {
+    return count_bits((uint32_t)lanes) + count_bits((uint32_t)(lanes >> 32));
+}
+
+/* Tests a node into a row, and returns the lanes that pass. A cast's others get a NaN entry. */
+SLC_INLINE uint64_t fill_row(const probe_lanes *lanes, slc_probe_kind kind, const slc_node *node,
+                             bool is_leaf, f4 length, uint32_t classes, slc_sheet *sheet,
+                             uint32_t row) {
+    const u4 zero = u4_splat(0);
+    f4 entry = f4_splat(0);
+    u4 passing = test_node(lanes, kind, node, length, &entry);
+    u4 children = u4_load_shared(node->child);
+    if (is_leaf) {
+        u4 unmoved = u4_equal(u4_and(children, u4_splat(CHILD_MOVED)), zero);
+        passing = u4_or(passing, u4_equal(unmoved, zero));
+        entry = f4_from_bits(u4_and(f4_bits(entry), unmoved));
+        sheet->nodes[row] = node;
+    }
+    if (classes) {
+        u4 foreign = u4_equal(u4_and(u4_load(node->word), u4_splat(classes)), zero);
+        passing = u4_and(passing, u4_equal(foreign, zero));
+    }
+    u4_store(&sheet->children[row * 4], children);
+    if (kind == PROBE_CAST) {
+        u4_store(&sheet->entries[row * 4], u4_or(f4_bits(entry), u4_equal(passing, zero)));
+    }
+    return (uint64_t)u4_mask(passing) << row * 4;
+}
+
+typedef struct filled_sheet {
+    uint64_t passing;
+    uint32_t rows;
+} filled_sheet;
+
+/* Takes as many of the `chosen` indices as fit. */
+SLC_INLINE filled_sheet fill_sheet(const descent *down, slc_probe_kind kind, uint32_t level,
+                                   bool is_leaf, const uint32_t *indices, uint64_t *chosen,
+                                   slc_sheet *sheet) {
+    const slc_node *nodes = tree_nodes(down->tree, level);
+    const f4 length = f4_splat(down->walk->length);
+    const uint32_t classes = down->walk->classes;
+    filled_sheet filled = {0};
+    do {
+        const slc_node *node = &nodes[indices[lowest_bit(*chosen)]];
+        filled.passing |=
+            fill_row(&down->lanes, kind, node, is_leaf, length, classes, sheet, filled.rows++);
+        *chosen &= *chosen - 1;
+    } while (*chosen && filled.rows < SHEET_ROWS);
+    down->walk->nodes_visited += filled.rows;
+    return filled;
+}
+
+typedef bool descend_fn(const descent *down, uint32_t level, const uint32_t *indices,
+                        uint64_t chosen);
+
+static descend_fn descend_box, descend_volume, descend_cast;
+
+SLC_INLINE uint64_t lanes_within(const slc_sheet *sheet, uint32_t rows, float distance) {
+    uint64_t lanes = 0;
+    for (uint32_t lane = 0; lane < rows * 4; lane += 4) {
+        u4 within = f4_less_equal(f4_load(&sheet->entries[lane]), f4_splat(distance));
+        lanes |= (uint64_t)u4_mask(within) << lane;
+    }
+    return lanes;
+}
+
+static bool descend_slices(const descent *down, uint32_t level, const slc_sheet *sheet,
+                           filled_sheet filled) {
+    f4 nearest = f4_splat(LONGEST_CAST), farthest = f4_splat(0);
+    for (uint32_t row = 0; row < filled.rows; row++) {
+        nearest = f4_min(f4_load(&sheet->entries[row * 4]), nearest);
+        farthest = f4_max(f4_load(&sheet->entries[row * 4]), farthest);
+    }
+    float lows[4], highs[4];
+    f4_store(lows, nearest);
+    f4_store(highs, farthest);
+    float cut = min_f(min_f(lows[0], lows[1]), min_f(lows[2], lows[3]));
+    float end = max_f(max_f(highs[0], highs[1]), max_f(highs[2], highs[3]));
+    uint32_t slices = divide_up(count_lanes(filled.passing), SLICE_LANES);
+    const float width = (end - cut) / (float)slices;
+    for (bool last = false; !last;) {
+        cut += width;
+        last = --slices == 0 || cut >= down->walk->length;
+        uint64_t slice =
+            filled.passing & lanes_within(sheet, filled.rows, last ? down->walk->length : cut);
+        filled.passing ^= slice;
+        if (slice && !descend_cast(down, level, sheet->children, slice)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Walks the subtrees of the nodes of `level` whose indices are `chosen`: at least one. */
+SLC_INLINE bool descend(const descent *down, slc_probe_kind kind, descend_fn *again, uint32_t level,
+                        const uint32_t *indices, uint64_t chosen) {
+    slc_sheet sheet;
+    bool going = true;
+    do {
+        if (level == 0) {
+            uint64_t lanes = fill_sheet(down, kind, 0, true, indices, &chosen, &sheet).passing;
+            going = !lanes || down->walk->visit(down->walk, &sheet, lanes);
+            continue;
+        }
+        filled_sheet filled = fill_sheet(down, kind, level, false, indices, &chosen, &sheet);
+        if (kind == PROBE_CAST && count_lanes(filled.passing) > SLICE_LANES) {
+            going = descend_slices(down, level - 1, &sheet, filled);
+        } else if (filled.passing) {
+            going = again(down, level - 1, sheet.children, filled.passing);
+        }
+    } while (going && chosen);
+    return going;
+}
+
+static bool descend_box(const descent *down, uint32_t level, const uint32_t *indices,
+                        uint64_t chosen) {
+    return descend(down, PROBE_BOX, descend_box, level, indices, chosen);
+}
+
+static bool descend_volume(const descent *down, uint32_t level, const uint32_t *indices,
+                           uint64_t chosen) {
+    slc_probe_kind kind =
+        down->lanes.probe->kind == PROBE_SPHERE ? PROBE_SPHERE : PROBE_ORIENTED_BOX;
+    return descend(down, kind, descend_volume, level, indices, chosen);
+}
+
+static bool descend_cast(const descent *down, uint32_t level, const uint32_t *indices,
+                         uint64_t chosen) {
+    return descend(down, PROBE_CAST, descend_cast, level, indices, chosen);
+}
+
+static bool walk_tree(slc_walk *walk, const slc_tree *tree) {
+    descent down;
+    down.walk = walk;
+    down.tree = tree;
+    slc_probe_kind kind = walk->probe.kind;
+    spread_probe(&down.lanes, &walk->probe, kind);
+    if (kind == PROBE_CAST) {
+        return descend_cast(&down, tree->height - 1, &tree->root, 1);
+    }
+    return (kind == PROBE_BOX ? descend_box : descend_volume)(&down, tree->height - 1, &tree->root,
+                                                              1);
+}
+
+static bool scan_leaves(slc_walk *walk, const slc_node *leaves, uint32_t last_lane) {
+    probe_lanes lanes = {0};
+    spread_probe(&lanes, &walk->probe, walk->probe.kind);
+    for (uint32_t first = 0; first <= last_lane; first += SHEET_ROWS * 4) {
+        uint32_t count = min_u32(last_lane - first + 1, SHEET_ROWS * 4);
+        slc_sheet sheet;
+        uint64_t passing = 0;
+        for (uint32_t row = 0; row * 4 < count; row++) {
+            passing |= fill_row(&lanes, walk->probe.kind, &leaves[first / 4 + row], true,
+                                f4_splat(walk->length), 0, &sheet, row);
+            walk->nodes_visited++;
+        }
+        passing &= UINT64_MAX >> (SHEET_ROWS * 4 - count);
+        if (passing && !walk->visit(walk, &sheet, passing)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Each slot goes to its rank. For so few, comparing all with all beats a sort that branches. The
+ * compiler turns the innermost loop into vectors of the path's width. */
+static void sort_slots(uint32_t *slots, uint32_t count, uint32_t *sorted) {
+    for (uint32_t first = 0; first < count; first += SORT_PADDING) {
+        int32_t ranks[SORT_PADDING] = {0}, own[SORT_PADDING];
+        memcpy(own, &slots[first], sizeof own);
+        for (uint32_t other = 0; other < count; other++) {
+            for (uint32_t i = 0; i < SORT_PADDING; i++) {
+                ranks[i] += own[i] > (int32_t)slots[other];
+            }
+        }
+        for (uint32_t i = 0; i < min_u32(count - first, SORT_PADDING); i++) {
+            sorted[ranks[i]] = (uint32_t)own[i];
+        }
+    }
+}
+
+#endif
