@@ -3,7 +3,6 @@
 
 #include "base/array.h"
 #include "base/compiler.h"
-#include "filters/hash.h"
 
 #define OVERFLOW_CLASS (CLASS_COUNT - 1)
 
@@ -13,37 +12,6 @@
  * bodies that never meet into a class that meets itself, which makes a heap of them quadratic. */
 #define CLASSES_FOR_ANY 9u
 #define CLASSES_FOR_MISFITS 13u
-
-/* ---- The hash table, whose entries are an item's index plus one ---- */
-
-static uint16_t *find_entry(const slc_kinds *kinds, slc_layer layer, uint32_t flags) {
-    uint32_t size = array_length(kinds->index);
-    for (uint32_t at = hash_bucket(layer ^ (uint64_t)flags << 20, size);;
-         at = (at + 1) & (size - 1)) {
-        uint16_t *entry = &kinds->index[at];
-        if (*entry == 0 ||
-            (kinds->items[*entry - 1].layer == layer && kinds->items[*entry - 1].flags == flags)) {
-            return entry;
-        }
-    }
-}
-
-/* Keeps the table at most half full. */
-static bool make_room(slc_kinds *kinds, slc_heap *heap) {
-    uint32_t count = array_length(kinds->items);
-    uint32_t size = 2u << bit_width(count | 15u);
-    if (!array_reserve(heap, kinds->items, count + 1) || !array_reserve(heap, kinds->index, size)) {
-        return false;
-    }
-    if (size > array_length(kinds->index)) {
-        array_set_length(kinds->index, size);
-        memset(kinds->index, 0, size * sizeof *kinds->index);
-        for (uint32_t i = 0; i < count; i++) {
-            *find_entry(kinds, kinds->items[i].layer, kinds->items[i].flags) = (uint16_t)(i + 1);
-        }
-    }
-    return true;
-}
 
 /* ---- Choosing a class ---- */
 
@@ -61,8 +29,8 @@ static relations relate(const slc_kinds *kinds, const slc_rules *rules, const sl
     relations found = {.meets_itself = kinds_meet(rules, kind, kind)};
     for (uint32_t i = 0; i < array_length(kinds->items); i++) {
         const slc_kind *other = &kinds->items[i];
-        *(kinds_meet(rules, kind, other) ? &found.meets : &found.misses) |= 1u
-                                                                            << other->class_index;
+        uint32_t bit = 1u << other->class_index;
+        *(kinds_meet(rules, kind, other) ? &found.meets : &found.misses) |= bit;
     }
     return found;
 }
@@ -133,33 +101,52 @@ static void join_class(slc_kinds *kinds, uint32_t home, relations member) {
     }
 }
 
-static uint32_t add_kind(slc_kinds *kinds, const slc_rules *rules, slc_kind kind) {
+static const slc_kind *find_kind(const slc_kinds *kinds, slc_layer layer, uint32_t flags) {
+    uint32_t number = slc_key_index_find(&kinds->layers, layer);
+    uint32_t at = number == SLC_NO_INDEX ? SLC_NO_INDEX : kinds->newest[number];
+    while (at != SLC_NO_INDEX && kinds->items[at].flags != flags) {
+        at = kinds->items[at].older;
+    }
+    return at == SLC_NO_INDEX ? NULL : &kinds->items[at];
+}
+
+/* Null if memory runs out. */
+static const slc_kind *add_kind(slc_kinds *kinds, slc_heap *heap, const slc_rules *rules,
+                                slc_kind kind) {
+    uint32_t count = array_length(kinds->items), number;
+    if (!array_reserve(heap, kinds->items, count + 1) ||
+        !array_reserve(heap, kinds->newest, array_length(kinds->newest) + 1) ||
+        !slc_key_index_add(&kinds->layers, heap, kind.layer, &number)) {
+        return NULL;
+    }
+    if (number == array_length(kinds->newest)) {
+        array_put(kinds->newest, SLC_NO_INDEX);
+    }
+    kind.older = kinds->newest[number];
+    kinds->newest[number] = count;
+
     relations found = relate(kinds, rules, &kind);
     kind.class_index = choose_class(kinds, found);
     kinds->class_count = max_u32(kinds->class_count, kind.class_index + 1);
     join_class(kinds, kind.class_index, as_member(found, kind.class_index));
     array_put(kinds->items, kind);
-    *find_entry(kinds, kind.layer, kind.flags) = (uint16_t)array_length(kinds->items);
-    return kind.class_index;
+    return &kinds->items[count];
 }
 
 bool slc_kinds_classify(slc_kinds *kinds, slc_heap *heap, const slc_rules *rules, slc_layer layer,
                         uint32_t flags, uint32_t *class_index) {
     flags &= BODY_KIND_BITS;
-    uint32_t count = array_length(kinds->items);
-    uint32_t entry = count ? *find_entry(kinds, layer, flags) : 0;
-    if (entry) {
-        *class_index = kinds->items[entry - 1].class_index;
-    } else if (count == MAX_KINDS) {
-        if (kinds->overflow_count++ == 0) {
-            join_class(kinds, OVERFLOW_CLASS, (relations){.meets = 0xFFFF, .misses = 0xFFFF});
+    const slc_kind *kind = find_kind(kinds, layer, flags);
+    if (!kind && array_length(kinds->items) < MAX_KINDS) {
+        kind = add_kind(kinds, heap, rules, (slc_kind){.layer = layer, .flags = flags});
+        if (!kind) {
+            return false;
         }
-        *class_index = OVERFLOW_CLASS;
-    } else if (make_room(kinds, heap)) {
-        *class_index = add_kind(kinds, rules, (slc_kind){.layer = layer, .flags = flags});
-    } else {
-        return false;
     }
+    if (!kind && kinds->overflow_count++ == 0) {
+        join_class(kinds, OVERFLOW_CLASS, (relations){.meets = 0xFFFF, .misses = 0xFFFF});
+    }
+    *class_index = kind ? kind->class_index : OVERFLOW_CLASS;
     kinds->population[*class_index]++;
     return true;
 }
@@ -169,12 +156,14 @@ bool slc_kinds_classify(slc_kinds *kinds, slc_heap *heap, const slc_rules *rules
 /* Takes everything but the arrays from `from`. */
 static void assign_classes(slc_kinds *to, slc_kinds from) {
     from.items = to->items;
-    from.index = to->index;
+    from.layers = to->layers;
+    from.newest = to->newest;
     *to = from;
 }
 
 bool slc_kinds_copy(slc_kinds *to, slc_heap *heap, const slc_kinds *from) {
-    if (!array_copy(heap, to->items, from->items) || !array_copy(heap, to->index, from->index)) {
+    if (!array_copy(heap, to->items, from->items) || !array_copy(heap, to->newest, from->newest) ||
+        !slc_key_index_copy(&to->layers, heap, &from->layers)) {
         slc_kinds_clear(to);
         return false;
     }
@@ -184,12 +173,14 @@ bool slc_kinds_copy(slc_kinds *to, slc_heap *heap, const slc_kinds *from) {
 
 void slc_kinds_clear(slc_kinds *kinds) {
     array_clear(kinds->items);
-    array_clear(kinds->index);
+    array_clear(kinds->newest);
+    slc_key_index_clear(&kinds->layers);
     assign_classes(kinds, (slc_kinds){0});
 }
 
 void slc_kinds_free(slc_kinds *kinds, slc_heap *heap) {
     array_free(heap, kinds->items);
-    array_free(heap, kinds->index);
+    array_free(heap, kinds->newest);
+    slc_key_index_free(&kinds->layers, heap);
     *kinds = (slc_kinds){0};
 }

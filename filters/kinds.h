@@ -6,7 +6,7 @@
 #ifndef SLUICE_FILTERS_KINDS_H
 #define SLUICE_FILTERS_KINDS_H
 
-#include "base/heap.h"
+#include "filters/key_index.h"
 #include "filters/motion.h"
 #include "filters/rules.h"
 
@@ -19,12 +19,14 @@ typedef struct slc_kind {
     slc_layer layer;
     uint32_t flags; /* BODY_KIND_BITS only */
     uint32_t class_index;
+    uint32_t older; /* the item before it with the same layer, or SLC_NO_INDEX */
 } slc_kind;
 
 /* Zeroed, it is empty. */
 typedef struct slc_kinds {
-    slc_kind *items;                  /* array */
-    uint16_t *index;                  /* array: a hash table over `items` */
+    slc_kind *items; /* array */
+    slc_key_index layers;
+    uint32_t *newest;                 /* array: by `layers`, that layer's last item */
     uint16_t meets[CLASS_COUNT];      /* symmetric: bit b of meets[a] */
     uint16_t doubtful[CLASS_COUNT];   /* the part of `meets` where some kinds do not */
     uint16_t misses[CLASS_COUNT];     /* symmetric: the classes where some kinds do not meet */

@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 /* The size of every text here, with its terminator. */
-#define SLC_TEXT_SIZE 320
+#define SLC_TEXT_SIZE 400
 
 /* ---- Explaining ---- */
 
@@ -125,8 +125,12 @@ typedef struct slc_finding {
     char text[SLC_TEXT_SIZE], cost[SLC_TEXT_SIZE], remedy[SLC_TEXT_SIZE];
 } slc_finding;
 
+#define SLC_MAX_FINDINGS_PER_CODE 16u
+
 /* Examines the rules, the bodies and the last step. Writes up to `capacity` findings, the gravest
- * first, and sets `*count` to how many there are. `findings` may be null if `capacity` is zero. */
+ * first, and sets `*count` to how many there are. `findings` may be null if `capacity` is zero.
+ * Layers are examined from the most populous down, to the 1,024th, and each code is reported at
+ * most SLC_MAX_FINDINGS_PER_CODE times. */
 SLC_API slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t capacity,
                                    uint32_t *count);
 
