@@ -157,14 +157,14 @@ static void fit_cell(table *t, const char *parent, const cJSON *cell) {
     c->width = width > c->width ? width : c->width;
 }
 
-/* False if the rows are not flat enough for a table. */
+/* False if the rows are not flat and short enough for a table. */
 static bool fit_table(table *t, const cJSON *rows) {
     for (const cJSON *row = rows->child; row; row = row->next) {
         if (!cJSON_IsObject(row)) {
             return false;
         }
         for (const cJSON *cell = row->child; cell; cell = cell->next) {
-            if (cJSON_IsArray(cell)) {
+            if (cJSON_IsArray(cell) || (cJSON_IsString(cell) && strlen(cell->valuestring) > 70)) {
                 return false;
             }
             for (const cJSON *inner = cell->child; inner; inner = inner->next) {
@@ -219,6 +219,9 @@ static void print_members(const cJSON *parent, int indent) {
         char key[CELL_SIZE], value[CELL_SIZE];
         key_text(item->string ? item->string : "", key);
         bool block = is_nested(item) && (indent == 0 || cJSON_IsArray(item) || !item->string);
+        if (cJSON_IsArray(item) && !item->child) {
+            continue;
+        }
         if (item != parent->child && (block || after_block)) {
             putchar('\n');
         }
@@ -239,12 +242,36 @@ static void print_members(const cJSON *parent, int indent) {
     }
 }
 
+/* Zero unless the shortest form of a character that is no surrogate starts here. */
+static size_t utf8_length(const unsigned char *c) {
+    size_t length = *c < 0x80 ? 1 : *c < 0xC2 ? 0 : *c < 0xE0 ? 2 : *c < 0xF0 ? 3 : 4;
+    for (size_t k = 1; k < length; k++) {
+        if ((c[k] & 0xC0) != 0x80) {
+            return 0;
+        }
+    }
+    int lead = length > 2 ? c[0] << 8 | c[1] : 0;
+    bool is_overlong = (lead >= 0xE080 && lead < 0xE0A0) || (lead >= 0xF080 && lead < 0xF090);
+    return is_overlong || (lead >= 0xEDA0 && lead < 0xEE00) || lead >= 0xF490 ? 0 : length;
+}
+
+char *repair_utf8(char *text) {
+    for (char *c = text; *c;) {
+        size_t length = utf8_length((unsigned char *)c);
+        if (length == 0) {
+            *c = '?';
+        }
+        c += length;
+    }
+    return text;
+}
+
 void output_finish(cJSON *results, const options *o) {
     if (shows_progress(o)) {
         fputs("\033[K", stderr);
     }
     if (o->json) {
-        char *text = cJSON_Print(results);
+        char *text = repair_utf8(cJSON_Print(results));
         puts(text);
         free(text);
     } else {

@@ -23,6 +23,9 @@ void output_hash(cJSON *object, const char *key, uint64_t hash);
 void output_times(cJSON *object, const char *key, timing_summary times);
 void output_answers(cJSON *object, const query_answers *answers, uint32_t count);
 
+/* Replaces the bytes that are not UTF-8, which JSON cannot hold. Returns `text`. */
+char *repair_utf8(char *text);
+
 /* What was run, and on what. */
 void output_scene(cJSON *object, const scene_desc *desc);
 void output_machine(cJSON *object, const slc_world *world, const slc_jobs *jobs);

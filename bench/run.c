@@ -2,11 +2,12 @@
 #include "run.h"
 
 #include "fail.h"
+#include "profile/diagnosis.h"
 
 #include <stdlib.h>
 
 slc_allocator run_open(run *r, const options *o) {
-    *r = (run){.options = o, .results = output_create()};
+    *r = (run){.options = o, .results = output_create(), .diagnoses = o->report};
     return memory_allocator(&r->meter);
 }
 
@@ -15,9 +16,11 @@ void run_before_steps(run *r, slc_world *world, const slc_jobs *jobs, uint32_t e
     r->world = world;
     r->expected_steps = expected_steps;
     output_machine(r->results, world, jobs);
-    if (o->statistics || (o->scene.kind && o->scene.kind->shows_funnel)) {
-        r->statistics = statistics_create(world, o->statistics);
+    bool in_full = o->statistics || o->report;
+    if (in_full || (o->scene.kind && o->scene.kind->shows_funnel)) {
+        r->statistics = statistics_create(world, in_full);
     }
+    r->profile = profile_start(o, world);
 }
 
 void run_after_step(run *r, double ms) {
@@ -31,6 +34,7 @@ void run_after_step(run *r, double ms) {
     if (r->statistics) {
         statistics_add_step(r->statistics);
     }
+    profile_add_step(r->profile, ms);
     output_progress(r->options, "step", step + 1, r->expected_steps);
 }
 
@@ -50,6 +54,10 @@ void run_after_steps(run *r) {
     if (r->statistics) {
         statistics_finish(r->statistics, r->results);
     }
+    if (r->diagnoses) {
+        diagnosis_output(r->world, r->results);
+    }
+    profile_finish(r->profile, r->results);
 }
 
 void run_close(run *r) {

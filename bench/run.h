@@ -4,6 +4,7 @@
 
 #include "meter.h"
 #include "output.h"
+#include "profile/profile.h"
 #include "statistics.h"
 #include "tally.h"
 
@@ -17,6 +18,8 @@ typedef struct run {
     timing times;
     size_t *allocations; /* by the end of each step */
     statistics *statistics;
+    profile *profile;
+    bool diagnoses; /* whether the results have findings and advice */
 } run;
 
 /* In this order. Create the world with the allocator that run_open returns, and destroy it before

@@ -1,7 +1,8 @@
-/* Who is watching a world. All but `capture` changes only at rest, under the writers' lock. */
+/* Who is watching a world. All but the capture changes only at rest, under the writers' lock. */
 #ifndef SLUICE_ENGINE_OBSERVER_STATE_H
 #define SLUICE_ENGINE_OBSERVER_STATE_H
 
+#include "engine/capture.h"
 #include "engine/engine.h"
 #include "engine/timeline.h"
 #include "engine/trace.h"
@@ -23,7 +24,16 @@ struct slc_observers {
     slc_zone_desc zones;
     uint64_t zone_tokens[SLC_MAX_TASKS + 1]; /* by task; the last is the serial part's */
 
+    _Atomic bool capture_claimed; /* from before `capture` is set until after it is closed */
+    _Atomic(slc_capture *) capture;
+    bool shifted; /* the origin, at any time */
+
     slc_statistics_store store;
 };
+
+/* Acquire pairs with the release that published the capture, once its header was written. */
+static inline slc_capture *observers_capture(slc_observers *observers) {
+    return atomic_load_explicit(&observers->capture, memory_order_acquire);
+}
 
 #endif

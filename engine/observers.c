@@ -21,6 +21,9 @@ void slc_observers_destroy(slc_engine *engine) {
     if (observers->trace) {
         slc_trace_close(observers->trace, heap);
     }
+    if (observers_capture(observers)) {
+        slc_capture_close(observers_capture(observers));
+    }
     array_free(heap, observers->timeline.spans);
     slc_heap_release(heap, observers, sizeof *observers);
     engine->observers = NULL;
@@ -43,6 +46,10 @@ void slc_observe_step_end(slc_engine *engine, slc_result result) {
     }
     if (observers->trace) {
         slc_trace_step(observers->trace, engine, &observers->timeline, result);
+    }
+    slc_capture *capture = observers_capture(observers);
+    if (capture && !slc_failed(result)) {
+        slc_capture_step(capture, engine);
     }
 }
 
@@ -79,12 +86,18 @@ void slc_observe_zone_end(slc_engine *engine, slc_phase_id phase, uint32_t task,
 }
 
 void slc_observe_shift(slc_engine *engine, slc_vec3 offset) {
-    (void)engine;
-    (void)offset;
+    engine->observers->shifted = true;
+    slc_capture *capture = observers_capture(engine->observers);
+    if (capture) {
+        slc_capture_shift(capture, offset);
+    }
 }
 
 void slc_observe_restore(slc_engine *engine) {
-    (void)engine;
+    slc_capture *capture = observers_capture(engine->observers);
+    if (capture) {
+        slc_capture_start_over(capture);
+    }
 }
 
 slc_result slc_world_set_zones(slc_world *world, const slc_zone_desc *desc) {

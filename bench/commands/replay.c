@@ -1,6 +1,7 @@
 /* sluice-bench replay */
 #include "broadmark.h"
 #include "commands/commands.h"
+#include "commands/replay_capture.h"
 #include "fail.h"
 #include "input.h"
 #include "run.h"
@@ -58,6 +59,10 @@ static void replay_recording(const options *o, input *in) {
 
 void command_replay(const options *o) {
     input in = input_open(o->operand);
-    replay_recording(o, &in);
+    if (is_capture(&in)) {
+        replay_capture(o, &in);
+    } else {
+        replay_recording(o, &in);
+    }
     input_close(&in);
 }

@@ -19,7 +19,9 @@ extern "C" {
 /* ---- Capture ---- */
 
 /* The next good step writes the whole world as it ends, and each later one what changed. If the
- * writer or the allocator fails, the capture halts and the world carries on.
+ * writer or the allocator fails, the capture halts and the world carries on. The capture holds
+ * references to the shapes and group tables that it has written, until some steps after the last
+ * other one has gone.
  * Errors: WRONG_STATE if a capture is open, SYSTEM if the writer refuses.
  * Any thread at any time, during a step and inside its callbacks too. */
 SLC_API slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer);
@@ -42,18 +44,14 @@ typedef struct slc_buffer {
     size_t size;
 } slc_buffer;
 
-typedef struct slc_tree_choice {
-    slc_layer layer;
-    uint32_t tree;
-} slc_tree_choice;
-
 typedef struct slc_replay_desc {
     /* Returns how many bytes it put in the buffer: zero at the end, or SIZE_MAX on an error. */
     size_t (*read)(const slc_buffer *buffer, void *context);
     void *context; /* must outlive the replay */
 
-    /* Puts these layers in other trees than the captured rules do. Results stay the same. */
-    const slc_tree_choice *map;
+    /* Puts these layers in other trees than the captured rules do. Results stay the same. A layer
+     * that the rules do not have is passed over. */
+    const slc_layer_tree *map;
     uint32_t map_count;
 
     /* As in slc_world_desc. */

@@ -1,0 +1,18 @@
+# Puts the page's parts together, and writes them to OUTPUT as two C arrays: what comes before the
+# data, and what comes after it.
+file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/page.css style)
+foreach(part parts charts scene page)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/${part}.js text)
+    string(APPEND script "${text}\n")
+endforeach()
+string(REGEX REPLACE "@data@.*" "" head "${page}")
+string(REGEX REPLACE ".*@data@" "" tail "${page}")
+string(REPLACE "@style@" "${style}" head "${head}")
+string(REPLACE "@script@" "${script}" tail "${tail}")
+foreach(half head tail)
+    string(HEX "${${half}}" bytes)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    string(APPEND source "const unsigned char report_page_${half}[] = {${bytes}0};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}")

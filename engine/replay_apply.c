@@ -1,0 +1,152 @@
+/* Hands a step's unpacked writes to the world, in bulk where a host could. */
+#include "engine/engine.h"
+#include "engine/replay_state.h"
+
+#define ALL_FIELDS (2u * SLC_FIELD_DOMINANCE - 1)
+
+/* The rules with those moves of the map whose layers they have. */
+static slc_result apply_map(slc_replay *replay, slc_rules **rules) {
+    slc_layer_tree *moves = NULL;
+    if (!array_reserve(&replay->heap, moves, array_length(replay->map))) {
+        return result_out_of_memory();
+    }
+    for (uint32_t i = 0, tree; i < array_length(replay->map); i++) {
+        if (!slc_failed(slc_rules_get_tree(*rules, replay->map[i].layer, &tree))) {
+            array_put(moves, replay->map[i]);
+        }
+    }
+    slc_rules *mapped;
+    slc_result result = slc_rules_create_remapped(*rules, moves, array_length(moves), &mapped);
+    array_free(&replay->heap, moves);
+    SLC_TRY(result);
+    slc_rules_release(*rules);
+    *rules = mapped;
+    return result_ok();
+}
+
+/* Mask rules take any layer. */
+static slc_result set_open_rules(slc_replay *replay) {
+    slc_rules *open;
+    SLC_TRY(
+        slc_rules_create_mask(&(slc_mask_rules_desc){.allocator = replay->heap.allocator}, &open));
+    slc_result result = slc_world_set_rules(replay->world, open);
+    slc_rules_release(open);
+    return result;
+}
+
+static void note_partner(uint32_t partner, uint32_t count, void *context) {
+    (void)count;
+    *(uint32_t *)context = partner;
+}
+
+/* A body's entry is followed by all the exclusions that it still has. */
+static slc_result lift_exclusions(slc_replay *replay, slc_body body) {
+    const slc_exclusions *set = &replay->world->engine->exclusions;
+    while (exclusions_involve(set, slc_body_get_slot(body))) {
+        uint32_t partner = 0;
+        slc_exclusions_visit(set, slc_body_get_slot(body), note_partner, &partner);
+        SLC_TRY(slc_exclusion_remove(replay->world, body, replay->bodies[partner]));
+    }
+    return result_ok();
+}
+
+static slc_result change_bodies(slc_replay *replay) {
+    for (uint32_t i = 0; i < array_length(replay->writes.changes); i++) {
+        const replayed_body *change = &replay->writes.changes[i];
+        slc_body_desc old;
+        SLC_TRY(slc_body_get(replay->world, change->body, &old));
+        uint32_t fields = ALL_FIELDS & ~(old.shape == change->desc.shape ? SLC_FIELD_SHAPE : 0u);
+        uint32_t on = change->desc.flags & ~old.flags, off = old.flags & ~change->desc.flags;
+        SLC_TRY(slc_body_change(replay->world, change->body, fields, &change->desc));
+        if (on) {
+            SLC_TRY(slc_body_set_flags(replay->world, change->body, on, true));
+        }
+        if (off) {
+            SLC_TRY(slc_body_set_flags(replay->world, change->body, off, false));
+        }
+        SLC_TRY(lift_exclusions(replay, change->body));
+    }
+    return result_ok();
+}
+
+/* New rules refuse a body whose old layer they lack, and the old rules its new one. */
+static slc_result change_rules_and_bodies(slc_replay *replay) {
+    slc_rules **rules = &replay->writes.rules;
+    if (!*rules) {
+        return change_bodies(replay);
+    }
+    if (replay->map) {
+        SLC_TRY(apply_map(replay, rules));
+    }
+    slc_result result = slc_world_set_rules(replay->world, *rules);
+    if (result.code != SLC_ERROR_OUT_OF_RANGE) {
+        return slc_failed(result) ? result : change_bodies(replay);
+    }
+    SLC_TRY(set_open_rules(replay));
+    SLC_TRY(change_bodies(replay));
+    return slc_world_set_rules(replay->world, *rules);
+}
+
+static slc_result add_bodies(slc_world *world, const replayed_body *adds) {
+    for (uint32_t i = 0; i < array_length(adds); i++) {
+        SLC_TRY(slc_engine_prepare_handle(world->engine, adds[i].body));
+    }
+    return array_length(adds)
+               ? slc_bodies_add(world, &adds->desc, array_length(adds), sizeof *adds, NULL)
+               : result_ok();
+}
+
+static slc_result stage(slc_world *world, const replayed_move *moves) {
+    const size_t stride = sizeof *moves;
+    const captured_place *place = &moves->place;
+    const void *displacements = place->kind & PLACE_STRETCHED ? &place->displacement : NULL;
+    if (place->kind & PLACE_POSE) {
+        return slc_bodies_stage_poses(world, &(slc_pose_batch){.bodies = &moves->body,
+                                                               .count = array_length(moves),
+                                                               .positions = &place->pose.position,
+                                                               .rotations = &place->pose.rotation,
+                                                               .displacements = displacements,
+                                                               .body_stride = stride,
+                                                               .position_stride = stride,
+                                                               .rotation_stride = stride,
+                                                               .displacement_stride = stride});
+    }
+    return slc_bodies_stage_bounds(world, &(slc_bounds_batch){.bodies = &moves->body,
+                                                              .count = array_length(moves),
+                                                              .bounds = &place->bounds,
+                                                              .displacements = displacements,
+                                                              .body_stride = stride,
+                                                              .bounds_stride = stride,
+                                                              .displacement_stride = stride});
+}
+
+slc_result slc_replay_apply(slc_replay *replay) {
+    slc_world *world = replay->world;
+    replayed_writes *writes = &replay->writes;
+    if (array_length(writes->removals)) {
+        SLC_TRY(slc_bodies_remove(world, writes->removals, array_length(writes->removals), 0));
+    }
+    for (uint32_t i = 0; i < array_length(writes->shifts); i++) {
+        SLC_TRY(slc_world_shift_origin(world, writes->shifts[i]));
+    }
+    SLC_TRY(change_rules_and_bodies(replay));
+    SLC_TRY(add_bodies(world, writes->adds));
+    for (uint32_t i = 0; i < array_length(writes->exclusions); i++) {
+        slot_pair slots = writes->exclusions[i];
+        SLC_TRY(slc_exclusion_add(world, replay->bodies[slots.a], replay->bodies[slots.b]));
+    }
+    for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
+        if (array_length(writes->moves[kind])) {
+            SLC_TRY(stage(world, writes->moves[kind]));
+        }
+        array_clear(writes->moves[kind]);
+    }
+    array_clear(writes->removals);
+    array_clear(writes->shifts);
+    array_clear(writes->changes);
+    array_clear(writes->adds);
+    array_clear(writes->exclusions);
+    slc_rules_release(writes->rules);
+    writes->rules = NULL;
+    return result_ok();
+}
