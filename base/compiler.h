@@ -2,6 +2,7 @@
 #ifndef SLUICE_BASE_COMPILER_H
 #define SLUICE_BASE_COMPILER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -54,6 +55,11 @@ static inline float float_from_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+/* Unlike ==, it tells 0 from -0. */
+static inline bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
 }
 
 static inline uint32_t min_u32(uint32_t a, uint32_t b) {

@@ -27,6 +27,10 @@ slc_bounds slc_placement_box(const slc_placement *placement, const slc_shape *sh
     return margin > 0 ? bounds_inflate(bounds, margin) : bounds;
 }
 
+slc_bounds slc_box_stretch(slc_bounds box, slc_vec3 displacement) {
+    return bounds_union(box, bounds_translate(box, displacement));
+}
+
 void slc_entry_fit_box(slc_body_entry *entry, float world_margin) {
     const slc_body_record *record = &entry->record;
     entry->box = slc_placement_box(&entry->placement, record->shape,

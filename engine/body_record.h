@@ -56,6 +56,9 @@ void slc_record_release(const slc_body_record *record);
 /* The bounds of a body with this shape, or with none, inflated by `margin`. */
 slc_bounds slc_placement_box(const slc_placement *placement, const slc_shape *shape, float margin);
 
+/* A box that also holds itself moved by `displacement`. */
+slc_bounds slc_box_stretch(slc_bounds box, slc_vec3 displacement);
+
 /* Sets the entry's box from its record and placement. */
 void slc_entry_fit_box(slc_body_entry *entry, float world_margin);
 

@@ -4,10 +4,6 @@
 #include "broadphase/widen.h"
 #include "engine/engine.h"
 
-static uint32_t word_of_class(const slc_kinds *kinds, uint32_t index) {
-    return 1u << index | (uint32_t)kinds->meets[index] << WORD_MEETS_SHIFT;
-}
-
 /* ---- Beginning ---- */
 
 static void clear_edits(slc_draft *draft) {
@@ -75,6 +71,7 @@ static bool fold_overlay(slc_engine *engine) {
         if (!slc_draft_put(engine, &entry, patch->changes, false)) {
             return false;
         }
+        engine_mark(engine, patch->slot, patch->changes);
     }
     return true;
 }
@@ -156,18 +153,22 @@ bool slc_draft_put(slc_engine *engine, const slc_body_entry *entry, uint32_t cha
     }
     put_byte(frame, COLUMN_TREE, slot, tag);
     put_byte(frame, COLUMN_CLASS, slot, class_index);
-    draft->changed = true;
     return slc_frame_put(frame, heap, slot, record, &entry->placement);
 }
 
 /* ---- Trees ---- */
 
+void slc_draft_derive_words(slc_draft *draft) {
+    for (uint32_t index = 0; index < CLASS_COUNT; index++) {
+        const uint32_t meets = draft->frame->kinds.meets[index];
+        draft->words[index] = 1u << index | meets << WORD_MEETS_SHIFT;
+    }
+}
+
 slc_tree_editor slc_draft_editor(slc_engine *engine, uint32_t tree) {
     slc_draft *draft = &engine->draft;
     slc_frame *frame = draft->frame;
-    for (uint32_t index = 0; index < CLASS_COUNT; index++) {
-        draft->words[index] = word_of_class(&frame->kinds, index);
-    }
+    slc_draft_derive_words(draft);
     return (slc_tree_editor){.tree = frame->trees[tree],
                              .heap = &engine->heaps[HEAP_TREES],
                              .serial = frame->serial,

@@ -38,8 +38,12 @@ bool slc_draft_take(slc_engine *engine);
 bool slc_draft_begin(slc_engine *engine, uint32_t skipped);
 
 /* Writes a body's columns, or empties a slot for an entry with no generation, and notes the edits
- * to its trees. With `grafted` the caller will put a new body into its tree. Once for each slot. */
+ * to its trees. With `grafted` the caller will put a new body into its tree. Once for each slot.
+ * The caller marks the slot with `changes`. */
 bool slc_draft_put(slc_engine *engine, const slc_body_entry *entry, uint32_t changes, bool grafted);
+
+/* Sets `words` from the kinds of the draft's frame. */
+void slc_draft_derive_words(slc_draft *draft);
 
 /* For a tree of draft_trees. */
 slc_tree_editor slc_draft_editor(slc_engine *engine, uint32_t tree);

@@ -2,6 +2,7 @@
 #ifndef SLUICE_ENGINE_ENGINE_H
 #define SLUICE_ENGINE_ENGINE_H
 
+#include "base/result.h"
 #include "engine/contact_stage.h"
 #include "engine/counters.h"
 #include "engine/deferred.h"
@@ -11,6 +12,8 @@
 #include "engine/log.h"
 #include "engine/observers.h"
 #include "engine/registry.h"
+#include "engine/rehome.h"
+#include "engine/snapshot.h"
 #include "engine/step_results.h"
 #include "engine/step_state.h"
 #include "engine/view.h"
@@ -73,14 +76,14 @@ struct slc_engine {
     slc_log log;
     slc_deferred deferred;
     slc_batch *open_batches;     /* a list */
-    struct slc_lineage *lineage; /* shared with its snapshots; null until the first */
+    slc_lineage *lineage; /* null until the first snapshot */
 
     /* Under the writers' lock, or the step's own while it runs. */
     slc_draft draft;
     slc_step_state step;
     slc_scratch scratch;
     uint8_t *changes; /* array: CHANGE_* by slot, for every slot of the published frame */
-    bool unsettled;   /* some of those are set */
+    uint32_t pending; /* their union */
     uint32_t pair_limit;
     double origin[3];
     slc_exclusions exclusions; /* a change marks both bodies CHANGE_REFILTER */
@@ -116,10 +119,25 @@ static inline slc_view engine_view(const slc_engine *engine) {
     return (slc_view){engine_frame(engine), engine_overlay(engine), UINT32_MAX, NULL};
 }
 
+/* Notes what has happened to a slot. One that no frame has yet is new, and its add will say so. */
+static inline void engine_mark(slc_engine *engine, uint32_t slot, uint32_t changes) {
+    if (slot < array_length(engine->changes)) {
+        engine->changes[slot] |= (uint8_t)changes;
+    }
+    engine->pending |= changes;
+}
+
+static inline slc_result result_during_step(void) {
+    return result_error(SLC_ERROR_WRONG_STATE, "world", "is in a step or a commit");
+}
+
 /* Takes the writers' lock for a call that needs the world at rest. It fails with WRONG_STATE, and
  * does not hold the lock, during a step or a commit. Writes must not be called while it is held. */
 slc_result slc_engine_lock_at_rest(slc_engine *engine);
 void slc_engine_unlock(slc_engine *engine);
+
+/* The same, and WRONG_STATE too while a batch is open. */
+slc_result slc_engine_lock_settled(slc_engine *engine);
 
 /* The last good step's pairs. */
 slc_pair_list slc_engine_get_pairs(const slc_engine *engine);

@@ -60,7 +60,7 @@ static void shorten(slc_frame *frame, slc_column index, uint32_t count) {
     }
 }
 
-static void set_rules(slc_frame *frame, slc_rules *rules) {
+void slc_frame_set_rules(slc_frame *frame, slc_rules *rules) {
     if (frame->rules != rules) {
         if (rules) {
             slc_rules_retain(rules);
@@ -86,7 +86,7 @@ void slc_frame_free(slc_frame *frame, slc_frame_heaps heaps) {
         slc_tree_destroy(frame->trees[index], heaps.trees);
     }
     slc_kinds_free(&frame->kinds, heaps.bodies);
-    set_rules(frame, NULL);
+    slc_frame_set_rules(frame, NULL);
     slc_frame_init(frame);
 }
 
@@ -191,6 +191,20 @@ bool slc_frame_put(slc_frame *frame, slc_heap *heap, uint32_t slot, const slc_bo
     return true;
 }
 
+bool slc_frame_set_stretched(slc_frame *frame, slc_heap *heap, uint32_t slot, bool stretched) {
+    const uint32_t flags = frame_flags(frame)[slot] ^ BODY_STRETCHED;
+    if (stretched != ((flags & BODY_STRETCHED) != 0)) {
+        return true;
+    }
+    if (!need_column(frame, heap, COLUMN_PLACEMENT, stretched)) {
+        return false;
+    }
+    count_body(frame, slot, UINT32_MAX);
+    put_item(frame, COLUMN_FLAGS, slot, &flags);
+    count_body(frame, slot, 1);
+    return true;
+}
+
 /* ---- Whole frames ---- */
 
 slc_tree *slc_frame_need_tree(slc_frame *frame, slc_heap *heap, uint32_t index) {
@@ -218,7 +232,7 @@ bool slc_frame_sync_bodies(slc_frame *to, slc_heap *heap, const slc_frame *from,
     to->padded_count = from->padded_count;
     to->every_step_count = from->every_step_count;
     to->filled_trees = from->filled_trees;
-    set_rules(to, from->rules);
+    slc_frame_set_rules(to, from->rules);
     return slc_kinds_copy(&to->kinds, heap, &from->kinds);
 }
 
@@ -255,8 +269,7 @@ bool slc_frame_reserve_like(slc_frame *to, slc_frame_heaps heaps, const slc_fram
             return false;
         }
     }
-    return array_reserve(heaps.bodies, to->kinds.items, array_length(from->kinds.items)) &&
-           array_reserve(heaps.bodies, to->kinds.index, array_length(from->kinds.index));
+    return slc_kinds_reserve_like(&to->kinds, heaps.bodies, &from->kinds);
 }
 
 void slc_frame_drop_stale_references(slc_frame *to, slc_heap *heap, const slc_frame *from) {
@@ -267,5 +280,5 @@ void slc_frame_drop_stale_references(slc_frame *to, slc_heap *heap, const slc_fr
             (void)sync_column(to, heap, from, index);
         }
     }
-    set_rules(to, from->rules);
+    slc_frame_set_rules(to, from->rules);
 }

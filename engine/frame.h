@@ -115,12 +115,18 @@ void slc_frame_init(slc_frame *frame);
 /* Leaves it as after slc_frame_init. It must have no overlay. */
 void slc_frame_free(slc_frame *frame, slc_frame_heaps heaps);
 
+/* Keeps the counts. The kinds and the trees are the caller's to redo. */
+void slc_frame_set_rules(slc_frame *frame, slc_rules *rules);
+
 /* Gives it columns for `slot`. */
 bool slc_frame_extend(slc_frame *frame, slc_heap *heap, uint32_t slot);
 
 /* Writes every column but the tree, the class and the place. */
 bool slc_frame_put(slc_frame *frame, slc_heap *heap, uint32_t slot, const slc_body_record *record,
                    const slc_placement *placement);
+
+/* The caller then writes the placement of a body that is stretched. */
+bool slc_frame_set_stretched(slc_frame *frame, slc_heap *heap, uint32_t slot, bool stretched);
 
 /* Null if memory runs out. */
 slc_tree *slc_frame_need_tree(slc_frame *frame, slc_heap *heap, uint32_t index);

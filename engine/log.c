@@ -19,12 +19,12 @@ static uint32_t patch_limit(const slc_frame *frame) {
     return frame->body_count / BODIES_PER_MOVE + 2 * slc_log_record_limit(frame);
 }
 
-static slc_overlay_size size_with(const slc_engine *engine, uint32_t records, uint32_t moves) {
+static slc_overlay_size size_with(const slc_engine *engine, slc_overlay_size more) {
     const slc_overlay *overlay = engine_overlay(engine);
     return (slc_overlay_size){
-        .slots = registry_slot_count(&engine->registry),
-        .patches = overlay_patch_count(overlay) + records + moves,
-        .records = (overlay ? overlay->record_count : 0) + records};
+        .slots = max_u32(more.slots, overlay ? overlay->slot_capacity : 0),
+        .patches = overlay_patch_count(overlay) + more.patches,
+        .records = (overlay ? overlay->record_count : 0) + more.records};
 }
 
 static bool holds(const slc_overlay *overlay, slc_overlay_size size) {
@@ -72,13 +72,13 @@ static slc_overlay **find_spare(slc_engine *engine, slc_overlay_size size) {
     return &log->spares;
 }
 
-bool slc_log_reserve(slc_engine *engine, uint32_t records, uint32_t moves) {
-    return find_spare(engine, size_with(engine, records, moves)) != NULL;
+bool slc_log_reserve(slc_engine *engine, slc_overlay_size more) {
+    return find_spare(engine, size_with(engine, more)) != NULL;
 }
 
-bool slc_log_open(slc_engine *engine, uint32_t records, uint32_t moves) {
+bool slc_log_open(slc_engine *engine, slc_overlay_size more) {
     slc_overlay *current = engine_overlay(engine);
-    slc_overlay_size size = size_with(engine, records, moves);
+    slc_overlay_size size = size_with(engine, more);
     if (holds(current, size)) {
         return true;
     }
@@ -97,15 +97,15 @@ bool slc_log_open(slc_engine *engine, uint32_t records, uint32_t moves) {
     return true;
 }
 
-bool slc_log_make_room(slc_engine *engine, uint32_t records, uint32_t moves) {
-    if (is_over_limit(engine, size_with(engine, records, moves)) && !slc_draft_fold(engine)) {
+bool slc_log_make_room(slc_engine *engine, slc_overlay_size more) {
+    if (is_over_limit(engine, size_with(engine, more)) && !slc_draft_fold(engine)) {
         return false;
     }
-    return slc_log_open(engine, records, moves);
+    return slc_log_open(engine, more);
 }
 
 void slc_log_tidy(slc_engine *engine) {
-    if (is_over_limit(engine, size_with(engine, 0, 0))) {
+    if (is_over_limit(engine, size_with(engine, (slc_overlay_size){0}))) {
         (void)slc_draft_fold(engine);
     }
 }
@@ -123,5 +123,4 @@ void slc_log_recycle(slc_engine *engine, slc_frame *frame) {
 
 void slc_log_free(slc_engine *engine) {
     free_spares(engine);
-    array_free(&engine->heaps[HEAP_SCRATCH], engine->log.entries);
 }

@@ -10,20 +10,19 @@
 typedef struct slc_log {
     slc_overlay *spares;      /* a list of empty ones */
     slc_overlay_size largest; /* every new one is at least this, so that sizes settle */
-    slc_body_entry *entries;  /* array: scratch for a bulk add */
 } slc_log;
 
 /* The most records that an overlay should hold. A bulk write of more goes straight to a draft. */
 uint32_t slc_log_record_limit(const slc_frame *frame);
 
-/* Makes room at rest for this many more records, each with its patch, and this many moves. It may
- * publish a new frame. */
-bool slc_log_make_room(slc_engine *engine, uint32_t records, uint32_t moves);
+/* Makes room at rest for `more` patches and records, in its first `more.slots` slots. It may publish
+ * a new frame. */
+bool slc_log_make_room(slc_engine *engine, slc_overlay_size more);
 
 /* The same in two halves, for deferred writes. After a reserve, an open of no more cannot fail,
  * whatever frames have been published between. Neither of these folds. */
-bool slc_log_reserve(slc_engine *engine, uint32_t records, uint32_t moves);
-bool slc_log_open(slc_engine *engine, uint32_t records, uint32_t moves);
+bool slc_log_reserve(slc_engine *engine, slc_overlay_size more);
+bool slc_log_open(slc_engine *engine, slc_overlay_size more);
 
 /* Folds an overlay that deferred writes left over the limit, if there is the memory. */
 void slc_log_tidy(slc_engine *engine);

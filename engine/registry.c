@@ -81,11 +81,24 @@ bool slc_registry_need_extras(const slc_registry *registry, uint32_t slot) {
     return made != NULL;
 }
 
-void slc_page_keep_staged(slc_page *page, uint8_t kept) {
+void slc_page_note_published(slc_page *page) {
     for (uint32_t index = 0; index < BOX_PAGE_SIZE; index++) {
-        page->staged[index] &= kept;
+        page->staged[index] &= STAGED_STRETCHED;
     }
-    atomic_store_explicit(&page->any_staged, page_any_staged(page) & kept, memory_order_relaxed);
+    page_set_any_staged(page, page_any_staged(page) & STAGED_STRETCHED);
+}
+
+void slc_page_relax(slc_page *page) {
+    for (uint32_t index = 0; index < BOX_PAGE_SIZE; index++) {
+        if (!page->staged[index]) {
+            continue;
+        }
+        page->staged[index] = STAGED_MOVED;
+        if (!(page_state(page, index) & STATE_SHAPED)) {
+            page->boxes[index] = page_extras(page)->placements[index].bounds;
+        }
+    }
+    page_set_any_staged(page, STAGED_MOVED | STAGED_RELAXED);
 }
 
 /* ---- Bodies ---- */
@@ -100,6 +113,18 @@ slc_result slc_registry_find(const slc_registry *registry, slc_body body, const 
     }
     if ((*state & STATE_STATUS) == SLOT_CLAIMED) {
         return result_error(SLC_ERROR_BAD_HANDLE, argument, "is in a batch that is not committed");
+    }
+    return result_ok();
+}
+
+slc_result slc_registry_find_placed(const slc_registry *registry, slc_body body,
+                                    const char *argument, bool shaped) {
+    uint32_t state;
+    SLC_TRY(slc_registry_find(registry, body, argument, &state));
+    if (shaped != ((state & STATE_SHAPED) != 0)) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, argument,
+                            shaped ? "has no shape, so it takes bounds and not a pose"
+                                   : "has a shape, so it takes a pose and not bounds");
     }
     return result_ok();
 }
@@ -213,4 +238,54 @@ slc_result slc_registry_prepare_handle(slc_registry *registry, slc_body body) {
     }
     set_state(registry, slot, (generation - 1) << STATE_GENERATION_SHIFT | STATE_RESERVED);
     return result_ok();
+}
+
+/* ---- Copies ---- */
+
+static uint32_t pages_in_use(const slc_registry *registry) {
+    return divide_up(registry_slot_count(registry), BOX_PAGE_SIZE);
+}
+
+bool slc_registry_reserve_like(slc_registry *to, const slc_registry *from) {
+    for (uint32_t index = 0; index < pages_in_use(from); index++) {
+        const uint32_t slot = index * BOX_PAGE_SIZE;
+        if ((index == to->page_count && !add_page(to)) ||
+            (page_extras(registry_page(from, slot)) && !slc_registry_need_extras(to, slot))) {
+            return false;
+        }
+    }
+    return array_reserve(to->heap, to->free_slots, registry_slot_count(from));
+}
+
+/* Plain copies of the atomics will do, since no stager may run beside a save or a restore. */
+static void copy_page(slc_page *to, const slc_page *from, size_t count) {
+    memcpy(to->boxes, from->boxes, count * sizeof *to->boxes);
+    memcpy(to->departed_user_data, from->departed_user_data, count * sizeof(uint64_t));
+    memcpy(to->states, from->states, sizeof to->states);
+    memcpy(to->staged, from->staged, sizeof to->staged);
+    page_set_any_staged(to, page_any_staged(from));
+    const slc_page_extras *extras = page_extras(from);
+    if (extras) {
+        memcpy(page_extras(to)->placements, extras->placements, count * sizeof(slc_placement));
+    }
+    if (extras && page_any_staged(from) & STAGED_STRETCHED) {
+        memcpy(page_extras(to)->displacements, extras->displacements, count * sizeof(slc_vec3));
+    }
+}
+
+void slc_registry_copy(slc_registry *to, const slc_registry *from) {
+    const uint32_t count = registry_slot_count(from);
+    for (uint32_t first = 0; first < max_u32(count, registry_slot_count(to));
+         first += BOX_PAGE_SIZE) {
+        slc_page *page = registry_page(to, first);
+        if (first < count) {
+            copy_page(page, registry_page(from, first), min_u32(count - first, BOX_PAGE_SIZE));
+        } else {
+            memset(page->states, 0, sizeof page->states);
+            memset(page->staged, 0, sizeof page->staged);
+            page_set_any_staged(page, 0);
+        }
+    }
+    (void)array_copy(to->heap, to->free_slots, from->free_slots);
+    set_slot_count(to, count);
 }

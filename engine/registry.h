@@ -29,7 +29,8 @@ enum {
 
 enum {
     STAGED_MOVED = 1 << 0,    /* it has not been published yet */
-    STAGED_STRETCHED = 1 << 1 /* it has a displacement, until the end of the next good step */
+    STAGED_STRETCHED = 1 << 1, /* it has a displacement, until the end of the next good step */
+    STAGED_RELAXED = 1 << 2    /* of a page only: some of its bodies had one in the last step */
 };
 
 /* What a page of plain bounds-only bodies does without. */
@@ -48,6 +49,7 @@ typedef struct slc_page {
      * been ordered after its add by the host. */
     _Atomic uint32_t states[BOX_PAGE_SIZE];
     uint8_t staged[BOX_PAGE_SIZE];
+    uint64_t named[BOX_PAGE_SIZE / 64]; /* zero, but while a bulk removal is being checked */
     _Atomic uint32_t any_staged; /* their union. Relaxed: the host orders staging before a step. */
     _Atomic(slc_page_extras *) extras;
 } slc_page;
@@ -77,9 +79,12 @@ static inline uint32_t registry_slot_count(const slc_registry *registry) {
     return atomic_load_explicit(&registry->slot_count, memory_order_acquire);
 }
 
+static inline uint32_t page_state(const slc_page *page, uint32_t index) {
+    return atomic_load_explicit(&page->states[index], memory_order_relaxed);
+}
+
 static inline uint32_t registry_state(const slc_registry *registry, uint32_t slot) {
-    return atomic_load_explicit(&registry_page(registry, slot)->states[page_index(slot)],
-                                memory_order_relaxed);
+    return page_state(registry_page(registry, slot), page_index(slot));
 }
 
 /* Null until a body of the page needs them. Acquire pairs with the release that set them. */
@@ -89,6 +94,10 @@ static inline slc_page_extras *page_extras(const slc_page *page) {
 
 static inline uint32_t page_any_staged(const slc_page *page) {
     return atomic_load_explicit(&page->any_staged, memory_order_relaxed);
+}
+
+static inline void page_set_any_staged(slc_page *page, uint32_t staged) {
+    atomic_store_explicit(&page->any_staged, staged, memory_order_relaxed);
 }
 
 static inline void page_note_staged(slc_page *page, uint32_t staged) {
@@ -105,6 +114,10 @@ slc_result slc_bad_handle(slc_body body, const char *argument);
 /* Succeeds for a live or a promised body, and gives its state. */
 slc_result slc_registry_find(const slc_registry *registry, slc_body body, const char *argument,
                              uint32_t *state);
+
+/* The same, for a body that must have a shape, or must not. */
+slc_result slc_registry_find_placed(const slc_registry *registry, slc_body body,
+                                    const char *argument, bool shaped);
 
 bool slc_registry_need_extras(const slc_registry *registry, uint32_t slot);
 
@@ -135,7 +148,14 @@ slc_result slc_registry_reserve(slc_registry *registry, uint32_t count, uint32_t
 /* Reserves a vacant slot, however high, whose next body will have this handle. */
 slc_result slc_registry_prepare_handle(slc_registry *registry, slc_body body);
 
-/* Publishes the page's staging state: `kept` is what stays of each slot's STAGED_* bits. */
-void slc_page_keep_staged(slc_page *page, uint8_t kept);
+/* Copying is in two steps, of which only the first can fail; it changes nothing that can be seen. */
+bool slc_registry_reserve_like(slc_registry *to, const slc_registry *from);
+void slc_registry_copy(slc_registry *to, const slc_registry *from);
+
+/* Once a frame with the page's staged bodies has been published. */
+void slc_page_note_published(slc_page *page);
+
+/* After a good step: takes the displacements away, which moves those bodies once more. */
+void slc_page_relax(slc_page *page);
 
 #endif

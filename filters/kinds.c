@@ -161,6 +161,13 @@ static void assign_classes(slc_kinds *to, slc_kinds from) {
     *to = from;
 }
 
+bool slc_kinds_reserve_like(slc_kinds *to, slc_heap *heap, const slc_kinds *from) {
+    return array_reserve(heap, to->items, array_length(from->items)) &&
+           array_reserve(heap, to->newest, array_length(from->newest)) &&
+           array_reserve(heap, to->layers.keys, array_length(from->layers.keys)) &&
+           array_reserve(heap, to->layers.table, array_length(from->layers.table));
+}
+
 bool slc_kinds_copy(slc_kinds *to, slc_heap *heap, const slc_kinds *from) {
     if (!array_copy(heap, to->items, from->items) || !array_copy(heap, to->newest, from->newest) ||
         !slc_key_index_copy(&to->layers, heap, &from->layers)) {

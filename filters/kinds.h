@@ -42,7 +42,9 @@ typedef struct slc_kinds {
 bool slc_kinds_classify(slc_kinds *kinds, slc_heap *heap, const slc_rules *rules, slc_layer layer,
                         uint32_t flags, uint32_t *class_index);
 
-/* False leaves `to` valid, but empty. */
+/* A copy cannot fail after a reserve, which changes nothing else. Without one, false leaves `to`
+ * valid, but empty. */
+bool slc_kinds_reserve_like(slc_kinds *to, slc_heap *heap, const slc_kinds *from);
 bool slc_kinds_copy(slc_kinds *to, slc_heap *heap, const slc_kinds *from);
 void slc_kinds_clear(slc_kinds *kinds);
 void slc_kinds_free(slc_kinds *kinds, slc_heap *heap);

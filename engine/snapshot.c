@@ -1,0 +1,167 @@
+/* Saving and restoring. Each first reserves all its memory, which changes nothing that can be seen,
+ * and then copies. A saved frame is one more mirror of the world's, so only what differs is copied. */
+#include "engine/snapshot.h"
+
+#include "base/result.h"
+#include "engine/engine.h"
+
+struct slc_lineage {
+    refcount references;
+    slc_heap heap;
+};
+
+struct slc_snapshot {
+    slc_heap heap;
+    slc_lineage *lineage;
+    slc_frame frame;
+    slc_registry registry;
+    uint8_t *changes; /* array */
+    uint32_t pending;
+    slc_pair *pairs; /* array */
+    slc_exclusions exclusions;
+    slc_saved_contacts *contacts;
+    double origin[3];
+};
+
+void slc_lineage_release(slc_lineage *lineage) {
+    if (lineage && refcount_release(&lineage->references)) {
+        slc_heap_release(&lineage->heap, lineage, sizeof *lineage);
+    }
+}
+
+static slc_frame_heaps heaps_of(slc_snapshot *snapshot) {
+    return (slc_frame_heaps){&snapshot->heap, &snapshot->heap};
+}
+
+void slc_snapshot_destroy(slc_snapshot *snapshot) {
+    if (!snapshot) {
+        return;
+    }
+    slc_heap *heap = &snapshot->heap;
+    slc_frame_free(&snapshot->frame, heaps_of(snapshot));
+    slc_registry_free(&snapshot->registry);
+    slc_exclusions_free(&snapshot->exclusions, heap);
+    slc_saved_contacts_destroy(snapshot->contacts, heap);
+    array_free(heap, snapshot->changes);
+    array_free(heap, snapshot->pairs);
+    slc_lineage_release(snapshot->lineage);
+    slc_heap_release(heap, snapshot, sizeof *snapshot);
+}
+
+static slc_result check_lineage(const slc_engine *engine, const slc_snapshot *snapshot) {
+    return snapshot->lineage == engine->lineage
+               ? result_ok()
+               : result_error(SLC_ERROR_INVALID_ARGUMENT, "snapshot", "is of another world");
+}
+
+/* ---- Saving ---- */
+
+/* Null if memory runs out. */
+static slc_snapshot *create_snapshot(slc_engine *engine) {
+    slc_heap heap = {.allocator = engine->heaps[HEAP_WORLD].allocator};
+    if (!engine->lineage) {
+        engine->lineage = slc_heap_allocate(&heap, sizeof *engine->lineage);
+        if (!engine->lineage) {
+            return NULL;
+        }
+        *engine->lineage = (slc_lineage){.references = 1, .heap.allocator = heap.allocator};
+    }
+    slc_snapshot *snapshot = slc_heap_allocate_zeroed(&heap, sizeof *snapshot);
+    if (snapshot) {
+        snapshot->heap.allocator = heap.allocator;
+        snapshot->registry.heap = &snapshot->heap;
+        snapshot->lineage = engine->lineage;
+        refcount_retain(&engine->lineage->references);
+        slc_frame_init(&snapshot->frame);
+    }
+    return snapshot;
+}
+
+static bool save(slc_engine *engine, slc_snapshot *to) {
+    slc_heap *heap = &to->heap;
+    const slc_pair *pairs = engine->step.pairs.current;
+    if (!slc_draft_fold(engine) ||
+        !slc_frame_reserve_like(&to->frame, heaps_of(to), engine_frame(engine)) ||
+        !slc_registry_reserve_like(&to->registry, &engine->registry) ||
+        !array_reserve(heap, to->changes, array_length(engine->changes)) ||
+        !array_reserve(heap, to->pairs, array_length(pairs)) ||
+        !slc_exclusions_reserve_copy(&to->exclusions, heap, &engine->exclusions) ||
+        !slc_contacts_reserve_save(engine, heap, &to->contacts)) {
+        return false;
+    }
+    (void)slc_frame_sync(&to->frame, heaps_of(to), engine_frame(engine));
+    slc_registry_copy(&to->registry, &engine->registry);
+    (void)array_copy(heap, to->changes, engine->changes);
+    (void)array_copy(heap, to->pairs, pairs);
+    slc_exclusions_copy(&to->exclusions, &engine->exclusions);
+    slc_contacts_save(engine, to->contacts);
+    to->pending = engine->pending;
+    memcpy(to->origin, engine->origin, sizeof to->origin);
+    return true;
+}
+
+static slc_result save_locked(slc_engine *engine, slc_snapshot **snapshot) {
+    if (*snapshot) {
+        SLC_TRY(check_lineage(engine, *snapshot));
+        return save(engine, *snapshot) ? result_ok() : result_out_of_memory();
+    }
+    slc_snapshot *made = create_snapshot(engine);
+    if (!made || !save(engine, made)) {
+        slc_snapshot_destroy(made);
+        return result_out_of_memory();
+    }
+    *snapshot = made;
+    return result_ok();
+}
+
+slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(snapshot);
+    SLC_TRY(slc_engine_lock_settled(world->engine));
+    const float_mode host = float_mode_enter();
+    const slc_result result = save_locked(world->engine, snapshot);
+    float_mode_leave(host);
+    slc_engine_unlock(world->engine);
+    return result;
+}
+
+/* ---- Restoring ---- */
+
+static bool restore(slc_engine *engine, const slc_snapshot *from) {
+    slc_heap *bodies = &engine->heaps[HEAP_BODIES], *pairs = &engine->heaps[HEAP_PAIRS];
+    if (!slc_draft_take(engine) ||
+        !slc_frame_reserve_like(engine->draft.frame, engine_frame_heaps(engine), &from->frame) ||
+        !slc_registry_reserve_like(&engine->registry, &from->registry) ||
+        !array_reserve(bodies, engine->changes, array_length(from->changes)) ||
+        !array_reserve(pairs, engine->step.pairs.current, array_length(from->pairs)) ||
+        !slc_exclusions_reserve_copy(&engine->exclusions, bodies, &from->exclusions) ||
+        !slc_contacts_reserve_restore(engine, from->contacts)) {
+        return false;
+    }
+    (void)slc_frame_sync(engine->draft.frame, engine_frame_heaps(engine), &from->frame);
+    slc_ring_publish(&engine->ring, engine->draft.frame);
+    slc_registry_copy(&engine->registry, &from->registry);
+    (void)array_copy(bodies, engine->changes, from->changes);
+    (void)array_copy(pairs, engine->step.pairs.current, from->pairs);
+    slc_exclusions_copy(&engine->exclusions, &from->exclusions);
+    slc_contacts_restore(engine, from->contacts);
+    engine->pending = from->pending;
+    memcpy(engine->origin, from->origin, sizeof engine->origin);
+
+    slc_pairs_clear_events(engine);
+    slc_contacts_discard(engine);
+    slc_observe_restore(engine);
+    return true;
+}
+
+slc_result slc_world_restore(slc_world *world, const slc_snapshot *snapshot) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(snapshot);
+    SLC_TRY(slc_engine_lock_settled(world->engine));
+    slc_result result = check_lineage(world->engine, snapshot);
+    if (!slc_failed(result) && !restore(world->engine, snapshot)) {
+        result = result_out_of_memory();
+    }
+    slc_engine_unlock(world->engine);
+    return result;
+}

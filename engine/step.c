@@ -1,0 +1,244 @@
+/* The step: its phases in order, and the loop that drives them for the world's jobs or the host. */
+#include "base/result.h"
+#include "engine/engine.h"
+
+static slc_result finish(slc_engine *engine, slc_phase_plan *plan);
+
+static const struct {
+    const char *name;
+    slc_plan_fn *plan;
+    slc_task_fn *run;
+} phases[PHASE_COUNT] = {
+    /* staged poses -> bounds -> refit or rebuild each tree -> publish */
+    [PHASE_BOUNDS] = {"bounds", slc_bounds_plan, slc_bounds_run},
+    [PHASE_REFIT] = {"refit", slc_refit_plan, slc_refit_run},
+    [PHASE_REBUILD] = {"rebuild", slc_rebuild_plan, slc_rebuild_run},
+    [PHASE_PUBLISH] = {"publish", slc_publish_plan, NULL},
+    /* -> pair search: 1 tree filter, 2 layer filter, 3 motion, groups and exclusions */
+    [PHASE_SEARCH] = {"search", slc_search_plan, slc_search_run},
+    /* -> pairs in canonical order, merged with the last step's */
+    [PHASE_ORDER] = {"order", slc_order_plan, slc_order_run},
+    [PHASE_PAIRS] = {"pair events", slc_pair_events_plan, slc_pair_events_run},
+    /* -> 4 pair hook, 5 shape filter, narrow phase, 6 listener */
+    [PHASE_CONTACTS] = {"contacts", slc_contacts_plan, slc_contacts_run},
+    /* -> contacts, begin and end events */
+    [PHASE_EVENTS] = {"contact events", slc_contact_events_plan, slc_contact_events_run},
+    [PHASE_FINISH] = {"finish", finish, NULL},
+};
+
+const char *slc_phase_name(slc_phase_id phase) {
+    return phases[phase].name;
+}
+
+/* ---- Beginning and ending ---- */
+
+static void begin_results(slc_engine *engine, bool idle) {
+    const slc_pair *pairs = engine->step.pairs.current;
+    engine->results = (slc_step_results){.frame = engine_frame(engine),
+                                         .changes = engine->changes,
+                                         .idle = idle,
+                                         .pairs = pairs,
+                                         .last_pairs = pairs,
+                                         .pair_count = array_length(pairs),
+                                         .last_pair_count = array_length(pairs)};
+    engine->counters = (slc_step_counters){.pairs = array_length(pairs)};
+    slc_pairs_clear_events(engine);
+}
+
+static slc_result begin(slc_engine *engine, bool commit_only) {
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    gate_set_stepping(&engine->gate, true);
+    const bool idle = !slc_step_has_changes(engine);
+    slc_engine_unlock(engine);
+
+    slc_step_driver *driver = &engine->step.driver;
+    driver->phase = idle ? PHASE_CONTACTS : PHASE_BOUNDS;
+    driver->plan = (slc_phase_plan){0};
+    driver->commit_only = commit_only;
+    if (!commit_only) {
+        begin_results(engine, idle);
+        slc_observe_step_begin(engine);
+    }
+    return result_ok();
+}
+
+static slc_result finish(slc_engine *engine, slc_phase_plan *plan) {
+    (void)plan;
+    slc_pairs_accept(engine);
+    slc_contacts_accept(engine);
+    engine->step_count++;
+    return result_ok();
+}
+
+/* Once this unlocks, another thread may step or destroy the world. */
+static void end(slc_engine *engine, slc_result result) {
+    const bool is_step = !engine->step.driver.commit_only;
+    if (is_step && slc_failed(result)) {
+        slc_pairs_clear_events(engine);
+        slc_contacts_discard(engine);
+    }
+    if (is_step) {
+        slc_observe_step_end(engine, result);
+    }
+    slc_gate_lock(&engine->gate);
+    if (is_step && !slc_failed(result)) {
+        slc_bounds_forget_changes(engine);
+    }
+    slc_deferred_apply(engine);
+    slc_draft_sweep(engine);
+    gate_set_stepping(&engine->gate, false);
+    slc_gate_unlock(&engine->gate);
+}
+
+/* ---- Tasks ---- */
+
+enum {
+    TASK_DONE,
+    TASK_WAITING,
+    TASK_RUNNING
+};
+
+static uint64_t zone_begin(slc_engine *engine, uint32_t task, uint32_t worker) {
+    const slc_step_driver *driver = &engine->step.driver;
+    return driver->commit_only ? 0 : slc_observe_zone_begin(engine, driver->phase, task, worker);
+}
+
+static void zone_end(slc_engine *engine, uint32_t task, uint32_t worker, uint64_t token) {
+    const slc_step_driver *driver = &engine->step.driver;
+    if (!driver->commit_only) {
+        slc_observe_zone_end(engine, driver->phase, task, worker, token);
+    }
+}
+
+/* A task that is run twice, or that does not exist, does nothing. */
+static void run_task(uint32_t task, uint32_t worker, void *context) {
+    slc_engine *engine = context;
+    slc_step_driver *driver = &engine->step.driver;
+    uint8_t waiting = TASK_WAITING;
+    /* Relaxed: whoever handed the task over has ordered the plan before it. */
+    if (task >= SLC_MAX_TASKS ||
+        !atomic_compare_exchange_strong_explicit(&driver->progress[task], &waiting, TASK_RUNNING,
+                                                 memory_order_relaxed, memory_order_relaxed)) {
+        return;
+    }
+    const float_mode host = float_mode_enter();
+    const uint64_t token = zone_begin(engine, task, worker);
+    phases[driver->phase].run(engine, task);
+    zone_end(engine, task, worker, token);
+    float_mode_leave(host);
+    /* Release pairs with the acquire in tasks_are_done. */
+    atomic_store_explicit(&driver->progress[task], TASK_DONE, memory_order_release);
+}
+
+static bool tasks_are_done(const slc_step_driver *driver) {
+    for (uint32_t task = 0; task < driver->plan.task_count; task++) {
+        if (atomic_load_explicit(&driver->progress[task], memory_order_acquire) != TASK_DONE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static slc_task_set offer_tasks(slc_engine *engine) {
+    slc_step_driver *driver = &engine->step.driver;
+    for (uint32_t task = 0; task < driver->plan.task_count; task++) {
+        /* Relaxed: as in run_task. */
+        atomic_store_explicit(&driver->progress[task], TASK_WAITING, memory_order_relaxed);
+    }
+    return (slc_task_set){run_task, engine, driver->plan.task_count, phases[driver->phase].name};
+}
+
+/* ---- Driving ---- */
+
+static slc_result plan_until_tasks(slc_engine *engine) {
+    slc_step_driver *driver = &engine->step.driver;
+    slc_phase_plan *plan = &driver->plan;
+    const slc_phase_id last = driver->commit_only ? PHASE_PUBLISH : PHASE_FINISH;
+    do {
+        if (plan->round > 0 && !plan->again) {
+            driver->phase++;
+            plan->round = 0;
+        }
+        *plan = (slc_phase_plan){.round = plan->round, .last_task_count = plan->task_count};
+        if (driver->phase > last) {
+            break;
+        }
+        const uint64_t token = zone_begin(engine, SLC_NO_INDEX, 0);
+        const slc_result result = phases[driver->phase].plan(engine, plan);
+        zone_end(engine, SLC_NO_INDEX, 0, token);
+        SLC_TRY(result);
+        plan->round++;
+    } while (plan->task_count == 0);
+    return result_ok();
+}
+
+/* Gives the next tasks, or ends the step and gives none. */
+static slc_result advance(slc_engine *engine, slc_task_set *tasks) {
+    const float_mode host = float_mode_enter();
+    const slc_result result = plan_until_tasks(engine);
+    if (slc_failed(result) || engine->step.driver.plan.task_count == 0) {
+        *tasks = (slc_task_set){0};
+        end(engine, result);
+    } else {
+        *tasks = offer_tasks(engine);
+    }
+    float_mode_leave(host);
+    return result;
+}
+
+static slc_result run_on_jobs(slc_engine *engine, bool commit_only) {
+    SLC_TRY(begin(engine, commit_only));
+    slc_task_set tasks;
+    slc_result result = advance(engine, &tasks);
+    while (tasks.count > 0) {
+        (void)slc_jobs_run(engine->jobs, &tasks);
+        result = advance(engine, &tasks);
+    }
+    return result;
+}
+
+slc_result slc_world_step(slc_world *world) {
+    SLC_REQUIRE(world);
+    return run_on_jobs(world->engine, false);
+}
+
+slc_result slc_world_commit(slc_world *world) {
+    SLC_REQUIRE(world);
+    return run_on_jobs(world->engine, true);
+}
+
+/* Release pairs with the acquire in slc_world_advance_step, which may be on another thread. */
+static void hand_out(slc_engine *engine) {
+    atomic_store_explicit(&engine->step.driver.handed_out, true, memory_order_release);
+}
+
+static slc_result advance_by_hand(slc_engine *engine, slc_task_set *tasks) {
+    const slc_result result = advance(engine, tasks);
+    if (tasks->count > 0) {
+        hand_out(engine);
+    }
+    return result;
+}
+
+slc_result slc_world_begin_step(slc_world *world, slc_task_set *tasks) {
+    SLC_REQUIRE(tasks);
+    *tasks = (slc_task_set){0};
+    SLC_REQUIRE(world);
+    SLC_TRY(begin(world->engine, false));
+    return advance_by_hand(world->engine, tasks);
+}
+
+slc_result slc_world_advance_step(slc_world *world, slc_task_set *tasks) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(tasks);
+    slc_step_driver *driver = &world->engine->step.driver;
+    if (!atomic_exchange_explicit(&driver->handed_out, false, memory_order_acquire)) {
+        return result_error(SLC_ERROR_WRONG_STATE, "world",
+                            "has no step that slc_world_begin_step began");
+    }
+    if (!tasks_are_done(driver)) {
+        hand_out(world->engine);
+        return result_error(SLC_ERROR_WRONG_STATE, "tasks", "have not all been run");
+    }
+    return advance_by_hand(world->engine, tasks);
+}

@@ -1,0 +1,326 @@
+/* Puts the pairs in canonical order, and merges them with the last step's. One linear pass over a
+ * range of slots carries the unchanged pairs over and finds those that began and ended. */
+#include "base/result.h"
+#include "engine/engine.h"
+
+#define PAIRS_PER_TASK 2048u
+#define EVENTS_PER_TASK 1024u
+
+/* Events come in bursts, so their lists grow with the pairs and not with each record burst. */
+#define PAIRS_PER_USUAL_EVENT 8u
+#define FEWEST_USUAL_EVENTS 256u
+
+static uint32_t range_count(const slc_engine *engine) {
+    return engine->step.search.buffer.range_count;
+}
+
+static index_range ranges_of_task(const slc_engine *engine, uint32_t task, uint32_t task_count) {
+    return share_of(range_count(engine), task, task_count);
+}
+
+SLC_INLINE uint32_t changes_of(const uint8_t *changes, const slc_pair *pair) {
+    return changes[(uint32_t)pair->a.id] | changes[(uint32_t)pair->b.id];
+}
+
+/* ---- The last step's pairs ---- */
+
+static uint32_t first_pair_from(const slc_pair *pairs, index_range within, uint64_t slot) {
+    while (within.first < within.end) {
+        const uint32_t middle = within.first + (within.end - within.first) / 2;
+        if ((uint32_t)pairs[middle].a.id < slot) {
+            within.first = middle + 1;
+        } else {
+            within.end = middle;
+        }
+    }
+    return within.first;
+}
+
+void slc_pairs_divide_last(slc_engine *engine) {
+    const uint32_t shift = engine->step.search.buffer.range_shift;
+    index_range rest = {0, engine->results.last_pair_count};
+    for (uint32_t index = 0; index < range_count(engine); index++) {
+        const uint32_t end =
+            first_pair_from(engine->results.last_pairs, rest, (uint64_t)(index + 1) << shift);
+        engine->step.pairs.ranges[index] = (slc_pair_range){.last = {rest.first, end}};
+        rest.first = end;
+    }
+}
+
+void slc_pairs_count_carried(slc_engine *engine, index_range ranges) {
+    for (uint32_t index = ranges.first; engine->step.pairs.can_carry && index < ranges.end; index++) {
+        slc_pair_range *range = &engine->step.pairs.ranges[index];
+        uint32_t carried = 0;
+        for (uint32_t i = range->last.first; i < range->last.end; i++) {
+            carried += changes_of(engine->changes, &engine->results.last_pairs[i]) == 0;
+        }
+        range->carried = carried;
+    }
+}
+
+/* ---- Ordering ---- */
+
+static uint64_t count_pairs(const slc_engine *engine) {
+    uint64_t count = pair_buffer_count(&engine->step.search.buffer);
+    for (uint32_t index = 0; index < range_count(engine); index++) {
+        count += engine->step.pairs.ranges[index].carried;
+    }
+    return count;
+}
+
+static void place_ranges(slc_engine *engine) {
+    uint32_t counts[PAIR_MOST_RANGES], found = 0, pairs = 0;
+    slc_pair_buffer_count_ranges(&engine->step.search.buffer, counts);
+    for (uint32_t index = 0; index < range_count(engine); index++) {
+        slc_pair_range *range = &engine->step.pairs.ranges[index];
+        range->found = counts[index];
+        range->found_before = found;
+        range->pairs_before = pairs;
+        found += range->found;
+        pairs += range->found + range->carried;
+    }
+}
+
+/* A task sorts its ranges in turn in one area, which so stays in its cache. */
+static bool cut_scratch(slc_engine *engine, uint32_t task_count) {
+    slc_pairs_state *state = &engine->step.pairs;
+    for (uint32_t task = 0; task < task_count; task++) {
+        const index_range ranges = ranges_of_task(engine, task, task_count);
+        uint32_t largest = 0;
+        for (uint32_t index = ranges.first; index < ranges.end; index++) {
+            largest = max_u32(largest, state->ranges[index].found);
+        }
+        state->sort_starts[task + 1] = state->sort_starts[task] + largest;
+    }
+    const slc_scratch_part parts[] = {
+        SCRATCH_PART(state->sort_area, 2 * (size_t)state->sort_starts[task_count]),
+        SCRATCH_PART(state->began_pairs, pair_buffer_count(&engine->step.search.buffer)),
+        SCRATCH_PART(state->ended_pairs, engine->results.last_pair_count)};
+    return slc_scratch_cut(&engine->scratch, parts, SLC_COUNT_OF(parts));
+}
+
+slc_result slc_order_plan(slc_engine *engine, slc_phase_plan *plan) {
+    slc_pairs_state *state = &engine->step.pairs;
+    slc_step_results *results = &engine->results;
+    slc_heap *heap = &engine->heaps[HEAP_PAIRS];
+    const uint64_t count = count_pairs(engine);
+    if (count > engine->pair_limit) {
+        return result_error(SLC_ERROR_LIMIT, "pair_limit", "is below the number of pairs");
+    }
+    place_ranges(engine);
+    plan->task_count = min_u32(tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK,
+                                         engine->thread_count),
+                               range_count(engine));
+    const bool has_shapes = results->frame->shaped_count > 0;
+    array_clear(state->next);
+    if (!array_resize(heap, state->next, count) ||
+        !array_reserve(heap, state->origins, has_shapes ? count : 0) ||
+        !cut_scratch(engine, plan->task_count)) {
+        return result_out_of_memory();
+    }
+    results->pairs = state->next;
+    results->pair_count = (uint32_t)count;
+    results->origins = has_shapes ? state->origins : NULL;
+    engine->counters.pairs = count;
+    return result_ok();
+}
+
+/* One range's merge. Indices are into the whole lists. */
+typedef struct merger {
+    const slc_pair *last_pairs;
+    const uint8_t *changes;
+    const uint32_t *generations;
+    slc_pair *pairs;
+    uint32_t *origins, *began, *ended;
+    uint32_t slot_bits, last, count;
+} merger;
+
+SLC_INLINE uint64_t key_of(const merger *merge, const slc_pair *pair) {
+    return (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
+}
+
+SLC_INLINE void emit(merger *merge, slc_pair pair, uint32_t origin) {
+    if (merge->origins) {
+        merge->origins[merge->count] = origin;
+    }
+    merge->pairs[merge->count++] = pair;
+}
+
+/* For a last pair that the search did not find. */
+SLC_INLINE void carry_or_end(merger *merge) {
+    const slc_pair *pair = &merge->last_pairs[merge->last];
+    if (changes_of(merge->changes, pair)) {
+        *merge->ended++ = merge->last;
+    } else {
+        emit(merge, *pair, merge->last);
+    }
+    merge->last++;
+}
+
+SLC_INLINE void begin_pair(merger *merge, uint64_t key) {
+    const uint32_t a = (uint32_t)(key >> merge->slot_bits);
+    const uint32_t b = (uint32_t)key & ((1u << merge->slot_bits) - 1);
+    *merge->began++ = merge->count;
+    emit(merge, (slc_pair){handle_of(a, merge->generations[a]), handle_of(b, merge->generations[b])},
+         SLC_NO_INDEX);
+}
+
+SLC_INLINE void merge_keys(merger *merge, const uint64_t *keys, uint32_t key_count, uint32_t last_end,
+                           bool any_replaced) {
+    uint32_t next = 0;
+    while (next < key_count && merge->last < last_end) {
+        const slc_pair *pair = &merge->last_pairs[merge->last];
+        const uint64_t last_key = key_of(merge, pair);
+        if (last_key == keys[next] &&
+            !(any_replaced && changes_of(merge->changes, pair) & CHANGE_REPLACED)) {
+            emit(merge, *pair, merge->last++);
+            next++;
+        } else if (last_key <= keys[next]) {
+            carry_or_end(merge);
+        } else {
+            begin_pair(merge, keys[next++]);
+        }
+    }
+    while (next < key_count) {
+        begin_pair(merge, keys[next++]);
+    }
+    while (merge->last < last_end) {
+        carry_or_end(merge);
+    }
+}
+
+static void merge_range(const slc_engine *engine, slc_pair_range *range, const uint64_t *keys) {
+    const slc_pairs_state *state = &engine->step.pairs;
+    uint32_t *began = state->began_pairs + range->found_before;
+    uint32_t *ended = state->ended_pairs + range->last.first;
+    merger merge = {.last_pairs = engine->results.last_pairs,
+                    .changes = engine->changes,
+                    .generations = frame_generations(engine->results.frame),
+                    .pairs = state->next,
+                    .origins = engine->results.origins ? state->origins : NULL,
+                    .began = began,
+                    .ended = ended,
+                    .slot_bits = engine->step.search.buffer.slot_bits,
+                    .last = range->last.first,
+                    .count = range->pairs_before};
+    merge_keys(&merge, keys, range->found, range->last.end, engine->pending & CHANGE_REPLACED);
+    range->began = (uint32_t)(merge.began - began);
+    range->ended = (uint32_t)(merge.ended - ended);
+}
+
+void slc_order_run(slc_engine *engine, uint32_t task) {
+    slc_pairs_state *state = &engine->step.pairs;
+    const index_range ranges = ranges_of_task(engine, task, engine->step.driver.plan.task_count);
+    uint64_t *area = state->sort_area + 2 * (size_t)state->sort_starts[task];
+    uint64_t *spare = area + (state->sort_starts[task + 1] - state->sort_starts[task]);
+    for (uint32_t index = ranges.first; index < ranges.end; index++) {
+        merge_range(engine, &state->ranges[index],
+                    slc_pair_buffer_sort_range(&engine->step.search.buffer, index, area, spare));
+    }
+}
+
+/* ---- Events ---- */
+
+slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
+    slc_pairs_state *state = &engine->step.pairs;
+    slc_heap *heap = &engine->heaps[HEAP_PAIRS];
+    uint32_t began = 0, ended = 0;
+    for (uint32_t index = 0; index < range_count(engine); index++) {
+        slc_pair_range *range = &state->ranges[index];
+        range->began_before = began;
+        range->ended_before = ended;
+        began += range->began;
+        ended += range->ended;
+    }
+    const uint32_t usual = engine->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
+    if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
+        !array_reserve(heap, state->ended, max_u32(ended, usual))) {
+        return result_out_of_memory();
+    }
+    array_set_length(state->began, began);
+    array_set_length(state->ended, ended);
+    if (began || ended) {
+        const uint32_t tasks = tasks_for((uint64_t)began + ended, EVENTS_PER_TASK, engine->thread_count);
+        plan->task_count = min_u32(tasks, range_count(engine));
+    }
+    return result_ok();
+}
+
+static uint64_t last_user_data(const slc_engine *engine, uint32_t slot) {
+    return engine->changes[slot] & CHANGE_REPLACED
+               ? registry_page(&engine->registry, slot)->departed_user_data[page_index(slot)]
+               : frame_user_data(engine->results.frame)[slot];
+}
+
+/* Only a refilter can end a pair whose boxes still overlap. */
+slc_end_event slc_step_describe_end(const slc_engine *engine, slc_pair last_pair) {
+    const uint32_t a = (uint32_t)last_pair.a.id, b = (uint32_t)last_pair.b.id;
+    const uint32_t changes = changes_of(engine->changes, &last_pair);
+    const slc_box_table boxes = registry_boxes(&engine->registry);
+    slc_end_reason reason = SLC_END_SEPARATED;
+    if (changes & CHANGE_REPLACED) {
+        reason = SLC_END_REMOVED;
+    } else if (changes & CHANGE_REFILTER && bounds_overlap(*box_at(boxes, a), *box_at(boxes, b))) {
+        reason = SLC_END_FILTERED;
+    }
+    return (slc_end_event){last_pair.a, last_pair.b, last_user_data(engine, a),
+                           last_user_data(engine, b), reason};
+}
+
+static void write_events(const slc_engine *engine, const slc_pair_range *range) {
+    const slc_pairs_state *state = &engine->step.pairs;
+    const uint64_t *user_data = frame_user_data(engine->results.frame);
+    for (uint32_t i = 0; i < range->began; i++) {
+        const slc_pair pair = state->next[state->began_pairs[range->found_before + i]];
+        state->began[range->began_before + i] = (slc_begin_event){
+            pair.a, pair.b, user_data[(uint32_t)pair.a.id], user_data[(uint32_t)pair.b.id]};
+    }
+    const bool only_moves = engine->pending == CHANGE_MOVED;
+    for (uint32_t i = 0; i < range->ended; i++) {
+        const slc_pair pair = state->current[state->ended_pairs[range->last.first + i]];
+        state->ended[range->ended_before + i] =
+            only_moves ? (slc_end_event){pair.a, pair.b, user_data[(uint32_t)pair.a.id],
+                                         user_data[(uint32_t)pair.b.id], SLC_END_SEPARATED}
+                       : slc_step_describe_end(engine, pair);
+    }
+}
+
+void slc_pair_events_run(slc_engine *engine, uint32_t task) {
+    const index_range ranges = ranges_of_task(engine, task, engine->step.driver.plan.task_count);
+    for (uint32_t index = ranges.first; index < ranges.end; index++) {
+        write_events(engine, &engine->step.pairs.ranges[index]);
+    }
+}
+
+/* ---- Results ---- */
+
+void slc_pairs_accept(slc_engine *engine) {
+    slc_pairs_state *state = &engine->step.pairs;
+    if (!engine->results.idle) {
+        slc_pair *outgoing = state->current;
+        state->current = state->next;
+        state->next = outgoing;
+    }
+}
+
+void slc_pairs_clear_events(slc_engine *engine) {
+    array_clear(engine->step.pairs.began);
+    array_clear(engine->step.pairs.ended);
+}
+
+slc_pair_list slc_engine_get_pairs(const slc_engine *engine) {
+    return (slc_pair_list){engine->step.pairs.current, array_length(engine->step.pairs.current)};
+}
+
+slc_pair_list slc_world_get_pairs(const slc_world *world) {
+    return world ? slc_engine_get_pairs(world->engine) : (slc_pair_list){0};
+}
+
+slc_events slc_world_get_pair_events(const slc_world *world) {
+    if (!world) {
+        return (slc_events){0};
+    }
+    const slc_pairs_state *state = &world->engine->step.pairs;
+    return (slc_events){state->ended, array_length(state->ended), state->began,
+                        array_length(state->began)};
+}

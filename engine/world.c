@@ -1,0 +1,163 @@
+/* A world's life and its settings. */
+#include "base/validate.h"
+#include "engine/batch.h"
+#include "engine/engine.h"
+#include "jobs/jobs.h"
+
+#define DEFAULT_PAIR_LIMIT 16777216u
+
+static slc_result publish_first_frame(slc_engine *engine, const slc_world_desc *desc) {
+    slc_frame *frame = slc_ring_take(&engine->ring, &engine->heaps[HEAP_BODIES]);
+    if (!frame) {
+        return result_out_of_memory();
+    }
+    if (desc->rules) {
+        slc_frame_set_rules(frame, desc->rules);
+    } else {
+        SLC_TRY(slc_rules_create_default(&desc->allocator, &frame->rules));
+    }
+    slc_ring_publish(&engine->ring, frame);
+    return result_ok();
+}
+
+static slc_result start(slc_engine *engine, const slc_world_desc *desc) {
+    engine->world = (slc_world){engine, ORDER_OUTSIDE_CALLBACKS};
+    slc_jobs_retain(desc->jobs);
+    engine->jobs = desc->jobs;
+    engine->thread_count = slc_jobs_get_thread_count(desc->jobs);
+    engine->margin = desc->margin;
+    engine->narrowphase = desc->narrowphase;
+    engine->narrowphase_context = desc->narrowphase_context;
+    engine->pair_limit = desc->pair_limit ? desc->pair_limit : DEFAULT_PAIR_LIMIT;
+    engine->scratch.heap = &engine->heaps[HEAP_SCRATCH];
+    engine->draft.workshop = (slc_workshop){.scratch = &engine->scratch, .kernels = engine->kernels};
+    if (!slc_registry_init(&engine->registry, &engine->heaps[HEAP_BODIES])) {
+        return result_out_of_memory();
+    }
+    SLC_TRY(publish_first_frame(engine, desc));
+    SLC_TRY(slc_contacts_create(engine));
+    return slc_observers_create(engine);
+}
+
+slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
+    SLC_REQUIRE(world);
+    const slc_world_desc given = desc ? *desc : (slc_world_desc){0};
+    SLC_TRY(slc_validate_size(given.margin, "margin"));
+    slc_simd simd = given.simd;
+    const slc_kernels *kernels = slc_kernels_choose(&simd);
+    if (!kernels) {
+        return result_error(SLC_ERROR_UNSUPPORTED, "simd", "is not a path that this machine has");
+    }
+    slc_heap heap;
+    SLC_TRY(slc_heap_init(&heap, &given.allocator));
+    slc_engine *engine = slc_heap_allocate_zeroed(&heap, sizeof *engine);
+    if (!engine) {
+        return result_out_of_memory();
+    }
+    engine->heaps[HEAP_WORLD] = heap;
+    for (uint32_t owner = HEAP_WORLD + 1; owner < HEAP_COUNT; owner++) {
+        engine->heaps[owner].allocator = heap.allocator;
+    }
+    engine->simd = simd;
+    engine->kernels = kernels;
+    const slc_result result = start(engine, &given);
+    if (slc_failed(result)) {
+        slc_world_destroy(&engine->world);
+    } else {
+        *world = &engine->world;
+    }
+    return result;
+}
+
+static void free_step_state(slc_engine *engine) {
+    slc_step_state *step = &engine->step;
+    slc_heap *scratch = &engine->heaps[HEAP_SCRATCH], *pairs = &engine->heaps[HEAP_PAIRS];
+    array_free(scratch, step->bounds.marks);
+    array_free(scratch, step->trees.ids);
+    for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
+        array_free(scratch, step->search.activities[tree].lanes);
+    }
+    slc_pair_buffer_free(&step->search.buffer, pairs);
+    array_free(pairs, step->pairs.current);
+    array_free(pairs, step->pairs.next);
+    array_free(pairs, step->pairs.origins);
+    array_free(pairs, step->pairs.began);
+    array_free(pairs, step->pairs.ended);
+}
+
+void slc_world_destroy(slc_world *world) {
+    if (!world) {
+        return;
+    }
+    slc_engine *engine = world->engine;
+    slc_observers_destroy(engine);
+    slc_contacts_destroy(engine);
+    slc_batches_free(engine);
+    slc_deferred_free(engine);
+    free_step_state(engine);
+    slc_draft_free(engine);
+    slc_log_free(engine);
+    slc_ring_free(&engine->ring, engine_frame_heaps(engine));
+    slc_registry_free(&engine->registry);
+    slc_exclusions_free(&engine->exclusions, &engine->heaps[HEAP_BODIES]);
+    array_free(&engine->heaps[HEAP_BODIES], engine->changes);
+    array_free(engine->scratch.heap, engine->scratch.lines);
+    slc_lineage_release(engine->lineage);
+    slc_jobs_release(engine->jobs);
+    slc_heap_release(&engine->heaps[HEAP_WORLD], engine, sizeof *engine);
+}
+
+slc_simd slc_world_get_simd(const slc_world *world) {
+    return world ? world->engine->simd : SLC_SIMD_AUTO;
+}
+
+/* ---- At rest ---- */
+
+slc_result slc_engine_lock_at_rest(slc_engine *engine) {
+    slc_gate_lock(&engine->gate);
+    if (gate_is_stepping(&engine->gate)) {
+        slc_gate_unlock(&engine->gate);
+        return result_during_step();
+    }
+    return result_ok();
+}
+
+slc_result slc_engine_lock_settled(slc_engine *engine) {
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    if (engine->open_batches) {
+        slc_gate_unlock(&engine->gate);
+        return result_error(SLC_ERROR_WRONG_STATE, "world", "has a batch open");
+    }
+    return result_ok();
+}
+
+void slc_engine_unlock(slc_engine *engine) {
+    slc_gate_unlock(&engine->gate);
+}
+
+void slc_engine_refilter_all(slc_engine *engine) {
+    const slc_frame *frame = engine_frame(engine);
+    for (uint32_t slot = 1; slot < frame->slot_count; slot++) {
+        engine_mark(engine, slot, frame_generations(frame)[slot] ? CHANGE_REFILTER : 0);
+    }
+}
+
+slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limit) {
+    SLC_REQUIRE(world);
+    slc_engine *engine = world->engine;
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    engine->pair_limit = pair_limit ? pair_limit : DEFAULT_PAIR_LIMIT;
+    /* So that the next step is not taken for idle, and judges the pairs that there are. */
+    engine->pending |= slc_engine_get_pairs(engine).count > engine->pair_limit ? CHANGE_MOVED : 0u;
+    slc_engine_unlock(engine);
+    return result_ok();
+}
+
+slc_result slc_world_get_origin(const slc_world *world, double origin[3]) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(origin);
+    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    memcpy(origin, world->engine->origin, sizeof world->engine->origin);
+    slc_engine_unlock(world->engine);
+    return result_ok();
+}
