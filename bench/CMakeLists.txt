@@ -25,7 +25,11 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${portable} ${CMAKE_CURRENT_SOURCE_DIR}/scene_hash.c)
-add_executable(sluice-bench ${sources} $<TARGET_OBJECTS:sluice_bench_scenes>)
+file(GLOB page_parts CONFIGURE_DEPENDS report/*.html report/*.css report/*.js)
+set(page ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
+add_custom_command(OUTPUT ${page} DEPENDS ${page_parts} report/embed.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${page} -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed.cmake)
+add_executable(sluice-bench ${sources} ${page} $<TARGET_OBJECTS:sluice_bench_scenes>)
 sluice_bench_sources(sluice-bench)
 target_include_directories(sluice-bench SYSTEM PRIVATE ${SLUICE_CJSON_INCLUDE_DIR})
 target_link_libraries(sluice-bench PRIVATE ${SLUICE_CJSON_LIBRARY} pthread)

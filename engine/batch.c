@@ -197,20 +197,20 @@ static bool defer(slc_batch *batch) {
 }
 
 /* Writes the handles too, since the batch may be gone on return. */
-static bool commit(const slc_writer *writer, slc_batch *batch, slc_body *bodies) {
+static bool commit(const slc_turn *turn, slc_batch *batch, slc_body *bodies) {
     bool done = false;
-    if (writer->deferring) {
+    if (turn->deferring) {
         done = defer(batch);
     } else if (!is_small(batch)) {
         done = graft(batch);
-    } else if (slc_writer_make_room(writer, WRITE_ADD, batch->count)) {
+    } else if (slc_turn_make_room(turn, WRITE_ADD, batch->count)) {
         append(batch);
         done = true;
     }
     if (done) {
         report_handles(batch->entries, batch->count, bodies);
     }
-    if (done && !writer->deferring) {
+    if (done && !turn->deferring) {
         end_batch(batch);
     }
     return done;
@@ -252,19 +252,19 @@ static slc_result make_batch(slc_world *world, const slc_body_desc *descs, uint3
     slc_result result = fill_batch(batch, rules, descs, count, stride);
     float_mode_leave(host);
 
-    slc_writer writer = slc_writer_begin(world);
+    slc_turn turn = slc_turn_begin(world);
     result = slc_failed(result) ? result : claim_slots(batch);
     if (slc_failed(result)) {
         end_batch(batch);
     } else if (prepared) {
         report_handles(batch->entries, count, bodies);
         *prepared = batch;
-    } else if (!commit(&writer, batch, bodies)) {
+    } else if (!commit(&turn, batch, bodies)) {
         slc_registry_unclaim(&world->engine->registry, batch->entries, count);
         end_batch(batch);
         result = result_out_of_memory();
     }
-    slc_result written = slc_writer_end(&writer, result);
+    slc_result written = slc_turn_end(&turn, result);
     return prepared ? result : written;
 }
 
@@ -285,9 +285,9 @@ slc_result slc_batch_prepare(slc_world *world, const slc_body_desc *descs, uint3
 
 slc_result slc_batch_commit(slc_batch *batch) {
     SLC_REQUIRE(batch);
-    slc_writer writer = slc_writer_begin(&batch->engine->world);
-    return slc_writer_end(&writer,
-                          commit(&writer, batch, NULL) ? result_ok() : result_out_of_memory());
+    slc_turn turn = slc_turn_begin(&batch->engine->world);
+    return slc_turn_end(&turn,
+                          commit(&turn, batch, NULL) ? result_ok() : result_out_of_memory());
 }
 
 void slc_batch_abort(slc_batch *batch) {

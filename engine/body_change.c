@@ -5,9 +5,9 @@
 
 /* ---- Fields and flags ---- */
 
-static slc_result change(const slc_writer *writer, slc_body body, uint32_t fields,
+static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
                          const slc_body_desc *desc) {
-    slc_engine *engine = writer->engine;
+    slc_engine *engine = turn->engine;
     slc_write write = write_to(body, WRITE_CHANGE);
     uint32_t state;
     SLC_TRY(slc_registry_find(&engine->registry, body, "body", &state));
@@ -21,7 +21,7 @@ static slc_result change(const slc_writer *writer, slc_body body, uint32_t field
     if (write.entry.record.shape && !slc_registry_need_extras(&engine->registry, write.entry.slot)) {
         return result_out_of_memory();
     }
-    return slc_writer_submit(writer, &write);
+    return slc_turn_submit(turn, &write);
 }
 
 slc_result slc_body_change(slc_world *world, slc_body body, uint32_t fields,
@@ -31,8 +31,8 @@ slc_result slc_body_change(slc_world *world, slc_body body, uint32_t fields,
     if (fields & ~FIELDS_ALL) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "fields", "has a bit that is not a field");
     }
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, change(&writer, body, fields, desc));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, change(&turn, body, fields, desc));
 }
 
 slc_result slc_body_set_flags(slc_world *world, slc_body body, uint32_t flags, bool on) {
@@ -51,8 +51,8 @@ slc_result slc_body_refilter(slc_world *world, slc_body body) {
 
 /* ---- Exclusions ---- */
 
-static slc_result count_exclusion(const slc_writer *writer, slc_body a, slc_body b, bool adding) {
-    slc_engine *engine = writer->engine;
+static slc_result count_exclusion(const slc_turn *turn, slc_body a, slc_body b, bool adding) {
+    slc_engine *engine = turn->engine;
     const slc_write writes[2] = {write_to(a, WRITE_REFILTER), write_to(b, WRITE_REFILTER)};
     const uint32_t slot_a = writes[0].entry.slot, slot_b = writes[1].entry.slot;
     uint32_t state;
@@ -61,31 +61,31 @@ static slc_result count_exclusion(const slc_writer *writer, slc_body a, slc_body
     if (slot_a == slot_b) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is the same body as a");
     }
-    slc_exclusions *set = writer->deferring ? slc_deferred_exclusions(engine) : &engine->exclusions;
+    slc_exclusions *set = turn->deferring ? slc_deferred_exclusions(engine) : &engine->exclusions;
     if (set && !adding && slc_exclusions_count(set, slot_a, slot_b) == 0) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is not excluded from a");
     }
-    if (!set || !slc_writer_make_room(writer, WRITE_REFILTER, 2) ||
+    if (!set || !slc_turn_make_room(turn, WRITE_REFILTER, 2) ||
         (adding &&
          !slc_exclusions_reserve(set, &engine->heaps[HEAP_BODIES], 1, max_u32(slot_a, slot_b)))) {
         return result_out_of_memory();
     }
     (adding ? slc_exclusions_add : slc_exclusions_remove)(set, slot_a, slot_b);
-    slc_writer_put(writer, &writes[0]);
-    slc_writer_put(writer, &writes[1]);
+    slc_turn_put(turn, &writes[0]);
+    slc_turn_put(turn, &writes[1]);
     return result_ok();
 }
 
 slc_result slc_exclusion_add(slc_world *world, slc_body a, slc_body b) {
     SLC_REQUIRE(world);
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, count_exclusion(&writer, a, b, true));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, count_exclusion(&turn, a, b, true));
 }
 
 slc_result slc_exclusion_remove(slc_world *world, slc_body a, slc_body b) {
     SLC_REQUIRE(world);
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, count_exclusion(&writer, a, b, false));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, count_exclusion(&turn, a, b, false));
 }
 
 /* ---- Single moves ---- */
@@ -107,9 +107,9 @@ static slc_result move(slc_world *world, slc_body body, const slc_write *write) 
             return result;
         }
     }
-    slc_writer writer = slc_writer_begin(world);
+    slc_turn turn = slc_turn_begin(world);
     slc_result result = check_mover(engine, body, write);
-    return slc_writer_end(&writer, slc_failed(result) ? result : slc_writer_submit(&writer, write));
+    return slc_turn_end(&turn, slc_failed(result) ? result : slc_turn_submit(&turn, write));
 }
 
 slc_result slc_body_set_pose(slc_world *world, slc_body body, const slc_pose *pose) {

@@ -1,6 +1,7 @@
 /* Checks descs, and converts them to records and back. */
 #include "engine/body_desc.h"
 
+#include "base/compiler.h"
 #include "base/validate.h"
 #include "filters/groups.h"
 #include "filters/rules.h"

@@ -9,19 +9,19 @@
 
 /* ---- Adding ---- */
 
-static slc_result add_few(const slc_writer *writer, const slc_body_desc *descs, uint32_t count,
+static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint32_t count,
                           size_t stride, slc_body *bodies) {
-    slc_engine *engine = writer->engine;
+    slc_engine *engine = turn->engine;
     slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
     SLC_TRY(slc_descs_read(descs, count, stride, engine_frame(engine)->rules, engine->margin,
                            entries));
     SLC_TRY(slc_registry_claim(&engine->registry, entries, count));
-    if (!slc_writer_make_room(writer, WRITE_ADD, count)) {
+    if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
         slc_registry_unclaim(&engine->registry, entries, count);
         return result_out_of_memory();
     }
     for (uint32_t i = 0; i < count; i++) {
-        slc_writer_put(writer, &(slc_write){WRITE_ADD, .entry = entries[i]});
+        slc_turn_put(turn, &(slc_write){WRITE_ADD, .entry = entries[i]});
     }
     report_handles(entries, count, bodies);
     return result_ok();
@@ -36,8 +36,8 @@ slc_result slc_bodies_add(slc_world *world, const slc_body_desc *descs, uint32_t
     if (count > MOST_ADDS_UNDER_LOCK) {
         return slc_batch_add_now(world, descs, count, stride, bodies);
     }
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, add_few(&writer, descs, count, stride, bodies));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, add_few(&turn, descs, count, stride, bodies));
 }
 
 slc_result slc_body_add(slc_world *world, const slc_body_desc *desc, slc_body *body) {
@@ -122,18 +122,18 @@ static bool remove_through_draft(slc_engine *engine, handle_list list) {
     return true;
 }
 
-static slc_result remove_bodies(const slc_writer *writer, handle_list list) {
-    slc_engine *engine = writer->engine;
+static slc_result remove_bodies(const slc_turn *turn, handle_list list) {
+    slc_engine *engine = turn->engine;
     SLC_TRY(check_removals(&engine->registry, list));
-    if (!writer->deferring && list.count > slc_log_record_limit(engine_frame(engine)) / 2) {
+    if (!turn->deferring && list.count > slc_log_record_limit(engine_frame(engine)) / 2) {
         return remove_through_draft(engine, list) ? result_ok() : result_out_of_memory();
     }
-    if (!slc_writer_make_room(writer, WRITE_REMOVE, list.count)) {
+    if (!slc_turn_make_room(turn, WRITE_REMOVE, list.count)) {
         return result_out_of_memory();
     }
     for (uint32_t i = 0; i < list.count; i++) {
         const slc_write write = write_to(handle_at(list, i), WRITE_REMOVE);
-        slc_writer_put(writer, &write);
+        slc_turn_put(turn, &write);
     }
     return result_ok();
 }
@@ -144,8 +144,8 @@ slc_result slc_bodies_remove(slc_world *world, const slc_body *bodies, uint32_t 
     if (count > 0) {
         SLC_REQUIRE(bodies);
     }
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, remove_bodies(&writer, (handle_list){bodies, count, stride}));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, remove_bodies(&turn, (handle_list){bodies, count, stride}));
 }
 
 slc_result slc_body_remove(slc_world *world, slc_body body) {

@@ -6,51 +6,51 @@
 #include "engine/body_desc.h"
 #include "engine/engine.h"
 
-/* ---- The writer ---- */
+/* ---- A writer's turn ---- */
 
-slc_writer slc_writer_begin(slc_world *world) {
+slc_turn slc_turn_begin(slc_world *world) {
     slc_engine *engine = world->engine;
     slc_gate_lock(&engine->gate);
-    return (slc_writer){engine, world->order, gate_is_stepping(&engine->gate), float_mode_enter()};
+    return (slc_turn){engine, world->order, gate_is_stepping(&engine->gate), float_mode_enter()};
 }
 
-bool slc_writer_make_room(const slc_writer *writer, slc_write_kind kind, uint32_t count) {
-    slc_overlay_size more = {.slots = registry_slot_count(&writer->engine->registry),
+bool slc_turn_make_room(const slc_turn *turn, slc_write_kind kind, uint32_t count) {
+    slc_overlay_size more = {.slots = registry_slot_count(&turn->engine->registry),
                              .patches = kind == WRITE_REFILTER ? 0 : count,
                              .records = kind == WRITE_REFILTER || kind == WRITE_MOVE ? 0 : count};
-    if (writer->deferring) {
-        return slc_deferred_make_room(writer->engine, count, more);
+    if (turn->deferring) {
+        return slc_deferred_make_room(turn->engine, count, more);
     }
-    return more.patches == 0 || slc_log_make_room(writer->engine, more);
+    return more.patches == 0 || slc_log_make_room(turn->engine, more);
 }
 
-void slc_writer_put(const slc_writer *writer, const slc_write *write) {
-    if (writer->deferring) {
-        slc_deferred_put(writer->engine, write, writer->order);
+void slc_turn_put(const slc_turn *turn, const slc_write *write) {
+    if (turn->deferring) {
+        slc_deferred_put(turn->engine, write, turn->order);
     } else {
-        slc_write_apply(writer->engine, write);
+        slc_write_apply(turn->engine, write);
     }
 }
 
-slc_result slc_writer_submit(const slc_writer *writer, const slc_write *write) {
-    if (!slc_writer_make_room(writer, write->kind, 1)) {
+slc_result slc_turn_submit(const slc_turn *turn, const slc_write *write) {
+    if (!slc_turn_make_room(turn, write->kind, 1)) {
         return result_out_of_memory();
     }
-    slc_writer_put(writer, write);
+    slc_turn_put(turn, write);
     return result_ok();
 }
 
-slc_result slc_writer_end(const slc_writer *writer, slc_result result) {
-    if (!writer->deferring && engine_overlay(writer->engine)) {
-        slc_overlay_publish(engine_overlay(writer->engine));
+slc_result slc_turn_end(const slc_turn *turn, slc_result result) {
+    if (!turn->deferring && engine_overlay(turn->engine)) {
+        slc_overlay_publish(engine_overlay(turn->engine));
     }
-    float_mode_leave(writer->host_mode);
-    slc_gate_unlock(&writer->engine->gate);
-    return writer->deferring && !slc_failed(result) ? result_deferred() : result;
+    float_mode_leave(turn->host_mode);
+    slc_gate_unlock(&turn->engine->gate);
+    return turn->deferring && !slc_failed(result) ? result_deferred() : result;
 }
 
-static slc_result check_and_submit(const slc_writer *writer, const slc_write *write) {
-    const slc_registry *registry = &writer->engine->registry;
+static slc_result check_and_submit(const slc_turn *turn, const slc_write *write) {
+    const slc_registry *registry = &turn->engine->registry;
     const slc_body_entry *entry = &write->entry;
     uint32_t state;
     SLC_TRY(slc_registry_find(registry, handle_of(entry->slot, entry->record.generation), "body",
@@ -59,12 +59,12 @@ static slc_result check_and_submit(const slc_writer *writer, const slc_write *wr
         !slc_registry_need_extras(registry, entry->slot)) {
         return result_out_of_memory();
     }
-    return slc_writer_submit(writer, write);
+    return slc_turn_submit(turn, write);
 }
 
 slc_result slc_write_once(slc_world *world, slc_write write) {
-    slc_writer writer = slc_writer_begin(world);
-    return slc_writer_end(&writer, check_and_submit(&writer, &write));
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, check_and_submit(&turn, &write));
 }
 
 /* ---- Adding and removing ---- */

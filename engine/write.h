@@ -38,26 +38,26 @@ static inline slc_write write_to(slc_body body, slc_write_kind kind) {
         .entry = {.slot = (uint32_t)body.id, .record.generation = handle_generation(body)}};
 }
 
-/* One call's hold on the writers' lock. */
-typedef struct slc_writer {
+/* One call's turn with the writers' lock. */
+typedef struct slc_turn {
     slc_engine *engine;
     uint64_t order;
     bool deferring;
     float_mode host_mode;
-} slc_writer;
+} slc_turn;
 
-slc_writer slc_writer_begin(slc_world *world);
+slc_turn slc_turn_begin(slc_world *world);
 
 /* Makes room for `count` writes of one kind, to slots that have been claimed by now. */
-bool slc_writer_make_room(const slc_writer *writer, slc_write_kind kind, uint32_t count);
+bool slc_turn_make_room(const slc_turn *turn, slc_write_kind kind, uint32_t count);
 
-void slc_writer_put(const slc_writer *writer, const slc_write *write);
+void slc_turn_put(const slc_turn *turn, const slc_write *write);
 
 /* The last two together, for a single write. */
-slc_result slc_writer_submit(const slc_writer *writer, const slc_write *write);
+slc_result slc_turn_submit(const slc_turn *turn, const slc_write *write);
 
 /* Shows the writes to queries, all at once, and unlocks. Success becomes SLC_DEFERRED in a step. */
-slc_result slc_writer_end(const slc_writer *writer, slc_result result);
+slc_result slc_turn_end(const slc_turn *turn, slc_result result);
 
 /* The whole way, for a write that needs only its handle checked. */
 slc_result slc_write_once(slc_world *world, slc_write write);

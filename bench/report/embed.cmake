@@ -1,3 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+
 # Puts the page's parts together, and writes them to OUTPUT as two C arrays: what comes before the
 # data, and what comes after it.
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)

@@ -86,7 +86,7 @@ static int ascending(const void *a, const void *b) {
 }
 
 /* Where nearly all the bodies are, with a border. Outliers and planes are cut off at it. */
-static void find_frame(const box_list *bodies, double frame[6]) {
+static void find_extent(const box_list *bodies, double extent[6]) {
     uint32_t stride = bodies->count / 2000 + 1, count = bodies->count / stride;
     float *sides = allocate(count + 1, sizeof *sides);
     for (int side = 0; side < 6; side++) {
@@ -96,25 +96,25 @@ static void find_frame(const box_list *bodies, double frame[6]) {
         }
         qsort(sides, count, sizeof *sides, ascending);
         uint32_t outliers = count > 8 ? count / 200 + 1 : 0;
-        frame[side] = sides[side < 3 || count == 0 ? outliers : count - 1 - outliers];
+        extent[side] = sides[side < 3 || count == 0 ? outliers : count - 1 - outliers];
     }
     free(sides);
-    double longest = fmax(fmax(frame[3] - frame[0], frame[4] - frame[1]), frame[5] - frame[2]);
+    double longest = fmax(fmax(extent[3] - extent[0], extent[4] - extent[1]), extent[5] - extent[2]);
     for (int side = 0; side < 6; side++) {
-        frame[side] += (side < 3 ? -0.04 : 0.04) * fmax(longest, 1);
+        extent[side] += (side < 3 ? -0.04 : 0.04) * fmax(longest, 1);
     }
 }
 
-static bool is_huge(const box *b, const double frame[6]) {
-    return b->max[0] - b->min[0] > (frame[3] - frame[0]) / 4 &&
-           b->max[2] - b->min[2] > (frame[5] - frame[2]) / 4;
+static bool is_huge(const box *b, const double extent[6]) {
+    return b->max[0] - b->min[0] > (extent[3] - extent[0]) / 4 &&
+           b->max[2] - b->min[2] > (extent[5] - extent[2]) / 4;
 }
 
-static void thin_bodies(box_list *list, const double frame[6]) {
+static void thin_bodies(box_list *list, const double extent[6]) {
     uint32_t kept = 0, huge = 0;
     for (const box *b = list->items; b && b < list->items + list->count; b++) {
         if (is_sampled(b, MOST_BODIES, list->count) ||
-            (is_huge(b, frame) && huge++ < MOST_HUGE_BODIES)) {
+            (is_huge(b, extent) && huge++ < MOST_HUGE_BODIES)) {
             list->items[kept++] = *b;
         }
     }
@@ -137,11 +137,11 @@ static cJSON *thin_nodes(box_list *list) {
     return cJSON_CreateIntArray(counts, depths);
 }
 
-static void pack_box(const box *b, const double frame[6], uint8_t *bytes) {
+static void pack_box(const box *b, const double extent[6], uint8_t *bytes) {
     for (int side = 0; side < 6; side++) {
         int axis = side % 3;
         double value = side < 3 ? b->min[axis] : b->max[axis];
-        double share = (value - frame[axis]) / (frame[axis + 3] - frame[axis]);
+        double share = (value - extent[axis]) / (extent[axis + 3] - extent[axis]);
         long place = lround(65535 * fmin(fmax(share, 0), 1));
         bytes[2 * side] = (uint8_t)place;
         bytes[2 * side + 1] = (uint8_t)(place >> 8);
@@ -151,13 +151,13 @@ static void pack_box(const box *b, const double frame[6], uint8_t *bytes) {
 }
 
 /* Padded with zeros to a multiple of three bytes. It frees the list. */
-static void add_packed(cJSON *picture, const char *key, box_list *list, const double frame[6]) {
+static void add_packed(cJSON *picture, const char *key, box_list *list, const double extent[6]) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     size_t groups = ((size_t)list->count * BOX_BYTES + 2) / 3;
     uint8_t *bytes = allocate(groups, 3);
     char *text = allocate(groups + 1, 4);
     for (size_t i = 0; i < list->count; i++) {
-        pack_box(&list->items[i], frame, bytes + i * BOX_BYTES);
+        pack_box(&list->items[i], extent, bytes + i * BOX_BYTES);
     }
     for (size_t i = 0; i < groups; i++) {
         int bits = bytes[3 * i] << 16 | bytes[3 * i + 1] << 8 | bytes[3 * i + 2];
@@ -174,15 +174,15 @@ static void add_packed(cJSON *picture, const char *key, box_list *list, const do
 cJSON *picture_take(const slc_world *world, layer_labels *labels) {
     cJSON *picture = cJSON_CreateObject();
     box_list bodies = collect(world, SLC_DRAW_BOUNDS, labels);
-    double frame[6];
-    find_frame(&bodies, frame);
-    cJSON_AddItemToObject(picture, "bounds", cJSON_CreateDoubleArray(frame, 6));
+    double extent[6];
+    find_extent(&bodies, extent);
+    cJSON_AddItemToObject(picture, "bounds", cJSON_CreateDoubleArray(extent, 6));
     output_count(picture, "body_count", bodies.count);
-    thin_bodies(&bodies, frame);
-    add_packed(picture, "bodies", &bodies, frame);
+    thin_bodies(&bodies, extent);
+    add_packed(picture, "bodies", &bodies, extent);
 
     box_list nodes = collect(world, SLC_DRAW_NODES, labels);
     cJSON_AddItemToObject(picture, "node_counts", thin_nodes(&nodes));
-    add_packed(picture, "nodes", &nodes, frame);
+    add_packed(picture, "nodes", &nodes, extent);
     return picture;
 }

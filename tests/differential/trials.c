@@ -1,5 +1,6 @@
 #include "tests/differential/trials.h"
 
+#include "base/compiler.h"
 #include "base/maths.h"
 #include "base/result.h"
 #include "tests/differential/ours.h"
