@@ -176,7 +176,10 @@ static void fill_hull(hull_shape *hull, const builder *state) {
     slc_shape *base = &hull->base;
     slc_shape_set_bounds(base, bounds_of_points(hull->vertices, hull->vertex_count));
     float farthest = 0;
+    hull->inner_point = v3_splat(0);
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
+        hull->inner_point =
+            v3_add_scaled(hull->inner_point, hull->vertices[i], 1 / (float)hull->vertex_count);
         farthest = max_f(v3_length(v3_sub(hull->vertices[i], base->centre)), farthest);
     }
     base->reach = farthest * (1 + 4 * FLT_EPSILON);

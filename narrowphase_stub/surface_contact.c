@@ -6,6 +6,7 @@
  *  2. The others can only push along their face, and give the points of the body that are over it.
  *     Those are left out if a real contact frees the body from the triangle by a shorter way: the
  *     top of a step does not lift a box that leans on its side.
+ * Last, no triangle may be deeper than every point, which can happen where its neighbours face away.
  * Flat ground has no ridges, and needs no exact test at all. */
 #include "narrowphase_stub/facet_clip.h"
 #include "narrowphase_stub/manifold_set.h"
@@ -32,7 +33,9 @@ typedef struct contact_search {
     support_plane supports[SUPPORT_CAPACITY];
     uint32_t waiting_count; /* may pass the capacity; the walk is then made again */
     facet waiting[WAITING_CAPACITY];
-    facet fallback; /* the deepest triangle, where the two rounds gave nothing */
+    float lowest_waiting; /* the least gap among them */
+    float deepest;  /* of all the points */
+    facet fallback; /* the deepest triangle, if it is deeper still */
     convex_separation fallback_separation;
 } contact_search;
 
@@ -61,6 +64,7 @@ static void add_footprint(contact_search *search, const facet *face, const footp
         slc_raw_point point = {from->position,
                                v3_add_scaled(from->position, face->normal, -from->distance),
                                from->distance, from->feature, face->index};
+        search->deepest = min_f(search->deepest, point.distance);
         /* Over smooth edges alone the contact goes on, so this is not one of its corners. */
         if (from->edges && !(from->edges & ~face->smooth)) {
             manifold_add_spare(manifold, &point);
@@ -77,6 +81,7 @@ static void add_patch(contact_search *search, const facet *face, const convex_se
     open_manifold *manifold =
         slc_manifold_for(&search->manifolds, v3_negate(found->normal), face->index);
     for (uint32_t i = 0; i < (search->first_only ? 1 : patch.count); i++) {
+        search->deepest = min_f(search->deepest, patch.points[i].distance);
         patch.points[i].triangle = face->index;
         patch.points[i].feature ^= (face->index + 1) * 0x9E3779B1u;
         slc_manifold_add(manifold, &patch.points[i], 8 * face->rounding);
@@ -96,31 +101,60 @@ static bool pierces(const contact_search *search, const facet *face, const prism
 
 /* ---- The first round ---- */
 
-static bool is_real_normal(const contact_search *search, const facet *face, slc_vec3 normal) {
-    const surface_shape *surface = search->pair.surface;
-    float height = height_of(face, normal);
-    uint32_t top_corners = 0;
+typedef struct fan_search {
+    slc_vec3 corner, normal; /* in the surface's frame */
+    bool rises;
+} fan_search;
+
+static bool rises_from(slc_vec3 corner, slc_vec3 tip, slc_vec3 normal) {
+    slc_vec3 offset = v3_sub(tip, corner);
+    return v3_dot(offset, normal) > RISE_SLOPE * v3_length(offset);
+}
+
+static bool visit_fan(const surface_triangle *triangle, void *context) {
+    fan_search *fan = context;
+    const slc_vec3 *corners = triangle->corners;
     for (uint32_t i = 0; i < 3; i++) {
-        float slack =
-            RISE_SLOPE * v3_length(v3_sub(face->corners[next_corner(i)], face->corners[i]));
-        top_corners |= (uint32_t)(v3_dot(face->corners[i], normal) >= height - slack) << i;
-    }
-    uint32_t top_edges = (top_corners | top_corners >> 1 | top_corners << 2) & ALL_EDGES;
-    if (!(top_edges & face->ridges) || v3_dot(normal, face->normal) < RISE_SLOPE - 1) {
-        return false;
-    }
-    for (; top_edges; top_edges &= top_edges - 1) {
-        uint32_t edge = lowest_bit(top_edges);
-        slc_vec3 tip;
-        if (surface->operations->wing(&surface->base, face->index, edge, &tip)) {
-            tip = v3_sub(tip, search->pair.offset);
-            float slack = RISE_SLOPE * v3_length(v3_sub(tip, face->corners[edge]));
-            if (v3_dot(tip, normal) > height + slack) {
-                return false;
-            }
+        if (v3_is_zero(v3_sub(corners[i], fan->corner))) {
+            fan->rises = rises_from(fan->corner, corners[next_corner(i)], fan->normal) ||
+                         rises_from(fan->corner, corners[next_corner(next_corner(i))], fan->normal);
         }
     }
-    return true;
+    return !fan->rises;
+}
+
+/* Whether no triangle around a corner rises above it. */
+static bool is_peak(const contact_search *search, slc_vec3 corner, slc_vec3 normal) {
+    fan_search fan = {corner, normal, false};
+    probe around = probe_region(bounds_pad_for_rounding((slc_bounds){corner, corner}));
+    surface_walk(search->pair.surface, &around, visit_fan, &fan);
+    return !fan.rises;
+}
+
+static bool is_crest(const contact_search *search, const facet *face, uint32_t edge,
+                     slc_vec3 normal) {
+    const surface_shape *surface = search->pair.surface;
+    slc_vec3 tip;
+    return face->ridges >> edge & 1 &&
+           !(surface->operations->wing(&surface->base, face->index, edge, &tip) &&
+             rises_from(face->unplaced[edge], tip, normal) &&
+             rises_from(face->unplaced[next_corner(edge)], tip, normal));
+}
+
+static bool is_real_normal(const contact_search *search, const facet *face, slc_vec3 normal) {
+    if (v3_dot(normal, face->normal) < RISE_SLOPE - 1) {
+        return false;
+    }
+    uint32_t top = 0;
+    for (uint32_t i = 1; i < 3; i++) {
+        top = v3_dot(v3_sub(face->corners[i], face->corners[top]), normal) > 0 ? i : top;
+    }
+    const uint32_t after = next_corner(top), before = next_corner(after);
+    return (!rises_from(face->corners[after], face->corners[top], normal) &&
+            is_crest(search, face, top, normal)) ||
+           (!rises_from(face->corners[before], face->corners[top], normal) &&
+            is_crest(search, face, before, normal)) ||
+           is_peak(search, face->unplaced[top], normal);
 }
 
 typedef enum verdict {
@@ -171,17 +205,25 @@ static footprint_point lowest_point(const facet *face) {
     return (footprint_point){face->lowest, face->gap, ~face->index, 0};
 }
 
+/* The face that lies flattest need not hold the lowest point. Returns the least distance. */
+static float include_lowest(const facet *face, const prism *walls, footprint *print) {
+    float deepest = INFINITY;
+    for (uint32_t i = 0; i < print->count; i++) {
+        deepest = min_f(deepest, print->points[i].distance);
+    }
+    if (deepest > face->gap + 4 * face->rounding && print->count < FOOTPRINT_CAPACITY &&
+        prism_inset(walls, face->lowest) >= 0) {
+        print->points[print->count++] = lowest_point(face);
+        return face->gap;
+    }
+    return deepest;
+}
+
 static void add_face(contact_search *search, const facet *face, const prism *walls) {
     footprint print;
     slc_facet_clip(&search->pair, face, walls, search->max_distance, &print);
-    float deepest = INFINITY;
-    for (uint32_t i = 0; i < print.count; i++) {
-        deepest = min_f(deepest, print.points[i].distance);
-    }
-    /* The face that lies flattest need not hold the lowest point. */
-    if (print.count == 0 ||
-        (deepest > face->gap + 4 * face->rounding && print.count < FOOTPRINT_CAPACITY &&
-         prism_inset(walls, face->lowest) >= 0)) {
+    (void)include_lowest(face, walls, &print);
+    if (print.count == 0) {
         print.points[print.count++] = lowest_point(face);
     }
     add_footprint(search, face, &print);
@@ -206,6 +248,7 @@ static void first_round(contact_search *search, const facet *face) {
             search->waiting[search->waiting_count] = *face;
         }
         search->waiting_count++;
+        search->lowest_waiting = min_f(search->lowest_waiting, face->gap);
         break;
     }
 }
@@ -246,28 +289,20 @@ static void second_round(contact_search *search, const facet *face) {
     footprint print;
     slc_prism_init(&walls, face);
     slc_facet_clip(&search->pair, face, &walls, search->max_distance, &print);
-    if (print.count == 0) {
-        /* A body that is driven in at a slant has its lowest face under other triangles. */
-        if (!pierces(search, face, &walls, face->lowest, face->gap)) {
-            return;
-        }
-        print.points[print.count++] = lowest_point(face);
-        print.points[0].edges = face->smooth;
-    }
-    float deepest = INFINITY;
-    for (uint32_t i = 0; i < print.count; i++) {
-        deepest = min_f(deepest, print.points[i].distance);
-    }
-    if (!is_freed_sooner(search, face, deepest) && is_in_contact(search, face, &walls, &print)) {
+    const float deepest = include_lowest(face, &walls, &print);
+    if (print.count > 0 && !is_freed_sooner(search, face, deepest) && is_in_contact(search, face, &walls, &print)) {
         add_footprint(search, face, &print);
     }
 }
 
-/* ---- The last resort: shapes that touch always get a manifold ---- */
+/* ---- The last resort ---- */
 
+/* No way out of a triangle is longer than the way along its normal. */
 static void keep_deepest(contact_search *search, const facet *face) {
     convex_separation found;
-    if (separate(search, face, &found) && found.distance < search->fallback_separation.distance) {
+    const float limit = search->deepest - 4 * face->rounding - convex_slack(&search->pair.body);
+    if (face->gap < limit && separate(search, face, &found) && found.distance < limit) {
+        search->deepest = found.distance;
         search->fallback = *face;
         search->fallback_separation = found;
     }
@@ -327,6 +362,7 @@ void slc_surface_collide(const slc_shape_pair *pair, slc_manifold_fn *emit, void
     search.first_only = pair->first_only;
     search.search = probe_region(
         bounds_inflate(search.pair.region, clamp_f(pair->max_distance, 0, 4 * SLC_MAX_COORDINATE)));
+    search.deepest = search.lowest_waiting = INFINITY;
     search.manifolds.pair = &search.pair;
     search.manifolds.emit = emit;
     search.manifolds.context = context;
@@ -335,12 +371,12 @@ void slc_surface_collide(const slc_shape_pair *pair, slc_manifold_fn *emit, void
     surface_walk(search.pair.surface, &search.search, visit_triangle,
                  &(facet_walk){&search, first_round, false});
     visit_waiting(&search, second_round);
-    if (search.manifolds.opened == 0) {
-        search.fallback_separation.distance = INFINITY;
+    search.fallback_separation.distance = INFINITY;
+    if (search.lowest_waiting < search.deepest - convex_slack(&search.pair.body)) {
         visit_waiting(&search, keep_deepest);
-        if (search.fallback_separation.distance < INFINITY) {
-            add_fallback(&search);
-        }
+    }
+    if (search.fallback_separation.distance < INFINITY) {
+        add_fallback(&search);
     }
     slc_manifold_set_emit(&search.manifolds);
 }

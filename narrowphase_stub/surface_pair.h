@@ -23,6 +23,7 @@ void slc_surface_pair_init(surface_pair *pair, const slc_shape *body, const slc_
 /* A triangle, seen from the side that the body's centre is on. */
 typedef struct facet {
     slc_vec3 corners[3];
+    slc_vec3 unplaced[3]; /* the same in the surface's frame, as its neighbours have them */
     slc_vec3 normal; /* towards the body */
     slc_vec3 lowest; /* the body's point that is farthest against the normal */
     float gap;       /* from the plane up to `lowest` */
@@ -37,6 +38,7 @@ typedef struct facet {
 static inline void facet_place(facet *face, const surface_pair *pair,
                                const surface_triangle *triangle) {
     for (uint32_t i = 0; i < 3; i++) {
+        face->unplaced[i] = triangle->corners[i];
         face->corners[i] = v3_sub(triangle->corners[i], pair->offset);
     }
     slc_vec3 normal = triangle_normal(triangle->corners);

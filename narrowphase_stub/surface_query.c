@@ -1,14 +1,17 @@
 /* The distance, overlap and sweep of a convex shape against a mesh or a height field. */
+#include "narrowphase_stub/hull.h"
 #include "narrowphase_stub/surface.h"
 #include "narrowphase_stub/surface_pair.h"
 
 /* A sweep runs along a plane if it sinks by no more than this for each unit of its way. */
 #define ALONG_SLOPE 1e-3f
 
-/* The mean of the core's extremes on the diagonals of its own frame. The centre of a hull's bounds
- * would not do, since it may lie outside. */
+/* For a custom shape, the mean of its extremes on the diagonals of its own frame. */
 static slc_vec3 inner_point(const convex *body) {
-    if (body->kind != CONVEX_HULL && body->kind != CONVEX_CUSTOM) {
+    if (body->kind == CONVEX_HULL) {
+        return frame_to_outer(&body->frame, as_hull(body->shape)->inner_point);
+    }
+    if (body->kind != CONVEX_CUSTOM) {
         return body->frame.origin;
     }
     slc_vec3 sum = {0};

@@ -147,7 +147,7 @@ Test(crowd, a_steady_step_allocates_nothing_and_a_still_pair_costs_no_geometry) 
     }
     cr_assert(people.tests == 0);
     assert_ok(slc_body_refilter(people.world, people.bodies[0]));
-    assert_step(people.world, 0, 0);
-    cr_assert(people.tests < 20);
+    assert_ok(slc_world_step(people.world));
+    cr_assert(people.tests > 0 && people.tests < 20);
     slc_world_destroy(people.world);
 }

@@ -181,7 +181,8 @@ Test(pairs, a_small_shape_on_a_vast_floor_far_from_the_origin) {
             for (uint32_t i = 0; i < found.manifold.point_count; i++) {
                 deepest = min_f(deepest, found.manifold.points[i].distance);
             }
-            assert_near(deepest, -0.01, 1e-3);
+            /* Floats step by a millimetre out here. */
+            assert_near(deepest, -0.01, 2.5e-3);
         }
         slc_shape_release(body.shape);
     }
