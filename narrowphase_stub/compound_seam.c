@@ -10,6 +10,8 @@
 
 /* Faces are flush if they are within this share of the smaller child's reach. */
 #define FLUSH_SHARE 2e-4f
+/* Points are equally high if they are within this share of their child's. */
+#define TOP_SHARE 1e-6f
 
 /* Everything is placed with the world's axes, and with the middle of the contact as the origin. */
 typedef struct seam_search {
@@ -128,20 +130,38 @@ static void rewrite_manifold(const seam_search *search, bool child_is_a, float m
     }
 }
 
+/* The middle of the child's points that are farthest along its normal: they give it that normal. */
+static slc_position top_of_contact(const slc_raw_manifold *manifold, bool child_is_a,
+                                   slc_vec3 normal, float reach) {
+    slc_position points[SLC_MAX_MANIFOLD_POINTS] = {0};
+    float heights[SLC_MAX_MANIFOLD_POINTS], top = 0, count = 0;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        points[i] = child_is_a ? manifold->points[i].on_a : manifold->points[i].on_b;
+        heights[i] = v3_dot(v3_sub(points[i], points[0]), normal);
+        top = max_f(top, heights[i]);
+    }
+    slc_vec3 sum = {0};
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        if (heights[i] >= top - TOP_SHARE * reach) {
+            sum = v3_add(sum, v3_sub(points[i], points[0]));
+            count++;
+        }
+    }
+    return v3_add_scaled(points[0], sum, 1 / count);
+}
+
 void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *child,
                             const slc_shape_part *other, bool child_is_a, float max_distance,
                             slc_raw_manifold *manifold) {
     if (!has_flat_faces(child->shape) || !shape_type_is_convex(other->shape->type)) {
         return;
     }
-    slc_vec3 sum = {0};
+    const slc_vec3 normal = child_is_a ? manifold->normal : v3_negate(manifold->normal);
+    const slc_position middle = top_of_contact(manifold, child_is_a, normal, child->shape->reach);
     float distance = INFINITY;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
-        const slc_raw_point *point = &manifold->points[i];
-        sum = v3_add(sum, child_is_a ? point->on_a : point->on_b);
-        distance = min_f(distance, point->distance);
+        distance = min_f(distance, manifold->points[i].distance);
     }
-    slc_position middle = v3_scale(sum, 1 / (float)manifold->point_count);
     float rounding = PROBE_ROUNDING * v3_largest(v3_abs(middle));
     seam_search search = {
         .child_id = child->sub_shape,
@@ -150,7 +170,7 @@ void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *ch
         .rounding = rounding,
         .child = place(child, middle),
         .other = place(other, middle),
-        .normal = child_is_a ? manifold->normal : v3_negate(manifold->normal),
+        .normal = normal,
         .depth = -distance};
     if (!slc_compound_visit_overlapping(root, &search.region, try_sibling, &search)) {
         rewrite_manifold(&search, child_is_a, max_distance, manifold);

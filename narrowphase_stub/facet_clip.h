@@ -25,6 +25,17 @@ static inline float prism_inset(const prism *walls, slc_vec3 point) {
                  prism_wall_distance(walls, 2, point));
 }
 
+/* Whether the line from a point of the body to its centre passes through the triangle, or the point
+ * is above it. Either proves that the two are in contact. */
+static inline bool prism_is_pierced(const surface_pair *pair, const facet *face, const prism *walls,
+                                    slc_vec3 point, float distance) {
+    if (distance < 0) {
+        point = v3_add_scaled(point, v3_sub(pair->centre, point),
+                              distance / (distance - face->clearance));
+    }
+    return prism_inset(walls, point) >= 0;
+}
+
 typedef struct footprint_point {
     slc_vec3 position; /* on the body */
     float distance;

@@ -38,7 +38,12 @@ static nearest_part nearest_on_triangle(const minkowski_vertex *v, uint32_t i, u
     d3 corner = v[last].point;
     d3 to_i = d3_sub(v[i].point, corner), to_j = d3_sub(v[j].point, corner);
     d3 normal = d3_cross(to_i, to_j), across = d3_cross(normal, corner);
-    bool needs_i = d3_dot(across, to_j)<0, needs_j = d3_dot(across, to_i)> 0;
+    double share_i = -d3_dot(across, to_j), share_j = d3_dot(across, to_i);
+    bool needs_i = share_i > 0, needs_j = share_j > 0;
+    /* Unless that progress was only rounding. */
+    if (needs_i && needs_j && share_i + share_j > d3_length_squared(normal)) {
+        return nearest_on_edge(v, i, j);
+    }
     if (needs_i && needs_j) {
         return make_part(d3_scale(normal, d3_dot(normal, corner) / d3_length_squared(normal)),
                          1u << i | 1u << j | 1u << last);

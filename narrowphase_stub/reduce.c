@@ -6,6 +6,11 @@
 #define CLEAR_WIN 1.001f
 /* The same for depth, as a share of the distance between the two points. */
 #define CLEAR_DEPTH 1e-5f
+/* A patch that is tilted less than this may be at rest. Its four points may then miss this much of
+ * its depth: a share of its radius, and never more than a length. */
+#define RESTING_SLOPE 0.04f
+#define MISSED_SHARE 2e-3f
+#define MOST_MISSED 8e-4f
 
 static void move_to(slc_raw_point *points, uint32_t place, uint32_t chosen) {
     slc_raw_point displaced = points[place];
@@ -38,12 +43,8 @@ static slc_vec3 edge_outward(const slc_raw_point *from, const slc_raw_point *to,
     return v3_cross(v3_sub(to->on_a, from->on_a), normal);
 }
 
-uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal) {
-    if (count <= SLC_MAX_MANIFOLD_POINTS) {
-        return count;
-    }
-    move_to(points, 0, deepest(points, count));
-
+/* Moves to the front the points that span the most area with the first. */
+static uint32_t span_from_first(slc_raw_point *points, uint32_t count, slc_vec3 normal) {
     contest farthest = {0};
     for (uint32_t i = 1; i < count; i++) {
         compete(&farthest, i,
@@ -80,4 +81,40 @@ uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 norma
     }
     move_to(points, 3, outermost.winner);
     return 4;
+}
+
+/* The point that is farthest from the middle, and how far that is. */
+static contest outermost_point(const slc_raw_point *points, uint32_t count) {
+    slc_vec3 sum = {0};
+    for (uint32_t i = 1; i < count; i++) {
+        sum = v3_add(sum, v3_sub(points[i].on_a, points[0].on_a));
+    }
+    const slc_vec3 middle = v3_scale(sum, 1 / (float)count);
+    contest outermost = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        compete(&outermost, i,
+                v3_length_squared(v3_sub(v3_sub(points[i].on_a, points[0].on_a), middle)));
+    }
+    outermost.score = sqrtf(outermost.score);
+    return outermost;
+}
+
+/* Where two faces rest on each other, the deepest point wanders with every tremor. Starting from it
+ * would change the four at each step and lose their warm starts, so the outline decides there. */
+uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal) {
+    if (count <= SLC_MAX_MANIFOLD_POINTS) {
+        return count;
+    }
+    const contest outermost = outermost_point(points, count);
+    const float depth = points[deepest(points, count)].distance;
+    if (points[outermost.winner].distance - depth <= RESTING_SLOPE * outermost.score) {
+        move_to(points, 0, outermost.winner);
+        const uint32_t kept = span_from_first(points, count, normal);
+        const float missed = points[deepest(points, kept)].distance - depth;
+        if (missed <= min_f(MISSED_SHARE * outermost.score, MOST_MISSED)) {
+            return kept;
+        }
+    }
+    move_to(points, 0, deepest(points, count));
+    return span_from_first(points, count, normal);
 }

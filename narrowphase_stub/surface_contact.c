@@ -88,17 +88,6 @@ static void add_patch(contact_search *search, const facet *face, const convex_se
     }
 }
 
-/* Whether the line from a point of the body to its centre passes through the triangle, or the point
- * is above it. Either proves that the two are in contact. */
-static bool pierces(const contact_search *search, const facet *face, const prism *walls,
-                    slc_vec3 point, float distance) {
-    if (distance < 0) {
-        point = v3_add_scaled(point, v3_sub(search->pair.centre, point),
-                              distance / (distance - face->clearance));
-    }
-    return prism_inset(walls, point) >= 0;
-}
-
 /* ---- The first round ---- */
 
 typedef struct fan_search {
@@ -173,7 +162,7 @@ static verdict judge(const contact_search *search, const facet *face, prism *wal
     /* A point that is farther from the edges than it is deep has no shorter way out than up. */
     slc_prism_init(walls, face);
     if (prism_inset(walls, face->lowest) >= max_f(-face->gap, 0) &&
-        pierces(search, face, walls, face->lowest, face->gap)) {
+        prism_is_pierced(&search->pair, face, walls, face->lowest, face->gap)) {
         return VERDICT_FACE;
     }
     if (!separate(search, face, found)) {
@@ -277,7 +266,7 @@ static bool is_in_contact(const contact_search *search, const facet *face, const
         sum = v3_add(sum, print->points[i].position);
         distance += print->points[i].distance;
     }
-    if (pierces(search, face, walls, v3_scale(sum, share), distance * share)) {
+    if (prism_is_pierced(&search->pair, face, walls, v3_scale(sum, share), distance * share)) {
         return true;
     }
     convex target = facet_convex(face);

@@ -1,4 +1,5 @@
 /* The distance, overlap and sweep of a convex shape against a mesh or a height field. */
+#include "narrowphase_stub/facet_clip.h"
 #include "narrowphase_stub/hull.h"
 #include "narrowphase_stub/surface.h"
 #include "narrowphase_stub/surface_pair.h"
@@ -173,6 +174,22 @@ static bool is_from_behind(const facet *face, const surface_triangle *triangle, 
     return front_climb > ALONG_SLOPE || meets_back || (centre_behind && !has_rim);
 }
 
+/* The way out of level ground is along its normal, and an inner edge must be clearly deeper to
+ * count for more. */
+static void note_overlap(sweep_search *sweep, const facet *face, slc_cast_hit *hit) {
+    prism walls;
+    slc_prism_init(&walls, face);
+    float lead = 4 * face->rounding;
+    if (!face->ridges && prism_is_pierced(&sweep->pair, face, &walls, face->lowest, face->gap)) {
+        hit->depth = -face->gap;
+        hit->normal = face->normal;
+        lead = -lead;
+    }
+    if (!sweep->deepest.started_inside || hit->depth > sweep->deepest.depth + lead) {
+        sweep->deepest = *hit;
+    }
+}
+
 static bool sweep_triangle(const surface_triangle *triangle, void *context) {
     sweep_search *sweep = context;
     facet face;
@@ -197,9 +214,8 @@ static bool sweep_triangle(const surface_triangle *triangle, void *context) {
         gap >= sweep->path.skin - 2 * (sweep->path.tolerance + face.rounding)) {
         hit.normal = face.normal;
     }
-    if (hit.started_inside &&
-        (!sweep->deepest.started_inside || hit.depth > sweep->deepest.depth)) {
-        sweep->deepest = hit;
+    if (hit.started_inside) {
+        note_overlap(sweep, &face, &hit);
     }
     if (cast_prefers(&sweep->path, &sweep->best, hit.distance, triangle->index)) {
         sweep->best = hit;

@@ -62,6 +62,7 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
     vec normal = manifold->normal;
     vec middle = scale(add(point->on_a, point->on_b), 0.5f);
     vec arm_a = sub(middle, a->position), arm_b = sub(middle, b->position);
+    bool can_roll = manifold->point_count < 3;
     const float *last = point->warm_start; /* zero in a new point */
     s->rows[s->count++] =
         (row){.a = a,
@@ -75,7 +76,7 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
               .friction = manifold->friction,
               .normal_mass = mass_at(a, b, cross(arm_a, normal), cross(arm_b, normal)),
               .friction_mass = mass_at(a, b, arm_a, arm_b),
-              .rolling_mass = 1 / (a->inverse_inertia + b->inverse_inertia),
+              .rolling_mass = can_roll ? 1 / (a->inverse_inertia + b->inverse_inertia) : 0,
               .push = last[0],
               .grip = across((vec){last[1], last[2], last[3]}, normal)};
 }

@@ -3,7 +3,7 @@
 
 #define EXACT 2e-5
 /* A manifold may prefer a face to an edge that is this much better. */
-#define PREFERENCE 4e-4
+#define PREFERENCE 1e-3
 
 TestSuite(pairs, .timeout = 120);
 

@@ -63,7 +63,8 @@ static bool is_along_face(const trial *question, const our_answer *ours, double 
         return false;
     }
     slc_vec3 reached = v3_add_scaled(ours->on_a, ours->normal, ours->distance);
-    return (double)v3_length(v3_sub(reached, ours->on_b)) <= BAND &&
+    /* Triangles within a slope of 0.002 of each other share a manifold's normal. */
+    return (double)v3_length(v3_sub(reached, ours->on_b)) <= BAND - 2e-3 * (double)ours->distance &&
            referee_distance_to(question->a, &question->pose_a, ours->on_a) <= BAND &&
            referee_distance_to(question->b, &question->pose_b, ours->on_b) <= BAND &&
            (double)ours->distance < truth;
