@@ -7,7 +7,7 @@
 #ifndef SLUICE_DIAGNOSE_H
 #define SLUICE_DIAGNOSE_H
 
-#include "filter.h"
+#include "query.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,7 +63,7 @@ typedef enum slc_cause {
     SLC_CAUSE_QUERY_STARTS_INSIDE = 48,
     SLC_CAUSE_QUERY_POST_FILTER = 49,
     SLC_CAUSE_QUERY_HIDDEN = 50, /* another body blocks first */
-    SLC_CAUSE_QUERY_NO_ROOM = 51 /* it touches, and is not listed */
+    SLC_CAUSE_QUERY_NO_ROOM = 51 /* it touches, and mode any lists nothing */
 } slc_cause;
 
 typedef struct slc_explanation {
@@ -73,7 +73,7 @@ typedef struct slc_explanation {
     slc_response response; /* ignore if it is stopped */
     float distance;        /* how far apart, where that is the cause */
     /* A pair's body has been changed, moved or staged since the last step, so the next step's
-     * results may differ from the last's. */
+     * results may differ from the last's. For a query: its body is staged, and not yet seen. */
     bool pending;
     char text[SLC_TEXT_SIZE];
 } slc_explanation;
@@ -84,6 +84,12 @@ typedef struct slc_explanation {
  * Errors: BAD_HANDLE. */
 SLC_API slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
                                           slc_explanation *explanation);
+
+/* Follows a query, with its filters and callbacks, to one body that it should have hit.
+ * Errors: BAD_HANDLE, and those of slc_world_query. Any thread at any time, except while that body
+ * is being staged. */
+SLC_API slc_result slc_world_explain_query(const slc_world *world, const slc_query *query,
+                                           slc_body body, slc_explanation *explanation);
 
 /* The tree filter: whether the rules let `layer` meet any body that `tree` holds now. It reads
  * every body. Errors: OUT_OF_RANGE for the layer or the tree. Any thread at any time. */
