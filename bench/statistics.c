@@ -10,7 +10,7 @@
 
 typedef struct phase_sum {
     const char *name;
-    uint64_t wall_ns, work_ns, serial_ns;
+    uint64_t wall_ns, work_ns, serial_ns, tasks;
 } phase_sum;
 
 struct statistics {
@@ -71,6 +71,7 @@ void statistics_add_step(statistics *s) {
         phase_sum *sum = find_phase(s, last.phases[k].name);
         sum->wall_ns += last.phases[k].wall_ns;
         sum->work_ns += last.phases[k].work_ns;
+        sum->tasks += last.phases[k].tasks;
         sum->serial_ns += last.phases[k].serial_ns;
     }
 }
@@ -103,6 +104,7 @@ static void add_phases(const statistics *s, cJSON *results) {
         output_measure(row, "wall_ms", (double)sum->wall_ns * to_ms);
         output_measure(row, "work_ms", (double)sum->work_ns * to_ms);
         output_measure(row, "serial_ms", (double)sum->serial_ns * to_ms);
+        output_count(row, "tasks", a_step(s, sum->tasks));
         work += (double)sum->work_ns;
         serial += (double)sum->serial_ns;
     }
@@ -121,6 +123,7 @@ static void add_last_state(const statistics *s, cJSON *results) {
         output_count(row, "bodies", tree->bodies);
         output_count(row, "height", tree->height);
         output_measure(row, "quality", tree->quality);
+        output_count(row, "node_tests", tree->node_tests);
         output_count(row, "rebuilds", tree->rebuilds);
         output_count(row, "partial_rebuilds", tree->partial_rebuilds);
         output_count(row, "refits", tree->refits);

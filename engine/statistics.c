@@ -4,6 +4,8 @@
 #include "base/result.h"
 #include "engine/observer_state.h"
 
+#include <stdio.h>
+
 _Static_assert(QUERY_KIND_COUNT == SLC_COUNTED_QUERY_COUNT, "the two lists of queries agree");
 _Static_assert(sizeof(slc_name) == SLC_NAME_SIZE, "a name is copied whole");
 
@@ -75,8 +77,9 @@ static void gather_tree(const slc_engine *engine, const slc_frame *frame, uint32
                                  .rebuilds = counters->rebuilds,
                                  .partial_rebuilds = counters->partial_rebuilds,
                                  .refits = counters->refits};
-    slc_name name = slc_rules_tree_name(frame->rules, index);
-    memcpy(out->name, name.text, sizeof out->name);
+    const char *given = frame->rules->tree_names[index];
+    (void)snprintf(out->name, sizeof out->name, "%s",
+                   given ? given : slc_rules_tree_name(frame->rules, index).text);
     const slc_tree *tree = frame->trees[index];
     if (tree) {
         out->bodies = tree->body_count;

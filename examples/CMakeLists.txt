@@ -8,6 +8,11 @@ function(sluice_example name)
     set_tests_properties(example_${name} PROPERTIES LABELS example TIMEOUT 300)
 endfunction()
 
+# The system's own libraries are of no use to a cross build, and sanitizers misread their threads.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+    set(SLUICE_EXAMPLES_USE_HOST_LIBRARIES ON)
+endif()
+
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(entry IN LISTS entries)
     if(entry MATCHES "^(.+)\\.c$")

@@ -21,7 +21,7 @@ function fillHeading() {
     const times = data.steps === 1 ? [] :
         [["Mean step", ms.mean], ["99th percentile", ms.p99], ["Slowest step", ms.max]];
     const figures = [
-        ...[...times, ["First step, with adding", ms.first]].map(([name, value]) => [name, time(value)]),
+        ...[...times, ["First step", ms.first]].map(([name, value]) => [name, time(value)]),
         ["Pairs a step", count(data.total_pairs / data.steps)],
         ["Contacts a step", count(data.total_contacts / data.steps)],
         ["Peak memory", size(data.peak_bytes)]];
@@ -53,7 +53,7 @@ function fillFindings() {
 
 // The stages of one phase run fused in one loop, so they have one time between them.
 function costCell(phaseName, stages, units, unitName) {
-    const ms = data.phases.find((phase) => phase.name === phaseName)?.work_ms ?? 0;
+    const ms = data.phases.find((phase) => phase.phase === phaseName)?.work_ms ?? 0;
     const cell = element("td", "cost", element("b", "", time(ms)),
                          `${percent(ms, sum(data.phases.map((phase) => phase.work_ms)))} of the work, ` +
                          `in “${phaseName}”`);
@@ -80,16 +80,16 @@ function fillFunnel() {
 function fillPhases() {
     const longest = Math.max(...data.phases.map((phase) => phase.wall_ms));
     fillTable("phases", ["Phase", "", "Time", "Work", "Serial", "Tasks"], data.phases.map((phase, i) => [
-        swatch(phaseColour(i), phase.name), barCell(phase.wall_ms / longest, phaseColour(i)),
+        swatch(phaseColour(i), phase.phase), barCell(phase.wall_ms / longest, phaseColour(i)),
         time(phase.wall_ms), time(phase.work_ms), time(phase.serial_ms), count(phase.tasks)]));
 }
 
 function fillProjection() {
-    const {work_ms: work, critical_path_ms: path, serial_share: serial, projected} = data.parallelism;
+    const {work_ms: work, critical_path_ms: path, serial_share: serial, projection} = data.parallelism;
     const row = (name, ms) => [name, barCell(ms / work), time(ms), `${digits(work / ms || 1)}×`];
     fillTable("projection", ["Cores", "", "Step", "Speed-up"], [
         row("1: all the work", work),
-        ...projected.map(({cores, step_ms: ms}) => row(`${cores}`, ms)),
+        ...projection.map(({cores, projected_ms: ms}) => row(`${cores}`, ms)),
         row("Any: the critical path", path)]);
     byId("projection-note").textContent =
         `${percent(serial, 1)} of the work is serial. The projection deals this run's tasks to more ` +
@@ -99,11 +99,11 @@ function fillProjection() {
 function fillTrees() {
     fillTable("trees", ["Tree", "Bodies", "Height", "Quality", "Node tests", "Rebuilds", "Refits"],
               data.trees.map((tree) => [
-                  tree.name, count(tree.bodies), count(tree.height), tree.quality.toFixed(2),
+                  tree.tree, count(tree.bodies), count(tree.height), tree.quality.toFixed(2),
                   count(tree.node_tests), count(tree.rebuilds + tree.partial_rebuilds),
                   count(tree.refits)]));
     fillTable("layers", ["Layer", "Tree", "Bodies", "Static"], data.layers.map((layer) => [
-        swatch(layerColour(layer.label), layer.name), data.trees[layer.tree].name,
+        swatch(layerColour(layer.label), layer.name), data.trees[layer.tree].tree,
         count(layer.bodies), count(layer.static_bodies)]));
     if (data.layer_count > data.layers.length) {
         byId("layers").after(element("p", "note", `Of ${count(data.layer_count)} layers in all.`));
@@ -115,7 +115,7 @@ function fillMemory() {
     const row = (name, bytes) => [name, barCell(bytes / total), size(bytes),
                                   data.bodies ? `${count(bytes / data.bodies)} B` : "–"];
     fillTable("memory", ["Owner", "", "Held", "For each body"],
-              [...data.memory.map((owner) => row(owner.name, owner.bytes)), row("In all", total)]);
+              [...data.memory.map((owner) => row(owner.owner, owner.bytes)), row("In all", total)]);
 }
 
 function drawAll() {

@@ -116,7 +116,7 @@ static slc_world *no_tree_includes(bool faulty) {
 
 static slc_validation reject_most(const slc_contact_call *call, void *context) {
     (void)context;
-    return call->a->pose.position.x < 10 ? SLC_VALIDATE_ACCEPT : SLC_VALIDATE_REJECT;
+    return call->a->pose.position.x < 0 ? SLC_VALIDATE_ACCEPT : SLC_VALIDATE_REJECT;
 }
 
 static slc_world *late_rejection(bool faulty) {

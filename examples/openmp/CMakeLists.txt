@@ -1,0 +1,7 @@
+if(SLUICE_EXAMPLES_USE_HOST_LIBRARIES)
+    find_package(OpenMP QUIET COMPONENTS C)
+endif()
+if(OpenMP_C_FOUND)
+    sluice_example(openmp main.c)
+    target_link_libraries(example_openmp PRIVATE OpenMP::OpenMP_C)
+endif()

@@ -1,0 +1,8 @@
+if(SLUICE_EXAMPLES_USE_HOST_LIBRARIES)
+    enable_language(CXX)
+    find_package(TBB CONFIG QUIET)
+endif()
+if(TBB_FOUND)
+    sluice_example(tbb main.cpp)
+    target_link_libraries(example_tbb PRIVATE TBB::tbb)
+endif()

@@ -1,0 +1,10 @@
+if(SLUICE_EXAMPLES_USE_HOST_LIBRARIES)
+    find_package(Tracy CONFIG QUIET)
+endif()
+if(Tracy_FOUND)
+    # Built but not run as a test: the Tracy client opens a network port.
+    add_executable(example_tracy main.c)
+    sluice_strict(example_tracy)
+    target_compile_definitions(example_tracy PRIVATE TRACY_ENABLE)
+    target_link_libraries(example_tracy PRIVATE sluice::sluice Tracy::TracyClient)
+endif()

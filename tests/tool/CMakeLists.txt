@@ -1,0 +1,16 @@
+# sluice-bench from the outside. Each class of test_tool.py is one test.
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT TARGET sluice-bench OR NOT Python3_FOUND)
+    return()
+endif()
+set(parts Answers Commands Recordings Captures Stress)
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
+    list(APPEND parts FullSize Report)
+endif()
+foreach(part IN LISTS parts)
+    add_test(NAME tool_${part}
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py ${part})
+    set_tests_properties(tool_${part} PROPERTIES LABELS tool TIMEOUT 900
+        ENVIRONMENT "BENCH=$<TARGET_FILE:sluice-bench>;EXAMPLES=${PROJECT_BINARY_DIR}/examples"
+        SKIP_REGULAR_EXPRESSION "skipped=")
+endforeach()

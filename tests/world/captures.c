@@ -1,0 +1,111 @@
+/* Captures of random worlds replay to the same results, and damaged ones are refused. */
+#include "base/compiler.h"
+#include "tests/support/effort.h"
+#include "tests/support/tape.h"
+#include "tests/world/model.h"
+
+TestSuite(captures, .timeout = 300);
+
+typedef struct playback {
+    slc_result result;
+    slc_replay_state state;
+    uint32_t steps, mismatches;
+    uint64_t pairs;
+} playback;
+
+static playback replay_all(tape from, slc_replay_desc desc) {
+    slc_replay *replay = NULL;
+    desc.read = tape_read;
+    desc.context = &from;
+    playback played = {.result = slc_replay_open(&desc, &replay)};
+    slc_replayed_step step = {0};
+    while (!slc_failed(played.result) && step.state == SLC_REPLAY_STEPPED) {
+        played.result = slc_replay_step(replay, &step);
+        played.state = step.state;
+        if (!slc_failed(played.result) && step.state == SLC_REPLAY_STEPPED) {
+            played.steps++;
+            played.mismatches += !step.pairs_match || !step.contacts_match;
+            played.pairs += slc_world_get_pairs(slc_replay_get_world(replay)).count;
+        }
+    }
+    slc_replay_close(replay);
+    return played;
+}
+
+/* Starts in the middle of a world's life. Gives the pairs of the steps that it holds. */
+static tape record(model_desc desc, uint32_t acts, uint64_t *pairs) {
+    model *m = model_create(desc);
+    tape recorded = {0};
+    for (uint32_t i = 0; i < 60 + acts; i++) {
+        if (i == 60) {
+            assert_ok(slc_world_start_capture(m->world, &(slc_writer){tape_write, &recorded}));
+            m->pair_total = 0;
+        }
+        model_act(m);
+    }
+    assert_ok(slc_world_stop_capture(m->world));
+    *pairs = m->pair_total;
+    model_destroy(m);
+    return recorded;
+}
+
+Test(captures, every_route_and_every_call_replays_to_the_same_hashes_in_any_trees) {
+    for (uint32_t seed = 0; seed < 4 * effort(6); seed++) {
+        uint64_t pairs;
+        const tape recorded = record((model_desc){seed, (model_route)(seed % MODEL_ROUTES), 5, 200, .threads = 1}, 400, &pairs);
+        const playback played = replay_all(recorded, (slc_replay_desc){.map = &(slc_layer_tree){1, 7}, .map_count = seed / 4 % 2});
+        assert_ok(played.result);
+        cr_assert(played.state == SLC_REPLAY_ENDED && played.mismatches == 0 && played.pairs == pairs && pairs > 0,
+                  "seed %u: %u of %u steps differ", seed, played.mismatches, played.steps);
+        free(recorded.bytes);
+    }
+}
+
+Test(captures, a_capture_cut_anywhere_replays_its_whole_steps_and_damage_is_refused) {
+    uint64_t pairs;
+    const tape whole = record((model_desc){1, BY_TABLE, 3, 12, .threads = 1}, 40, &pairs);
+    uint32_t steps = 0;
+    for (size_t size = 16; size < whole.size; size += 1 + size % 7) {
+        const playback cut = replay_all((tape){whole.bytes, .size = size}, (slc_replay_desc){0});
+        assert_ok(cut.result);
+        cr_assert(cut.state == SLC_REPLAY_CUT_SHORT && cut.steps >= steps && cut.mismatches == 0);
+        steps = cut.steps;
+        whole.bytes[size] ^= 0x10;
+        cr_assert_eq(replay_all(whole, (slc_replay_desc){0}).result.code, SLC_ERROR_BAD_FORMAT);
+        whole.bytes[size] ^= 0x10;
+    }
+    cr_assert(steps > 2 && steps == replay_all(whole, (slc_replay_desc){0}).steps);
+
+    whole.bytes[8] = SLC_CAPTURE_VERSION + 1;
+    const slc_result newer = replay_all(whole, (slc_replay_desc){0}).result;
+    cr_assert(newer.code == SLC_ERROR_NEWER_FORMAT && newer.index == SLC_CAPTURE_VERSION + 1);
+    free(whole.bytes);
+}
+
+Test(captures, a_replay_survives_each_failing_allocation) {
+    uint64_t pairs;
+    const tape recorded = record((model_desc){2, BY_CALLBACK, 3, 40, .threads = 1}, 40, &pairs);
+    counting_allocator counter;
+    assert_ok(replay_all(recorded, (slc_replay_desc){.allocator = counting_allocator_init(&counter)}).result);
+    for (uint64_t fail_at = counter.calls; fail_at > 0; fail_at--) {
+        const slc_allocator allocator = counting_allocator_init(&counter);
+        counter.fail_at = fail_at;
+        const playback played = replay_all(recorded, (slc_replay_desc){.allocator = allocator});
+        cr_assert(played.result.code == SLC_ERROR_OUT_OF_MEMORY || played.pairs == pairs);
+        cr_assert(played.mismatches == 0 && counting_bytes(&counter) == 0);
+    }
+    free(recorded.bytes);
+}
+
+Test(captures, a_full_disk_halts_the_capture_and_not_the_world) {
+    model *m = model_create((model_desc){3, BY_TABLE, 3, 50, .threads = 1});
+    tape recorded = {.limit = 9000};
+    assert_ok(slc_world_start_capture(m->world, &(slc_writer){tape_write, &recorded}));
+    for (uint32_t i = 0; i < 400; i++) {
+        model_act(m);
+    }
+    assert_code(slc_world_get_capture_status(m->world), SLC_ERROR_SYSTEM);
+    model_destroy(m);
+    cr_assert_eq(replay_all(recorded, (slc_replay_desc){0}).state, SLC_REPLAY_CUT_SHORT);
+    free(recorded.bytes);
+}
