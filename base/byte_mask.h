@@ -14,8 +14,8 @@ SLC_INLINE uint64_t bytes_matching(const uint8_t *bytes, uint8_t bits, uint8_t v
 #if defined(__x86_64__)
     SLC_UNROLL
     for (uint32_t at = 0; at < 64; at += 16) {
-        __m128i part = _mm_and_si128(_mm_loadu_si128((const void *)(bytes + at)),
-                                     _mm_set1_epi8((char)bits));
+        __m128i part =
+            _mm_and_si128(_mm_loadu_si128((const void *)(bytes + at)), _mm_set1_epi8((char)bits));
         mask |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8((char)value))) << at;
     }
 #else

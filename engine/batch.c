@@ -286,8 +286,7 @@ slc_result slc_batch_prepare(slc_world *world, const slc_body_desc *descs, uint3
 slc_result slc_batch_commit(slc_batch *batch) {
     SLC_REQUIRE(batch);
     slc_turn turn = slc_turn_begin(&batch->engine->world);
-    return slc_turn_end(&turn,
-                          commit(&turn, batch, NULL) ? result_ok() : result_out_of_memory());
+    return slc_turn_end(&turn, commit(&turn, batch, NULL) ? result_ok() : result_out_of_memory());
 }
 
 void slc_batch_abort(slc_batch *batch) {

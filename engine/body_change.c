@@ -18,7 +18,8 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
         SLC_TRY(slc_desc_read_placement(desc, &write.entry.placement));
         write.placed = desc->shape ? PLACEMENT_POSE : PLACEMENT_BOUNDS;
     }
-    if (write.entry.record.shape && !slc_registry_need_extras(&engine->registry, write.entry.slot)) {
+    if (write.entry.record.shape &&
+        !slc_registry_need_extras(&engine->registry, write.entry.slot)) {
         return result_out_of_memory();
     }
     return slc_turn_submit(turn, &write);

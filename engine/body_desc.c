@@ -48,7 +48,8 @@ static slc_result validate_fields(const slc_body_desc *desc, uint32_t fields,
     if (fields & SLC_FIELD_SURFACE) {
         SLC_TRY(validate_surface(&desc->surface));
     }
-    if (fields & SLC_FIELD_DOMINANCE && (desc->dominance < INT8_MIN || desc->dominance > INT8_MAX)) {
+    if (fields & SLC_FIELD_DOMINANCE &&
+        (desc->dominance < INT8_MIN || desc->dominance > INT8_MAX)) {
         return result_error(SLC_ERROR_OUT_OF_RANGE, "dominance", "is outside -128 to 127");
     }
     return fields & SLC_FIELD_MARGIN ? validate_size_or_zero(desc->margin, "margin") : result_ok();
@@ -169,17 +170,17 @@ slc_result slc_descs_read(const slc_body_desc *descs, uint32_t count, size_t str
 
 slc_body_desc slc_record_describe(const slc_body_record *record) {
     const slc_body_traits *traits = &record->traits;
-    return (slc_body_desc){
-        .shape = record->shape,
-        .layer = record->layer,
-        .motion = flags_motion(record->flags),
-        .flags = record->flags & BODY_PUBLIC_FLAGS,
-        .user_data = record->user_data,
-        .group = {traits->group, traits->subgroup, record->group_table},
-        .solver_bits = traits->solver_bits,
-        .words = traits->words,
-        .surface = {traits->friction, traits->restitution, (slc_combine)traits->friction_combine,
-                    (slc_combine)traits->restitution_combine},
-        .margin = traits->margin,
-        .dominance = traits->dominance};
+    return (slc_body_desc){.shape = record->shape,
+                           .layer = record->layer,
+                           .motion = flags_motion(record->flags),
+                           .flags = record->flags & BODY_PUBLIC_FLAGS,
+                           .user_data = record->user_data,
+                           .group = {traits->group, traits->subgroup, record->group_table},
+                           .solver_bits = traits->solver_bits,
+                           .words = traits->words,
+                           .surface = {traits->friction, traits->restitution,
+                                       (slc_combine)traits->friction_combine,
+                                       (slc_combine)traits->restitution_combine},
+                           .margin = traits->margin,
+                           .dominance = traits->dominance};
 }

@@ -13,8 +13,8 @@ static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint
                           size_t stride, slc_body *bodies) {
     slc_engine *engine = turn->engine;
     slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
-    SLC_TRY(slc_descs_read(descs, count, stride, engine_frame(engine)->rules, engine->margin,
-                           entries));
+    SLC_TRY(
+        slc_descs_read(descs, count, stride, engine_frame(engine)->rules, engine->margin, entries));
     SLC_TRY(slc_registry_claim(&engine->registry, entries, count));
     if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
         slc_registry_unclaim(&engine->registry, entries, count);

@@ -75,8 +75,8 @@ struct slc_engine {
     slc_registry registry;
     slc_log log;
     slc_deferred deferred;
-    slc_batch *open_batches;     /* a list */
-    slc_lineage *lineage; /* null until the first snapshot */
+    slc_batch *open_batches; /* a list */
+    slc_lineage *lineage;    /* null until the first snapshot */
 
     /* Under the writers' lock, or the step's own while it runs. */
     slc_draft draft;

@@ -1,4 +1,5 @@
-/* A frame's columns: reading and writing one body, and bringing one frame up to date with another. */
+/* A frame's columns: reading and writing one body, and bringing one frame up to date with another.
+ */
 #include "engine/frame.h"
 
 #include "base/array.h"

@@ -35,7 +35,8 @@ typedef struct slc_frame_ring {
 /* ---- For readers: lock-free ---- */
 
 static inline const slc_frame *ring_pin(slc_frame_ring *ring, _Atomic uint32_t **pin) {
-    /* Threads' stacks differ in their high bits, which picks a stripe with no thread-local state. */
+    /* Threads' stacks differ in their high bits, which picks a stripe with no thread-local state.
+     */
     uint64_t stack = (uint64_t)(uintptr_t)pin >> 16;
     uint32_t stripe = (uint32_t)(stack * 0x9E3779B97F4A7C15u >> (64 - PIN_STRIPE_BITS));
     /* Acquire pairs with the publication, which came after the version's counters were made. */

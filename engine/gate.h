@@ -1,9 +1,9 @@
 /* Orders writers among themselves. Queries never come here.
  *
- * Movers enter together, without a lock. Any other writer takes the lock, which keeps new movers out
- * and waits for those inside. A step holds no lock while it runs: it only leaves a mark, which sends
- * every writer to the lock and from there to the deferred list. So a callback can write, and a step
- * can end on another thread than the one that began it. */
+ * Movers enter together, without a lock. Any other writer takes the lock, which keeps new movers
+ * out and waits for those inside. A step holds no lock while it runs: it only leaves a mark, which
+ * sends every writer to the lock and from there to the deferred list. So a callback can write, and
+ * a step can end on another thread than the one that began it. */
 #ifndef SLUICE_ENGINE_GATE_H
 #define SLUICE_ENGINE_GATE_H
 

@@ -21,10 +21,9 @@ static uint32_t patch_limit(const slc_frame *frame) {
 
 static slc_overlay_size size_with(const slc_engine *engine, slc_overlay_size more) {
     const slc_overlay *overlay = engine_overlay(engine);
-    return (slc_overlay_size){
-        .slots = max_u32(more.slots, overlay ? overlay->slot_capacity : 0),
-        .patches = overlay_patch_count(overlay) + more.patches,
-        .records = (overlay ? overlay->record_count : 0) + more.records};
+    return (slc_overlay_size){.slots = max_u32(more.slots, overlay ? overlay->slot_capacity : 0),
+                              .patches = overlay_patch_count(overlay) + more.patches,
+                              .records = (overlay ? overlay->record_count : 0) + more.records};
 }
 
 static bool holds(const slc_overlay *overlay, slc_overlay_size size) {

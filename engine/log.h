@@ -1,6 +1,6 @@
-/* Finds room for writes in the published frame's overlay: it installs one, replaces it with a larger
- * one, or folds it into a new frame once it is long enough to slow queries down.
- * All of it is under the writers' lock. */
+/* Finds room for writes in the published frame's overlay: it installs one, replaces it with a
+ * larger one, or folds it into a new frame once it is long enough to slow queries down. All of it
+ * is under the writers' lock. */
 #ifndef SLUICE_ENGINE_LOG_H
 #define SLUICE_ENGINE_LOG_H
 
@@ -15,8 +15,8 @@ typedef struct slc_log {
 /* The most records that an overlay should hold. A bulk write of more goes straight to a draft. */
 uint32_t slc_log_record_limit(const slc_frame *frame);
 
-/* Makes room at rest for `more` patches and records, in its first `more.slots` slots. It may publish
- * a new frame. */
+/* Makes room at rest for `more` patches and records, in its first `more.slots` slots. It may
+ * publish a new frame. */
 bool slc_log_make_room(slc_engine *engine, slc_overlay_size more);
 
 /* The same in two halves, for deferred writes. After a reserve, an open of no more cannot fail,

@@ -22,7 +22,7 @@ typedef struct slc_patch {
     uint32_t lane;
     uint16_t tree;
     uint16_t changes; /* CHANGE_*, of this patch and all the slot's earlier ones */
-    slc_bounds box; /* as a leaf holds it, with any margin */
+    slc_bounds box;   /* as a leaf holds it, with any margin */
     slc_placement placement;
 } slc_patch;
 

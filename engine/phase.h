@@ -7,10 +7,10 @@
 typedef struct slc_engine slc_engine;
 
 typedef struct slc_phase_plan {
-    uint32_t round;      /* in: how many times this phase was planned before in this step */
+    uint32_t round;           /* in: how many times this phase was planned before in this step */
     uint32_t last_task_count; /* in: of the plan before this one, whichever phase it was in */
-    uint32_t task_count; /* out: at most SLC_MAX_TASKS; zero runs nothing */
-    bool again;          /* out: plan this phase once more when its tasks are done */
+    uint32_t task_count;      /* out: at most SLC_MAX_TASKS; zero runs nothing */
+    bool again;               /* out: plan this phase once more when its tasks are done */
 } slc_phase_plan;
 
 /* A failure ends the step. Both run in the standard floating-point mode. */

@@ -28,7 +28,7 @@ enum {
 #define LAST_GENERATION (UINT32_MAX >> STATE_GENERATION_SHIFT)
 
 enum {
-    STAGED_MOVED = 1 << 0,    /* it has not been published yet */
+    STAGED_MOVED = 1 << 0,     /* it has not been published yet */
     STAGED_STRETCHED = 1 << 1, /* it has a displacement, until the end of the next good step */
     STAGED_RELAXED = 1 << 2    /* of a page only: some of its bodies had one in the last step */
 };
@@ -148,7 +148,8 @@ slc_result slc_registry_reserve(slc_registry *registry, uint32_t count, uint32_t
 /* Reserves a vacant slot, however high, whose next body will have this handle. */
 slc_result slc_registry_prepare_handle(slc_registry *registry, slc_body body);
 
-/* Copying is in two steps, of which only the first can fail; it changes nothing that can be seen. */
+/* Copying is in two steps, of which only the first can fail; it changes nothing that can be seen.
+ */
 bool slc_registry_reserve_like(slc_registry *to, const slc_registry *from);
 void slc_registry_copy(slc_registry *to, const slc_registry *from);
 

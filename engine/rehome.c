@@ -87,7 +87,8 @@ static void shift_registry(slc_engine *engine, slc_vec3 offset) {
         entry.placement = shifted(staged_placement(page, index), entry.record.shape, offset);
         entry.record.flags |= staged & STAGED_STRETCHED ? BODY_STRETCHED : 0;
         slc_entry_fit_box(&entry, engine->margin);
-        slc_registry_place(&engine->registry, slot, entry.record.flags, &entry.placement, entry.box);
+        slc_registry_place(&engine->registry, slot, entry.record.flags, &entry.placement,
+                           entry.box);
         page->staged[index] = (uint8_t)(staged ? staged | STAGED_MOVED : 0);
         page_note_staged(page, page->staged[index]);
     }

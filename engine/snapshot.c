@@ -1,5 +1,6 @@
 /* Saving and restoring. Each first reserves all its memory, which changes nothing that can be seen,
- * and then copies. A saved frame is one more mirror of the world's, so only what differs is copied. */
+ * and then copies. A saved frame is one more mirror of the world's, so only what differs is copied.
+ */
 #include "engine/snapshot.h"
 
 #include "base/result.h"

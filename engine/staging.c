@@ -59,14 +59,15 @@ static bool bodies_are_valid(const staging *batch) {
     return wrong == 0;
 }
 
-/* -limit <= min <= max <= limit, which a NaN fails. The two loads overlap: the first starts with the
- * min and the second ends with the max. */
+/* -limit <= min <= max <= limit, which a NaN fails. The two loads overlap: the first starts with
+ * the min and the second ends with the max. */
 static bool bounds_are_valid(column bounds, uint32_t count) {
     const f4 limit = f4_splat(SLC_MAX_COORDINATE), minus_limit = f4_splat(-SLC_MAX_COORDINATE);
     u4 valid = u4_splat(UINT32_MAX);
     for (uint32_t i = 0; i < count; i++) {
         const f4 low = f4_load(element(bounds, i));
-        const f4 high = f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
+        const f4 high =
+            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
         valid = u4_and(u4_and(valid, f4_less_equal(low, high)),
                        u4_and(f4_less_equal(minus_limit, low), f4_less_equal(high, limit)));
     }
@@ -141,8 +142,8 @@ static void store_bounds(const staging *batch) {
         char *box = (char *)&page->boxes[page_index(slot)];
         const u4 low = u4_load(element(places, i));
         const u4 high = u4_load(element(places, i) + 2 * sizeof(float));
-        const u4 same = u4_and(u4_equal(low, u4_load(box)),
-                               u4_equal(high, u4_load(box + 2 * sizeof(float))));
+        const u4 same =
+            u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
         u4_store(box, low);
         u4_store(box + 2 * sizeof(float), high);
         note_moved(page, page_index(slot), u4_mask(same) != 0xF);

@@ -1,12 +1,13 @@
-/* Takes the staged bodies into the draft, a page of the registry at a time, and keeps the account of
- * which slots have changed. */
+/* Takes the staged bodies into the draft, a page of the registry at a time, and keeps the account
+ * of which slots have changed. */
 #include "base/byte_mask.h"
 #include "base/result.h"
 #include "engine/engine.h"
 
 _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged into the changes");
 
-/* Above one staged body in this many, writing every placement costs less than syncing them first. */
+/* Above one staged body in this many, writing every placement costs less than syncing them first.
+ */
 #define BODIES_PER_STAGED_FOR_COPY 4u
 
 static uint32_t pages_of(const slc_frame *frame) {
@@ -65,7 +66,8 @@ static bool begin_draft(slc_engine *engine) {
     }
     const slc_frame *source = engine_frame(engine);
     state->copies_placements =
-        source->shaped_count && state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
+        source->shaped_count &&
+        state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
     return slc_draft_begin(engine, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
 }
 
@@ -81,7 +83,8 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
     uint32_t staged_pages = 0;
     for (uint32_t index = 0; index < pages_of(frame); index++) {
         const uint32_t staged = page_any_staged(page_at(engine, index));
-        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) && !update_stretched_flags(engine, index)) {
+        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) &&
+            !update_stretched_flags(engine, index)) {
             return result_out_of_memory();
         }
         staged_pages += staged & STAGED_MOVED;

@@ -48,7 +48,8 @@ void slc_pairs_divide_last(slc_engine *engine) {
 }
 
 void slc_pairs_count_carried(slc_engine *engine, index_range ranges) {
-    for (uint32_t index = ranges.first; engine->step.pairs.can_carry && index < ranges.end; index++) {
+    for (uint32_t index = ranges.first; engine->step.pairs.can_carry && index < ranges.end;
+         index++) {
         slc_pair_range *range = &engine->step.pairs.ranges[index];
         uint32_t carried = 0;
         for (uint32_t i = range->last.first; i < range->last.end; i++) {
@@ -108,9 +109,9 @@ slc_result slc_order_plan(slc_engine *engine, slc_phase_plan *plan) {
         return result_error(SLC_ERROR_LIMIT, "pair_limit", "is below the number of pairs");
     }
     place_ranges(engine);
-    plan->task_count = min_u32(tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK,
-                                         engine->thread_count),
-                               range_count(engine));
+    plan->task_count = min_u32(
+        tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK, engine->thread_count),
+        range_count(engine));
     const bool has_shapes = results->frame->shaped_count > 0;
     array_clear(state->next);
     if (!array_resize(heap, state->next, count) ||
@@ -161,12 +162,13 @@ SLC_INLINE void begin_pair(merger *merge, uint64_t key) {
     const uint32_t a = (uint32_t)(key >> merge->slot_bits);
     const uint32_t b = (uint32_t)key & ((1u << merge->slot_bits) - 1);
     *merge->began++ = merge->count;
-    emit(merge, (slc_pair){handle_of(a, merge->generations[a]), handle_of(b, merge->generations[b])},
+    emit(merge,
+         (slc_pair){handle_of(a, merge->generations[a]), handle_of(b, merge->generations[b])},
          SLC_NO_INDEX);
 }
 
-SLC_INLINE void merge_keys(merger *merge, const uint64_t *keys, uint32_t key_count, uint32_t last_end,
-                           bool any_replaced) {
+SLC_INLINE void merge_keys(merger *merge, const uint64_t *keys, uint32_t key_count,
+                           uint32_t last_end, bool any_replaced) {
     uint32_t next = 0;
     while (next < key_count && merge->last < last_end) {
         const slc_pair *pair = &merge->last_pairs[merge->last];
@@ -240,7 +242,8 @@ slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
     array_set_length(state->began, began);
     array_set_length(state->ended, ended);
     if (began || ended) {
-        const uint32_t tasks = tasks_for((uint64_t)began + ended, EVENTS_PER_TASK, engine->thread_count);
+        const uint32_t tasks =
+            tasks_for((uint64_t)began + ended, EVENTS_PER_TASK, engine->thread_count);
         plan->task_count = min_u32(tasks, range_count(engine));
     }
     return result_ok();

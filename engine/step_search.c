@@ -93,7 +93,8 @@ static void gather_tallies(slc_engine *engine, uint32_t task_count) {
         counters->instance.in += tally->instance.in;
         counters->instance.rejected += tally->instance.rejected;
         for (uint32_t trees = engine->results.frame->filled_trees; trees; trees &= trees - 1) {
-            counters->tree_node_tests[lowest_bit(trees)] += tally->tree_node_tests[lowest_bit(trees)];
+            counters->tree_node_tests[lowest_bit(trees)] +=
+                tally->tree_node_tests[lowest_bit(trees)];
         }
     }
 }
@@ -211,8 +212,10 @@ static bool search_tree_pair(searcher *task, slc_search_desc *desc, uint32_t a, 
     const slc_engine *engine = task->engine;
     slc_search_tally *tally = &task->tally;
     const uint64_t tests_before = tally->search.node_tests;
-    desc->a = (slc_searched_tree){engine->results.frame->trees[a], &engine->step.search.activities[a]};
-    desc->b = (slc_searched_tree){engine->results.frame->trees[b], &engine->step.search.activities[b]};
+    desc->a =
+        (slc_searched_tree){engine->results.frame->trees[a], &engine->step.search.activities[a]};
+    desc->b =
+        (slc_searched_tree){engine->results.frame->trees[b], &engine->step.search.activities[b]};
     const bool going = slc_search(desc, &tally->search);
     tally->tree_node_tests[a] += tally->search.node_tests - tests_before;
     tally->tree_node_tests[b] += a == b ? 0 : tally->search.node_tests - tests_before;
@@ -241,5 +244,6 @@ void slc_search_run(slc_engine *engine, uint32_t task_index) {
     }
     (void)slc_pair_writer_flush(&task.writer);
     state->tallies[task_index] = task.tally;
-    slc_pairs_count_carried(engine, share_of(state->buffer.range_count, task_index, desc.task_count));
+    slc_pairs_count_carried(engine,
+                            share_of(state->buffer.range_count, task_index, desc.task_count));
 }

@@ -57,8 +57,9 @@ typedef struct slc_search_tally {
 
 typedef struct slc_search_state {
     slc_activity activities[SLC_MAX_TREES];
-    uint32_t partners[SLC_MAX_TREES]; /* the trees, from its own up, that each is searched against */
-    bool has_unchanged;               /* an unchanged body is in a tree that is searched whole */
+    uint32_t
+        partners[SLC_MAX_TREES]; /* the trees, from its own up, that each is searched against */
+    bool has_unchanged;          /* an unchanged body is in a tree that is searched whole */
     bool has_instance_filters;
     slc_search_tally *tallies; /* scratch: by task */
     slc_pair_buffer buffer;

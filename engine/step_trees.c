@@ -122,8 +122,8 @@ static void refit_share(const slc_engine *engine, uint32_t task, uint32_t task_c
         const slc_tree *tree = engine->draft.frame->trees[lowest_bit(trees)];
         const index_range nodes = share_of(nodes_at(tree, state->level), task, task_count);
         if (nodes.first < nodes.end) {
-            engine->kernels->refit(tree, source_tree(engine, lowest_bit(trees)), state->level, nodes,
-                                   registry_boxes(&engine->registry));
+            engine->kernels->refit(tree, source_tree(engine, lowest_bit(trees)), state->level,
+                                   nodes, registry_boxes(&engine->registry));
         }
     }
 }
@@ -207,18 +207,19 @@ static bool start_build(slc_engine *engine, uint32_t index) {
         return false;
     }
     const slc_tree_editor editor = slc_draft_editor(engine, index);
-    state->build = build_of((slc_build_desc){.tree = editor.tree,
-                                             .heap = editor.heap,
-                                             .scratch = &engine->scratch,
-                                             .kernels = engine->kernels,
-                                             .serial = editor.serial,
-                                             .thread_count = engine->thread_count,
-                                             .input = {.ids = state->ids,
-                                                       .count = list_members(frame, index, state->ids),
-                                                       .boxes = registry_boxes(&engine->registry),
-                                                       .classes = editor.classes,
-                                                       .words = editor.words},
-                                             .places = editor.places});
+    state->build =
+        build_of((slc_build_desc){.tree = editor.tree,
+                                  .heap = editor.heap,
+                                  .scratch = &engine->scratch,
+                                  .kernels = engine->kernels,
+                                  .serial = editor.serial,
+                                  .thread_count = engine->thread_count,
+                                  .input = {.ids = state->ids,
+                                            .count = list_members(frame, index, state->ids),
+                                            .boxes = registry_boxes(&engine->registry),
+                                            .classes = editor.classes,
+                                            .words = editor.words},
+                                  .places = editor.places});
     array_clear(engine->draft.edits[index].stale_regions);
     engine->tree_counters[index].rebuilds++;
     return true;

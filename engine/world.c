@@ -30,7 +30,8 @@ static slc_result start(slc_engine *engine, const slc_world_desc *desc) {
     engine->narrowphase_context = desc->narrowphase_context;
     engine->pair_limit = desc->pair_limit ? desc->pair_limit : DEFAULT_PAIR_LIMIT;
     engine->scratch.heap = &engine->heaps[HEAP_SCRATCH];
-    engine->draft.workshop = (slc_workshop){.scratch = &engine->scratch, .kernels = engine->kernels};
+    engine->draft.workshop =
+        (slc_workshop){.scratch = &engine->scratch, .kernels = engine->kernels};
     if (!slc_registry_init(&engine->registry, &engine->heaps[HEAP_BODIES])) {
         return result_out_of_memory();
     }

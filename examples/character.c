@@ -20,7 +20,8 @@ static slc_vec3 plus(slc_vec3 a, slc_vec3 b, float times) {
 /* Leaves whatever it overlaps, deepest first. */
 static void push_out(character *hero) {
     for (int round = 0; round < 8; round++) {
-        slc_query around = {SLC_QUERY_COLLIDE, SLC_MODE_CLOSEST, .position = hero->at, .shape = hero->capsule};
+        slc_query around = {SLC_QUERY_COLLIDE, SLC_MODE_CLOSEST, .position = hero->at,
+                            .shape = hero->capsule};
         slc_query_result found = {0};
         check(slc_world_query(hero->world, &around, &found));
         if (!found.blocked) {
@@ -35,7 +36,8 @@ static void walk(character *hero, slc_vec3 way) {
     push_out(hero);
     for (int round = 0; round < 4 && dot(way, way) > 1e-10f; round++) {
         float length = sqrtf(dot(way, way));
-        slc_query sweep = {SLC_QUERY_SWEEP, .position = hero->at, .direction = way, .length = length, .shape = hero->capsule, .skin = SKIN};
+        slc_query sweep = {SLC_QUERY_SWEEP,  .position = hero->at,   .direction = way,
+                           .length = length, .shape = hero->capsule, .skin = SKIN};
         slc_query_result found = {0};
         check(slc_world_query(hero->world, &sweep, &found));
         float share = found.blocked ? found.block.distance / length : 1;
@@ -59,11 +61,15 @@ static void walk_for(character *hero, int frames, float x, float z) {
 int main(void) {
     slc_world *world;
     check(slc_world_create(NULL, &world));
-    add_box(world, (slc_vec3){20, 1, 20}, (slc_body_desc){.position.y = -1, .motion = SLC_MOTION_STATIC});
-    add_box(world, (slc_vec3){1, 5, 20}, (slc_body_desc){.position.x = 3, .motion = SLC_MOTION_STATIC});
-    add_box(world, (slc_vec3){20, 5, 1}, (slc_body_desc){.position.z = 7, .motion = SLC_MOTION_STATIC});
+    add_box(world, (slc_vec3){20, 1, 20},
+            (slc_body_desc){.position.y = -1, .motion = SLC_MOTION_STATIC});
+    add_box(world, (slc_vec3){1, 5, 20},
+            (slc_body_desc){.position.x = 3, .motion = SLC_MOTION_STATIC});
+    add_box(world, (slc_vec3){20, 5, 1},
+            (slc_body_desc){.position.z = 7, .motion = SLC_MOTION_STATIC});
     character hero = {.world = world, .at.y = 0.7f};
-    check(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 0.4f, .half_height = 0.5f}, &hero.capsule));
+    check(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 0.4f, .half_height = 0.5f},
+                                   &hero.capsule));
 
     const float clearance = 0.4f + SKIN;
     walk_for(&hero, 40, 0.1f, 0.1f);

@@ -9,7 +9,8 @@ static slc_vec3 farthest_point(const void *data, slc_vec3 direction) {
     const cylinder *own = data;
     float across = sqrtf(direction.x * direction.x + direction.z * direction.z);
     float scale = across > 1e-6f ? own->radius / across : 0;
-    return (slc_vec3){direction.x * scale, copysignf(own->half_height, direction.y), direction.z * scale};
+    return (slc_vec3){direction.x * scale, copysignf(own->half_height, direction.y),
+                      direction.z * scale};
 }
 
 /* A cap as an octagon, or a line down the side. */
@@ -28,14 +29,16 @@ static uint32_t facing_part(const void *data, slc_vec3 direction, slc_vec3 *vert
 
 int main(void) {
     cylinder size = {.radius = 0.5f, .half_height = 1};
-    slc_custom_shape_desc desc = {.support = farthest_point, .face = facing_part, .data = &size, .data_size = sizeof size};
+    slc_custom_shape_desc desc = {
+        .support = farthest_point, .face = facing_part, .data = &size, .data_size = sizeof size};
     slc_shape *barrel;
     check(slc_shape_create_custom(&desc, &barrel));
 
     slc_world *world;
     check(slc_world_create(NULL, &world));
     check(slc_body_add(world, &(slc_body_desc){.shape = barrel, .position.y = 0.99f}, NULL));
-    add_box(world, (slc_vec3){9, 1, 9}, (slc_body_desc){.position.y = -1, .motion = SLC_MOTION_STATIC});
+    add_box(world, (slc_vec3){9, 1, 9},
+            (slc_body_desc){.position.y = -1, .motion = SLC_MOTION_STATIC});
     check(slc_world_step(world));
     slc_contact_list contacts = slc_world_get_contacts(world);
     expect(contacts.count == 1 && contacts.items->manifolds->point_count == 4 &&
@@ -43,8 +46,10 @@ int main(void) {
            "the barrel stands on four points, a centimetre deep");
 
     slc_query_result found = {0};
-    check(slc_world_query(world, &(slc_query){.position = {-5, 1, 0.3f}, .direction.x = 1, .length = 9}, &found));
-    expect(found.blocked && fabsf(found.block.position.x + 0.4f) < 1e-3f, "a ray hits its round side");
+    check(slc_world_query(
+        world, &(slc_query){.position = {-5, 1, 0.3f}, .direction.x = 1, .length = 9}, &found));
+    expect(found.blocked && fabsf(found.block.position.x + 0.4f) < 1e-3f,
+           "a ray hits its round side");
     slc_shape_release(barrel);
     slc_world_destroy(world);
     return 0;

@@ -15,7 +15,8 @@ int main(void) {
     check(slc_world_create(NULL, &world));
 
     const slc_subgroup_pair joints[] = {{TORSO, HEAD}, {TORSO, ARM}, {ARM, HAND}};
-    slc_group_table_desc desc = {.subgroup_count = LIMB_COUNT, .disabled = joints, .disabled_count = 3};
+    slc_group_table_desc desc = {
+        .subgroup_count = LIMB_COUNT, .disabled = joints, .disabled_count = 3};
     slc_group_table *skeleton;
     check(slc_group_table_create(&desc, &skeleton));
 

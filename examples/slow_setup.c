@@ -29,7 +29,8 @@ static slc_world *make_world(slc_body *sparks) {
     const slc_table_cell cell = {.a = WALLS, .b = SPARKS};
     slc_world_desc desc = {0};
     slc_world *world;
-    check(slc_rules_create_table(&(slc_table_rules_desc){layers, 2, .cells = &cell, .cell_count = 1}, &desc.rules));
+    check(slc_rules_create_table(
+        &(slc_table_rules_desc){layers, 2, .cells = &cell, .cell_count = 1}, &desc.rules));
     check(slc_world_create(&desc, &world));
     slc_rules_release(desc.rules);
     for (uint32_t i = 0; i < WALL_COUNT; i++) {
@@ -58,7 +59,8 @@ int main(int count, char **arguments) {
         for (uint32_t i = 0; i < SPARK_COUNT; i++) {
             bounds[i] = box_at(i, 0.05f * (float)((step + i) % 60));
         }
-        check(slc_bodies_stage_bounds(world, &(slc_bounds_batch){sparks, SPARK_COUNT, .bounds = bounds}));
+        check(slc_bodies_stage_bounds(world,
+                                      &(slc_bounds_batch){sparks, SPARK_COUNT, .bounds = bounds}));
         check(slc_world_step(world));
     }
     check(slc_world_stop_capture(world));

@@ -36,9 +36,12 @@ static slc_response judge_query(const slc_query_candidate *candidate, void *cont
 }
 
 static uint64_t first_hit(const slc_world *world, uint32_t scene, uint32_t channel) {
-    slc_query_filter filter = {.words = {{scene, 0, channel, WALL | HEDGE}}, .word_rule = SLC_WORDS_CUSTOM, .pre_filter = judge_query};
+    slc_query_filter filter = {.words = {{scene, 0, channel, WALL | HEDGE}},
+                               .word_rule = SLC_WORDS_CUSTOM,
+                               .pre_filter = judge_query};
     slc_query_result found = {0};
-    check(slc_world_query(world, &(slc_query){.filter = &filter, .direction.x = 1, .length = 20}, &found));
+    check(slc_world_query(world, &(slc_query){.filter = &filter, .direction.x = 1, .length = 20},
+                          &found));
     return found.blocked ? found.block.body.id : 0;
 }
 
@@ -46,11 +49,16 @@ int main(void) {
     slc_world *world;
     check(slc_world_create(NULL, &world));
     check(slc_world_set_callbacks(world, &(slc_callbacks_desc){.pair_hook = judge_pair}));
-    slc_body hedge = add_ball(world, 1, (slc_body_desc){.position.x = 3, .words = {{OUTDOORS, HEDGE, 0, SIGHT}}});
-    slc_body wall = add_ball(world, 1, (slc_body_desc){.position.x = 6, .words = {{OUTDOORS, WALL, 0, UINT32_MAX}}});
-    slc_body scout = add_ball(world, 1, (slc_body_desc){.position.x = 4.5f, .words = {{OUTDOORS, PERSON, 0, UINT32_MAX}}});
+    slc_body hedge = add_ball(
+        world, 1, (slc_body_desc){.position.x = 3, .words = {{OUTDOORS, HEDGE, 0, SIGHT}}});
+    slc_body wall = add_ball(
+        world, 1, (slc_body_desc){.position.x = 6, .words = {{OUTDOORS, WALL, 0, UINT32_MAX}}});
+    slc_body scout =
+        add_ball(world, 1,
+                 (slc_body_desc){.position.x = 4.5f, .words = {{OUTDOORS, PERSON, 0, UINT32_MAX}}});
     check(slc_world_step(world));
-    expect(touching(world, scout, wall) && !touching(world, scout, hedge), "a scout walks through a hedge, and not a wall");
+    expect(touching(world, scout, wall) && !touching(world, scout, hedge),
+           "a scout walks through a hedge, and not a wall");
     expect(first_hit(world, OUTDOORS, SIGHT) == hedge.id, "the hedge blocks sight");
     expect(first_hit(world, OUTDOORS, GUNFIRE) == wall.id, "only the wall stops gunfire");
     expect(first_hit(world, CELLAR, SIGHT) == 0, "the cellar has neither");

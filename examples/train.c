@@ -10,7 +10,8 @@ int main(void) {
     check(slc_world_create(NULL, &world));
     slc_body cars[CAR_COUNT];
     for (int i = 0; i < CAR_COUNT; i++) {
-        cars[i] = add_box(world, (slc_vec3){5, 1, 1}, (slc_body_desc){.position.x = 9.5f * (float)i});
+        cars[i] =
+            add_box(world, (slc_vec3){5, 1, 1}, (slc_body_desc){.position.x = 9.5f * (float)i});
     }
     for (int i = 1; i < CAR_COUNT; i++) {
         check(slc_exclusion_add(world, cars[i - 1], cars[i]));

@@ -116,8 +116,8 @@ void slc_patch_include(contact_patch *patch, const convex_separation *separation
 void slc_convex_patch(const convex *a, const convex *b, const convex_separation *separation,
                       float max_distance, contact_patch *patch);
 
-/* Keeps, at the front, points that span the most area and hold the depth to within 0.8 mm. Returns how
- * many: at most SLC_MAX_MANIFOLD_POINTS. `count` may be any number. */
+/* Keeps, at the front, points that span the most area and hold the depth to within 0.8 mm. Returns
+ * how many: at most SLC_MAX_MANIFOLD_POINTS. `count` may be any number. */
 uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal);
 
 #endif

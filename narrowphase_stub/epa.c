@@ -191,5 +191,6 @@ void slc_epa(const convex *a, const convex *b, const simplex *start, convex_sepa
     const bool barely = depth <= CONVERGED * sqrt(start->size_squared);
     *cores = (convex_separation){.distance = depth > hull.zero ? (float)-depth : 0,
                                  .normal = d3_round(best.normal),
-                                 .on_a = barely ? slc_simplex_point_on_a(start) : point_on_a(&hull, &best)};
+                                 .on_a = barely ? slc_simplex_point_on_a(start)
+                                                : point_on_a(&hull, &best)};
 }

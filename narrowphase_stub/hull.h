@@ -20,7 +20,7 @@ typedef struct hull_shape {
     /* Face i has face_corners[face_starts[i]] up to the next face's, counter-clockwise. */
     uint32_t *face_starts, *face_corners;
     slc_vec3 inner_point; /* the mean of its vertices; the centre of its bounds may lie outside */
-    float flatness; /* how far a face's corners may be from its plane */
+    float flatness;       /* how far a face's corners may be from its plane */
 } hull_shape;
 
 extern const shape_operations slc_hull_operations;

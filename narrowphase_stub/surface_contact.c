@@ -6,8 +6,8 @@
  *  2. The others can only push along their face, and give the points of the body that are over it.
  *     Those are left out if a real contact frees the body from the triangle by a shorter way: the
  *     top of a step does not lift a box that leans on its side.
- * Last, no triangle may be deeper than every point, which can happen where its neighbours face away.
- * Flat ground has no ridges, and needs no exact test at all. */
+ * Last, no triangle may be deeper than every point, which can happen where its neighbours face
+ * away. Flat ground has no ridges, and needs no exact test at all. */
 #include "narrowphase_stub/facet_clip.h"
 #include "narrowphase_stub/manifold_set.h"
 
@@ -34,8 +34,8 @@ typedef struct contact_search {
     uint32_t waiting_count; /* may pass the capacity; the walk is then made again */
     facet waiting[WAITING_CAPACITY];
     float lowest_waiting; /* the least gap among them */
-    float deepest;  /* of all the points */
-    facet fallback; /* the deepest triangle, if it is deeper still */
+    float deepest;        /* of all the points */
+    facet fallback;       /* the deepest triangle, if it is deeper still */
     convex_separation fallback_separation;
 } contact_search;
 
@@ -279,7 +279,8 @@ static void second_round(contact_search *search, const facet *face) {
     slc_prism_init(&walls, face);
     slc_facet_clip(&search->pair, face, &walls, search->max_distance, &print);
     const float deepest = include_lowest(face, &walls, &print);
-    if (print.count > 0 && !is_freed_sooner(search, face, deepest) && is_in_contact(search, face, &walls, &print)) {
+    if (print.count > 0 && !is_freed_sooner(search, face, deepest) &&
+        is_in_contact(search, face, &walls, &print)) {
         add_footprint(search, face, &print);
     }
 }

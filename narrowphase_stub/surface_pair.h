@@ -24,11 +24,11 @@ void slc_surface_pair_init(surface_pair *pair, const slc_shape *body, const slc_
 typedef struct facet {
     slc_vec3 corners[3];
     slc_vec3 unplaced[3]; /* the same in the surface's frame, as its neighbours have them */
-    slc_vec3 normal; /* towards the body */
-    slc_vec3 lowest; /* the body's point that is farthest against the normal */
-    float gap;       /* from the plane up to `lowest` */
-    float clearance; /* from the plane up to the body's centre */
-    float rounding;  /* bounds the error of a length */
+    slc_vec3 normal;      /* towards the body */
+    slc_vec3 lowest;      /* the body's point that is farthest against the normal */
+    float gap;            /* from the plane up to `lowest` */
+    float clearance;      /* from the plane up to the body's centre */
+    float rounding;       /* bounds the error of a length */
     uint32_t index;
     uint32_t ridges, smooth; /* a bit for each edge */
     bool is_back;

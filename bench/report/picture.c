@@ -99,7 +99,8 @@ static void find_extent(const box_list *bodies, double extent[6]) {
         extent[side] = sides[side < 3 || count == 0 ? outliers : count - 1 - outliers];
     }
     free(sides);
-    double longest = fmax(fmax(extent[3] - extent[0], extent[4] - extent[1]), extent[5] - extent[2]);
+    double longest =
+        fmax(fmax(extent[3] - extent[0], extent[4] - extent[1]), extent[5] - extent[2]);
     for (int side = 0; side < 6; side++) {
         extent[side] += (side < 3 ? -0.04 : 0.04) * fmax(longest, 1);
     }

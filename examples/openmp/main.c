@@ -26,7 +26,8 @@ static void run_with_openmp(const slc_task_set *tasks, void *context) {
 }
 
 int main(void) {
-    slc_jobs_desc desc = {.thread_count = (uint32_t)omp_get_max_threads(), .scheduler = run_with_openmp};
+    slc_jobs_desc desc = {.thread_count = (uint32_t)omp_get_max_threads(),
+                          .scheduler = run_with_openmp};
     slc_jobs *jobs;
     if (slc_failed(slc_jobs_create(&desc, &jobs))) {
         return 1;

@@ -1,6 +1,6 @@
 /* Trees without a world: built, edited and searched on every SIMD path, against brute force. */
-#include "broadphase/upkeep.h"
 #include "broadphase/search.h"
+#include "broadphase/upkeep.h"
 #include "tests/support/check.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"
@@ -42,7 +42,8 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
     for (uint32_t a = 1; a < wood->count; a++) {
         for (uint32_t b = 1; wood->present[a] && b < a; b++) {
             const bool meet = wood->present[b] && !(wood->classes[a] && wood->classes[b]);
-            wanted += meet && bounds_overlap(wood->boxes[a], wood->boxes[b]) ? hash_of_pair(a, b) : 0;
+            wanted +=
+                meet && bounds_overlap(wood->boxes[a], wood->boxes[b]) ? hash_of_pair(a, b) : 0;
         }
     }
     const slc_activity all = {.kind = ACTIVITY_ALL};
@@ -50,7 +51,11 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
         const slc_search_desc desc = {wood->workshop.kernels,
                                       {wood->editors[i % 3 == 2].tree, &all},
                                       {wood->editors[i % 3 > 0].tree, &all},
-                                      words, i / 3, task_count, sum_pairs, &found};
+                                      words,
+                                      i / 3,
+                                      task_count,
+                                      sum_pairs,
+                                      &found};
         if (desc.a.tree->height && desc.b.tree->height) {
             cr_assert(slc_search(&desc, &(slc_search_counts){0}));
         }
@@ -60,18 +65,20 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
 
 static void plant(forest *wood, rng *random) {
     for (uint32_t tree = 0; tree < 2; tree++) {
-        wood->editors[tree] = (slc_tree_editor){slc_tree_create(&wood->heap), &wood->heap, 1,
-                                                &wood->places, wood->classes, words};
+        wood->editors[tree] = (slc_tree_editor){
+            slc_tree_create(&wood->heap), &wood->heap, 1, &wood->places, wood->classes, words};
         slc_body_list list = {0};
         for (uint32_t slot = 2 - tree; slot < wood->count; slot += 2) {
             /* Some coincide, and some are far away or large. */
             const uint32_t oddity = rng_below(random, 40);
-            wood->boxes[slot] = oddity == 0 ? (slc_bounds){0}
-                                            : rng_bounds(random, oddity == 1 ? 1e9f : 15, oddity == 2 ? 9 : 1);
+            wood->boxes[slot] =
+                oddity == 0 ? (slc_bounds){0}
+                            : rng_bounds(random, oddity == 1 ? 1e9f : 15, oddity == 2 ? 9 : 1);
             wood->classes[slot] = rng_below(random, 3) == 0;
             wood->present[slot] = tree == 0 || slot < wood->count / 8;
             cr_assert(!wood->present[slot] ||
-                      slc_body_list_push(&list, &wood->heap, slot, wood->boxes[slot], wood->classes[slot]));
+                      slc_body_list_push(&list, &wood->heap, slot, wood->boxes[slot],
+                                         wood->classes[slot]));
         }
         cr_assert(slc_tree_add_list(&wood->workshop, &wood->editors[tree], &list));
         slc_body_list_free(&list, &wood->heap);
@@ -99,10 +106,11 @@ Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
     for (uint32_t round = 0; round < 4 * SLC_COUNT_OF(counts); round++) {
         slc_simd simd = (slc_simd)(1 + round % 4);
         rng random = {round};
-        wood = (forest){.scratch.heap = &wood.heap,
-                        .workshop = {.scratch = &wood.scratch, .kernels = slc_kernels_choose(&simd)},
-                        .places = mirror_of(sizeof(uint32_t), 6),
-                        .count = min_u32(counts[round / 4], effort(MOST_BODIES))};
+        wood =
+            (forest){.scratch.heap = &wood.heap,
+                     .workshop = {.scratch = &wood.scratch, .kernels = slc_kernels_choose(&simd)},
+                     .places = mirror_of(sizeof(uint32_t), 6),
+                     .count = min_u32(counts[round / 4], effort(MOST_BODIES))};
         if (!wood.workshop.kernels) {
             continue;
         }

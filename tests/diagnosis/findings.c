@@ -1,4 +1,5 @@
-/* Each finding of slc_world_check: a world that provokes it, and a sound twin that is left alone. */
+/* Each finding of slc_world_check: a world that provokes it, and a sound twin that is left alone.
+ */
 #include "tests/support/scenes.h"
 
 TestSuite(findings, .timeout = 120);
@@ -91,7 +92,8 @@ static slc_world *nearly_empty_tree(bool faulty) {
 }
 
 static slc_world *tree_filter_hides_pair(bool faulty) {
-    return custom((slc_custom_rules_desc){always, own_tree, faulty ? only_own_tree : NULL, .tree_count = 2});
+    return custom(
+        (slc_custom_rules_desc){always, own_tree, faulty ? only_own_tree : NULL, .tree_count = 2});
 }
 
 static slc_world *one_sided_mask(bool faulty) {
@@ -105,8 +107,10 @@ static slc_world *zero_mask(bool faulty) {
 static slc_world *layer_meets_nothing(bool faulty) {
     const slc_table_cell cells[] = {{.a = 0, .b = 0}, {.a = 0, .b = 1}};
     slc_rules *rules;
-    assert_ok(slc_rules_create_table(
-        &(slc_table_rules_desc){(slc_table_layer[2]){{0}}, 2, .cells = cells, .cell_count = faulty ? 1 : 2}, &rules));
+    assert_ok(
+        slc_rules_create_table(&(slc_table_rules_desc){(slc_table_layer[2]){{0}}, 2, .cells = cells,
+                                                       .cell_count = faulty ? 1 : 2},
+                               &rules));
     return with_one_of_each(rules, 0, 1);
 }
 
@@ -130,7 +134,8 @@ static slc_world *late_rejection(bool faulty) {
 static slc_world *sensor_never_fires(bool faulty) {
     slc_world *world = two_layers(0, faulty);
     add_row(world, 2, (slc_body_desc){0});
-    add_row(world, 2, (slc_body_desc){.layer = 1, .motion = SLC_MOTION_STATIC, .flags = SLC_BODY_SENSOR});
+    add_row(world, 2,
+            (slc_body_desc){.layer = 1, .motion = SLC_MOTION_STATIC, .flags = SLC_BODY_SENSOR});
     return world;
 }
 
@@ -159,21 +164,20 @@ static slc_world *callback_not_registered(bool faulty) {
     return world;
 }
 
-static scene_fn *const scenes[] = {
-    [SLC_FINDING_ASYMMETRIC_RULE] = asymmetric_rule,
-    [SLC_FINDING_STATIC_WITH_MOVING] = static_with_moving,
-    [SLC_FINDING_INTERMINGLED_LAYERS] = intermingled_layers,
-    [SLC_FINDING_NEARLY_EMPTY_TREE] = nearly_empty_tree,
-    [SLC_FINDING_TREE_FILTER_HIDES_PAIR] = tree_filter_hides_pair,
-    [SLC_FINDING_ONE_SIDED_MASK] = one_sided_mask,
-    [SLC_FINDING_ZERO_MASK] = zero_mask,
-    [SLC_FINDING_LAYER_MEETS_NOTHING] = layer_meets_nothing,
-    [SLC_FINDING_NO_TREE_INCLUDES] = no_tree_includes,
-    [SLC_FINDING_LATE_REJECTION] = late_rejection,
-    [SLC_FINDING_SENSOR_NEVER_FIRES] = sensor_never_fires,
-    [SLC_FINDING_SENSORS_MEET_SENSORS] = sensors_meet_sensors,
-    [SLC_FINDING_GROUP_TABLES_DIFFER] = group_tables_differ,
-    [SLC_FINDING_CALLBACK_NOT_REGISTERED] = callback_not_registered};
+static scene_fn *const scenes[] = {[SLC_FINDING_ASYMMETRIC_RULE] = asymmetric_rule,
+                                   [SLC_FINDING_STATIC_WITH_MOVING] = static_with_moving,
+                                   [SLC_FINDING_INTERMINGLED_LAYERS] = intermingled_layers,
+                                   [SLC_FINDING_NEARLY_EMPTY_TREE] = nearly_empty_tree,
+                                   [SLC_FINDING_TREE_FILTER_HIDES_PAIR] = tree_filter_hides_pair,
+                                   [SLC_FINDING_ONE_SIDED_MASK] = one_sided_mask,
+                                   [SLC_FINDING_ZERO_MASK] = zero_mask,
+                                   [SLC_FINDING_LAYER_MEETS_NOTHING] = layer_meets_nothing,
+                                   [SLC_FINDING_NO_TREE_INCLUDES] = no_tree_includes,
+                                   [SLC_FINDING_LATE_REJECTION] = late_rejection,
+                                   [SLC_FINDING_SENSOR_NEVER_FIRES] = sensor_never_fires,
+                                   [SLC_FINDING_SENSORS_MEET_SENSORS] = sensors_meet_sensors,
+                                   [SLC_FINDING_GROUP_TABLES_DIFFER] = group_tables_differ,
+                                   [SLC_FINDING_CALLBACK_NOT_REGISTERED] = callback_not_registered};
 
 Test(findings, each_fault_is_found_with_its_cost_and_remedy) {
     for (uint32_t code = 1; code < SLC_COUNT_OF(scenes); code++) {
@@ -217,7 +221,8 @@ Test(findings, the_advisor_parts_static_from_moving_and_moves_a_filter_earlier) 
         uint32_t count;
         assert_ok(slc_world_step(world));
         assert_ok(slc_world_advise(world, &advice, 1, &count));
-        cr_assert(count == i % 2 && (!count || advice.code == cases[i / 2].code), "case %u: %s", i, advice.text);
+        cr_assert(count == i % 2 && (!count || advice.code == cases[i / 2].code), "case %u: %s", i,
+                  advice.text);
         slc_world_destroy(world);
     }
 }

@@ -15,8 +15,10 @@ static void assert_cause(const slc_world *world, slc_query query, slc_body body,
     for (uint32_t i = 0; i < found.count; i++) {
         hit |= hits[i].body.id == body.id;
     }
-    cr_assert(why.cause == cause && why.text[0], "wanted %d, not %d: %s", cause, why.cause, why.text);
-    cr_assert(hit == (why.stage == SLC_STAGE_NONE) && hit == (cause == SLC_CAUSE_NONE), "%s", why.text);
+    cr_assert(why.cause == cause && why.text[0], "wanted %d, not %d: %s", cause, why.cause,
+              why.text);
+    cr_assert(hit == (why.stage == SLC_STAGE_NONE) && hit == (cause == SLC_CAUSE_NONE), "%s",
+              why.text);
 }
 
 static bool refuse(const slc_query_candidate *candidate, void *context) {
@@ -34,7 +36,8 @@ Test(explain_query, each_field_of_the_filter) {
     slc_rules *rules;
     assert_ok(slc_rules_create_mask(&(slc_mask_rules_desc){0}, &rules));
     slc_world *world = new_world((slc_world_desc){.rules = rules});
-    const slc_body body = add_shaped(world, (slc_body_desc){new_sphere(1), .layer = slc_layer_pack(1, 1)});
+    const slc_body body =
+        add_shaped(world, (slc_body_desc){new_sphere(1), .layer = slc_layer_pack(1, 1)});
     const slc_layer stranger = slc_layer_pack(2, 2);
     const uint32_t two = 2;
     const struct {
@@ -72,16 +75,23 @@ Test(explain_query, each_way_to_miss_a_solid) {
     const slc_body body = add_shaped(world, (slc_body_desc){.shape = new_sphere(1)});
     slc_shape *probe = new_sphere(4), *compound;
     const slc_vec3 down = ray.direction;
-    assert_cause(world, (slc_query){.position = {3, 5, 0}, .direction = down, .length = 9}, body, SLC_CAUSE_BOUNDS_APART);
-    assert_cause(world, (slc_query){.position = {0.9f, 5, 0.9f}, .direction = down, .length = 9}, body, SLC_CAUSE_SHAPES_APART);
-    assert_cause(world, (slc_query){.position = {0, 5, 0}, .direction = down, .length = 3}, body, SLC_CAUSE_QUERY_TOO_SHORT);
-    assert_cause(world, (slc_query){.flags = SLC_QUERY_SKIP_INSIDE, .direction = down}, body, SLC_CAUSE_QUERY_STARTS_INSIDE);
-    assert_cause(world, (slc_query){SLC_QUERY_SWEEP, .position = {0, 5, 0}, .direction = {1, 0, 0}, .length = 1, .shape = probe},
+    assert_cause(world, (slc_query){.position = {3, 5, 0}, .direction = down, .length = 9}, body,
+                 SLC_CAUSE_BOUNDS_APART);
+    assert_cause(world, (slc_query){.position = {0.9f, 5, 0.9f}, .direction = down, .length = 9},
+                 body, SLC_CAUSE_SHAPES_APART);
+    assert_cause(world, (slc_query){.position = {0, 5, 0}, .direction = down, .length = 3}, body,
+                 SLC_CAUSE_QUERY_TOO_SHORT);
+    assert_cause(world, (slc_query){.flags = SLC_QUERY_SKIP_INSIDE, .direction = down}, body,
+                 SLC_CAUSE_QUERY_STARTS_INSIDE);
+    assert_cause(world,
+                 (slc_query){SLC_QUERY_SWEEP, .position = {0, 5, 0}, .direction = {1, 0, 0},
+                             .length = 1, .shape = probe},
                  body, SLC_CAUSE_QUERY_MOVES_AWAY);
 
     const slc_compound_child child = {probe, .flags = SLC_CHILD_SIMULATION_ONLY};
     assert_ok(slc_shape_create_compound(&(slc_compound_desc){&child, .child_count = 1}, &compound));
-    assert_cause(world, ray, add_shaped(world, (slc_body_desc){.shape = compound}), SLC_CAUSE_QUERY_SIMULATION_ONLY);
+    assert_cause(world, ray, add_shaped(world, (slc_body_desc){.shape = compound}),
+                 SLC_CAUSE_QUERY_SIMULATION_ONLY);
     const slc_body lid = add_cube(world, 0, 3, 0);
     assert_cause(world, ray, body, SLC_CAUSE_QUERY_HIDDEN);
     assert_ok(slc_body_set_flags(world, lid, SLC_BODY_DISABLED, true));
@@ -98,11 +108,14 @@ Test(explain_query, each_way_to_miss_a_solid) {
 Test(explain_query, each_way_to_miss_a_surface) {
     slc_world *world = new_world((slc_world_desc){0});
     slc_shape *field;
-    assert_ok(slc_shape_create_height_field(&(slc_height_field_desc){(float[4]){0}, 2, .count_z = 2}, &field));
+    assert_ok(slc_shape_create_height_field(
+        &(slc_height_field_desc){(float[4]){0}, 2, .count_z = 2}, &field));
     const slc_body body = add_shaped(world, (slc_body_desc){field, .position = {-0.3f, 0, -0.6f}});
     assert_cause(world, ray, body, SLC_CAUSE_NONE);
-    assert_cause(world, (slc_query){.position.y = -1, .direction.y = 1, .length = 2}, body, SLC_CAUSE_QUERY_BACK_FACE);
+    assert_cause(world, (slc_query){.position.y = -1, .direction.y = 1, .length = 2}, body,
+                 SLC_CAUSE_QUERY_BACK_FACE);
     assert_cause(world, (slc_query){.kind = SLC_QUERY_POINT}, body, SLC_CAUSE_SHAPES_APART);
-    assert_cause(world, (slc_query){SLC_QUERY_OVERLAP, .shape = field}, body, SLC_CAUSE_QUERY_UNSUPPORTED);
+    assert_cause(world, (slc_query){SLC_QUERY_OVERLAP, .shape = field}, body,
+                 SLC_CAUSE_QUERY_UNSUPPORTED);
     slc_world_destroy(world);
 }

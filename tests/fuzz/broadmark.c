@@ -3,6 +3,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/tape.h"
 
+#include <sluice/body.h>
+
 static size_t read_tape(void *buffer, size_t size, void *context) {
     return tape_read(&(slc_buffer){buffer, size}, context);
 }
@@ -11,7 +13,8 @@ static void step_frame(const broadmark *reader) {
     slc_world *world = NULL;
     bool failed = slc_failed(slc_world_create(NULL, &world));
     for (uint32_t i = 0; i < reader->body_count && !failed; i++) {
-        failed = slc_failed(slc_body_add(world, &(slc_body_desc){.bounds = reader->bounds[i]}, NULL));
+        failed =
+            slc_failed(slc_body_add(world, &(slc_body_desc){.bounds = reader->bounds[i]}, NULL));
     }
     if (failed || slc_failed(slc_world_step(world))) {
         abort();

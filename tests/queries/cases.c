@@ -17,7 +17,8 @@ static void graze(slc_world *world) {
                                    .position = {-3, i & 2 ? 0.5f : -0.5f, 0.5f},
                                    .direction = {1, slants[i / 4 % 4], slants[i / 16]},
                                    .length = INFINITY});
-        cr_assert(found.blocked && found.block.distance == 2.5f && found.block.normal.x == -1, "ray %u", i);
+        cr_assert(found.blocked && found.block.distance == 2.5f && found.block.normal.x == -1,
+                  "ray %u", i);
     }
 }
 
@@ -25,10 +26,12 @@ Test(query_cases, q1_rays_in_a_face_plane_hit_on_every_path) {
     uint32_t paths = 0;
     for (uint32_t variant = 2; variant < 2 * (SLC_SIMD_NEON + 1); variant++) {
         slc_world *world;
-        if (slc_failed(slc_world_create(&(slc_world_desc){.simd = (slc_simd)(variant / 2)}, &world))) {
+        if (slc_failed(
+                slc_world_create(&(slc_world_desc){.simd = (slc_simd)(variant / 2)}, &world))) {
             continue;
         }
-        add_shaped(world, (slc_body_desc){variant % 2 ? new_box(0.5f, 0.5f, 0.5f) : NULL, .bounds = cube_at(0, 0, 0)});
+        add_shaped(world, (slc_body_desc){variant % 2 ? new_box(0.5f, 0.5f, 0.5f) : NULL,
+                                          .bounds = cube_at(0, 0, 0)});
         for (uint32_t i = 1; i < 30; i++) {
             add_cube(world, 3 * (float)i, 0, 0);
         }
@@ -47,15 +50,18 @@ Test(query_cases, q3_a_resting_box_slides_and_lifts_but_does_not_sink) {
     slc_shape *box = new_box(0.5f, 0.5f, 0.5f);
     const slc_vec3 ways[] = {{0, 1, 0}, {1, 0, 0}, {0, -1, 0}};
     for (uint32_t i = 0; i < 3; i++) {
-        slc_query sweep = {SLC_QUERY_SWEEP, .position.y = 0.5f, .direction = ways[i], .length = 2, .shape = box};
+        slc_query sweep = {SLC_QUERY_SWEEP, .position.y = 0.5f, .direction = ways[i], .length = 2,
+                           .shape = box};
         slc_query_result found = ask(world, sweep);
-        cr_assert(found.blocked == (i == 2) && found.block.distance == 0 && !found.block.started_inside);
+        cr_assert(found.blocked == (i == 2) && found.block.distance == 0 &&
+                  !found.block.started_inside);
         sweep.position.y = 0.4f;
         found = ask(world, sweep);
         cr_assert(found.blocked && found.block.started_inside && found.block.normal.y > 0.9999f);
         cr_assert_float_eq(found.block.depth, 0.1f, 1e-5f);
     }
-    const slc_query with_skin = {SLC_QUERY_SWEEP, .position.y = 3, .direction = ways[2], .length = 9, .shape = box, .skin = 0.25f};
+    const slc_query with_skin = {SLC_QUERY_SWEEP, .position.y = 3, .direction = ways[2],
+                                 .length = 9,     .shape = box,    .skin = 0.25f};
     cr_assert_float_eq(ask(world, with_skin).block.distance, 2.25f, 1e-4f);
     slc_shape_release(box);
     slc_world_destroy(world);
@@ -78,7 +84,8 @@ Test(query_cases, q4_touches_before_the_block_in_every_creation_order) {
         for (uint32_t count = 4, digits = order; count > 0; digits /= count--) {
             const uint32_t x = left[digits % count];
             left[digits % count] = left[count - 1];
-            add_shaped(world, (slc_body_desc){new_sphere(0.5f), .position.x = (float)x, .user_data = x});
+            add_shaped(world,
+                       (slc_body_desc){new_sphere(0.5f), .position.x = (float)x, .user_data = x});
         }
         assert_ok(order % 2 ? slc_world_commit(world) : (slc_result){0});
         slc_query_filter filter = {.pre_filter = block_at_six};
@@ -86,7 +93,8 @@ Test(query_cases, q4_touches_before_the_block_in_every_creation_order) {
         slc_hit hits[4];
         slc_query_result found = {.hits = hits, .capacity = 4};
         assert_ok(slc_world_query(world, &ray, &found));
-        cr_assert(found.blocked && found.block.distance == 5.5f && found.count == 2 && !found.overflow);
+        cr_assert(found.blocked && found.block.distance == 5.5f && found.count == 2 &&
+                  !found.overflow);
         cr_assert(hits[0].distance == 1.5f && hits[1].distance == 3.5f);
         found.capacity = 1;
         assert_ok(slc_world_query(world, &ray, &found));
@@ -113,10 +121,13 @@ Test(query_cases, q5_a_hit_names_the_callers_triangle_and_material) {
         }
     }
     slc_shape *mesh;
-    assert_ok(slc_shape_create_mesh(&(slc_mesh_desc){vertices, 600, 0, triangles, 200, .materials = materials}, &mesh));
+    assert_ok(slc_shape_create_mesh(
+        &(slc_mesh_desc){vertices, 600, 0, triangles, 200, .materials = materials}, &mesh));
     slc_world *world = new_world((slc_world_desc){0});
     add_shaped(world, (slc_body_desc){.shape = mesh});
-    const slc_hit hit = ask(world, (slc_query){.position = {274.2f, 1, 0.2f}, .direction.y = -1, .length = 2}).block;
+    const slc_hit hit =
+        ask(world, (slc_query){.position = {274.2f, 1, 0.2f}, .direction.y = -1, .length = 2})
+            .block;
     cr_assert(hit.triangle == 137 && hit.material == 1137);
     slc_world_destroy(world);
 }
@@ -130,7 +141,8 @@ Test(query_cases, a_ray_from_kilometres_away_hits_a_pebble_accurately) {
         add_shaped(world, (slc_body_desc){.shape = pebbles[i]});
         slc_query ray = {.position = {-8000, 0, 0.006f}, .direction.x = 1, .length = INFINITY};
         const slc_query_result found = ask(world, ray);
-        cr_assert(found.blocked && v3_length(v3_sub(found.block.normal, v3(-0.8f, 0, 0.6f))) < 1e-3f);
+        cr_assert(found.blocked &&
+                  v3_length(v3_sub(found.block.normal, v3(-0.8f, 0, 0.6f))) < 1e-3f);
         cr_assert_float_eq(found.block.position.x, -0.008f, 1e-4f);
         ray.position.z = 0.0101f;
         cr_assert_not(ask(world, ray).blocked);
@@ -152,12 +164,15 @@ Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
                   {{.kind = SLC_QUERY_BOUNDS_SPHERE, .radius = -1}, "radius"},
                   {{.kind = SLC_QUERY_BOUNDS_BOX, .bounds.min.x = 1}, "bounds"},
                   {{.kind = (slc_query_kind)11}, "kind"},
-                  {{.kind = SLC_QUERY_POINT, .filter = &(slc_query_filter){.as_layer = &unknown}}, "as_layer"}};
+                  {{.kind = SLC_QUERY_POINT, .filter = &(slc_query_filter){.as_layer = &unknown}},
+                   "as_layer"}};
     for (uint32_t i = 0; i < SLC_COUNT_OF(faults); i++) {
         const slc_query batch[] = {{.kind = SLC_QUERY_POINT}, faults[i].query};
         slc_query_result results[2] = {{.count = 7}};
         const slc_result result = slc_world_query_batch(world, batch, 2, 0, results);
-        cr_assert(slc_failed(result) && result.index == 1 && strstr(result.argument, faults[i].argument), "fault %u", i);
+        cr_assert(slc_failed(result) && result.index == 1 &&
+                      strstr(result.argument, faults[i].argument),
+                  "fault %u", i);
         cr_assert_eq(results[0].count, 7);
     }
     slc_world_destroy(world);
@@ -166,17 +181,20 @@ Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
 Test(query_cases, two_shapes_alone_singly_and_in_a_batch) {
     slc_shape *ball = new_sphere(1), *box = new_box(1, 1, 1), *plane;
     assert_ok(slc_shape_create_plane(&(slc_plane_desc){0}, &plane));
-    const slc_shape_test tests[] = {
-        {SLC_TEST_DISTANCE, ball, box, .pose_b.position.x = 5},
-        {SLC_TEST_PENETRATION, ball, box, .pose_b.position.x = 5},
-        {SLC_TEST_PENETRATION, ball, plane, .pose_a.position.y = 0.75f},
-        {SLC_TEST_TIME_OF_IMPACT, ball, box, .pose_b.position.x = 5, .displacement_a.x = 4, .displacement_b.x = -8}};
+    const slc_shape_test tests[] = {{SLC_TEST_DISTANCE, ball, box, .pose_b.position.x = 5},
+                                    {SLC_TEST_PENETRATION, ball, box, .pose_b.position.x = 5},
+                                    {SLC_TEST_PENETRATION, ball, plane, .pose_a.position.y = 0.75f},
+                                    {SLC_TEST_TIME_OF_IMPACT, ball, box, .pose_b.position.x = 5,
+                                     .displacement_a.x = 4, .displacement_b.x = -8}};
     slc_shape_test_result results[4];
     assert_ok(slc_shapes_test_batch(NULL, tests, 4, 0, results));
-    cr_assert(results[0].found && results[0].distance == 3 && results[0].normal.x == 1 && !results[1].found);
+    cr_assert(results[0].found && results[0].distance == 3 && results[0].normal.x == 1 &&
+              !results[1].found);
     cr_assert(results[2].found && results[2].distance == -0.25f && results[2].normal.y == -1);
-    cr_assert(results[3].found && fabsf(results[3].time - 0.25f) < 1e-5f && fabsf(results[3].on_a.x - 2) < 1e-4f);
-    assert_code(slc_shapes_test(&(slc_shape_test){.shape_a = plane, .shape_b = plane}, results), SLC_ERROR_UNSUPPORTED);
+    cr_assert(results[3].found && fabsf(results[3].time - 0.25f) < 1e-5f &&
+              fabsf(results[3].on_a.x - 2) < 1e-4f);
+    assert_code(slc_shapes_test(&(slc_shape_test){.shape_a = plane, .shape_b = plane}, results),
+                SLC_ERROR_UNSUPPORTED);
     slc_shape_release(ball);
     slc_shape_release(box);
     slc_shape_release(plane);
@@ -185,14 +203,18 @@ Test(query_cases, two_shapes_alone_singly_and_in_a_batch) {
 Test(query_cases, channels_take_the_lesser_response) {
     slc_filter_words pawn, glass, own, objects;
     assert_ok(slc_channel_pack(&(slc_channel_desc){.channel = 31, .ignore_mask = 0x20}, &pawn));
-    assert_ok(slc_channel_pack(&(slc_channel_desc){.channel = 2, .touches = 1u << 31, .flags = 9}, &glass));
+    assert_ok(slc_channel_pack(&(slc_channel_desc){.channel = 2, .touches = 1u << 31, .flags = 9},
+                               &glass));
     assert_ok(slc_channel_pack(&(slc_channel_desc){.channel = 3, .ignore_mask = 0x21}, &own));
-    assert_ok(slc_channel_pack(&(slc_channel_desc){SLC_CHANNEL_OBJECTS, .ignores = ~(1u << 2)}, &objects));
-    cr_assert(glass.word[3] == (2u << 21 | 9) && glass.word[2] == 1u << 31 && glass.word[1] == 0x7FFFFFFF);
+    assert_ok(slc_channel_pack(&(slc_channel_desc){SLC_CHANNEL_OBJECTS, .ignores = ~(1u << 2)},
+                               &objects));
+    cr_assert(glass.word[3] == (2u << 21 | 9) && glass.word[2] == 1u << 31 &&
+              glass.word[1] == 0x7FFFFFFF);
     cr_assert_eq(slc_channel_get_response(pawn, glass), SLC_RESPONSE_TOUCH);
     cr_assert_eq(slc_channel_get_response(glass, own), SLC_RESPONSE_BLOCK);
     cr_assert_eq(slc_channel_get_response(pawn, own), SLC_RESPONSE_IGNORE);
     cr_assert_neq(slc_channel_get_query_response(objects, glass), SLC_RESPONSE_IGNORE);
     cr_assert_eq(slc_channel_get_query_response(objects, pawn), SLC_RESPONSE_IGNORE);
-    assert_code(slc_channel_pack(&(slc_channel_desc){.channel = 32}, &pawn), SLC_ERROR_OUT_OF_RANGE);
+    assert_code(slc_channel_pack(&(slc_channel_desc){.channel = 32}, &pawn),
+                SLC_ERROR_OUT_OF_RANGE);
 }

@@ -25,8 +25,9 @@ typedef struct scene {
 static slc_vec3 farthest_of_cone(const void *data, slc_vec3 direction) {
     (void)data;
     const float across = sqrtf(direction.x * direction.x + direction.z * direction.z);
-    return direction.y > 0.5f * across || across == 0 ? v3(0, copysignf(0.6f, direction.y), 0)
-                                                      : v3(0.6f * direction.x / across, -0.6f, 0.6f * direction.z / across);
+    return direction.y > 0.5f * across || across == 0
+               ? v3(0, copysignf(0.6f, direction.y), 0)
+               : v3(0.6f * direction.x / across, -0.6f, 0.6f * direction.z / across);
 }
 
 static void make_shapes(scene *s) {
@@ -38,12 +39,17 @@ static void make_shapes(scene *s) {
     }
     s->shapes[0] = new_sphere(0.6f);
     s->shapes[1] = new_box(0.7f, 0.3f, 0.5f);
-    const slc_compound_child parts[] = {{s->shapes[0], .position.x = 0.7f}, {s->shapes[1], .position.x = -0.7f}};
-    assert_ok(slc_shape_create_capsule(&(slc_capsule_desc){0.3f, .half_height = 0.6f}, &s->shapes[2]));
+    const slc_compound_child parts[] = {{s->shapes[0], .position.x = 0.7f},
+                                        {s->shapes[1], .position.x = -0.7f}};
+    assert_ok(
+        slc_shape_create_capsule(&(slc_capsule_desc){0.3f, .half_height = 0.6f}, &s->shapes[2]));
     assert_ok(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = 12}, &s->shapes[3]));
-    assert_ok(slc_shape_create_compound(&(slc_compound_desc){parts, .child_count = 2}, &s->shapes[4]));
-    assert_ok(slc_shape_create_custom(&(slc_custom_shape_desc){.support = farthest_of_cone}, &s->shapes[5]));
-    assert_ok(slc_shape_create_height_field(&(slc_height_field_desc){heights, 4, .count_z = 4}, &s->shapes[6]));
+    assert_ok(
+        slc_shape_create_compound(&(slc_compound_desc){parts, .child_count = 2}, &s->shapes[4]));
+    assert_ok(slc_shape_create_custom(&(slc_custom_shape_desc){.support = farthest_of_cone},
+                                      &s->shapes[5]));
+    assert_ok(slc_shape_create_height_field(&(slc_height_field_desc){heights, 4, .count_z = 4},
+                                            &s->shapes[6]));
 }
 
 /* Some bodies are in the trees, some moved since, and some in the overlay. */
@@ -52,7 +58,8 @@ static scene *new_scene(uint64_t seed, slc_jobs *jobs) {
     cr_assert(s);
     s->random.state = seed;
     make_shapes(s);
-    s->world = new_world((slc_world_desc){.jobs = jobs, .margin = 0.3f, .simd = seed % 2 ? SLC_SIMD_SCALAR : SLC_SIMD_AUTO});
+    s->world = new_world((slc_world_desc){
+        .jobs = jobs, .margin = 0.3f, .simd = seed % 2 ? SLC_SIMD_SCALAR : SLC_SIMD_AUTO});
     slc_body bodies[BODY_COUNT];
     for (uint32_t i = 0; i < BODY_COUNT; i++) {
         slc_body_desc *desc = &s->descs[i];
@@ -69,7 +76,8 @@ static scene *new_scene(uint64_t seed, slc_jobs *jobs) {
         add_body(s->alone[i], *desc);
     }
     for (uint32_t i = 0; i < BODY_COUNT; i += 24) {
-        assert_ok(slc_body_set_pose(s->world, bodies[i], &(slc_pose){s->descs[i].position, s->descs[i].rotation}));
+        assert_ok(slc_body_set_pose(s->world, bodies[i],
+                                    &(slc_pose){s->descs[i].position, s->descs[i].rotation}));
     }
     return s;
 }
@@ -114,7 +122,8 @@ static uint32_t compare_with_loop(const scene *s, slc_query query) {
     }
     for (uint32_t i = all.count; i-- > 0;) {
         cr_assert(i == 0 || hits[i - 1].distance < hits[i].distance ||
-                  (hits[i - 1].distance == hits[i].distance && hits[i - 1].user_data <= hits[i].user_data));
+                  (hits[i - 1].distance == hits[i].distance &&
+                   hits[i - 1].user_data <= hits[i].user_data));
         listed[hits[i].user_data] = hits[i].distance;
     }
     uint32_t count = 0, first = 0;
@@ -122,8 +131,10 @@ static uint32_t compare_with_loop(const scene *s, slc_query query) {
         slc_query_result alone = {.block.distance = INFINITY};
         slc_query closest = query;
         closest.mode = SLC_MODE_CLOSEST;
-        if (slc_failed(slc_world_query(s->alone[i], &closest, &alone)) || alone.block.distance != listed[i]) {
-            cr_assert(false, "kind %d, body %u: %g, not %g", query.kind, i, (double)listed[i], (double)alone.block.distance);
+        if (slc_failed(slc_world_query(s->alone[i], &closest, &alone)) ||
+            alone.block.distance != listed[i]) {
+            cr_assert(false, "kind %d, body %u: %g, not %g", query.kind, i, (double)listed[i],
+                      (double)alone.block.distance);
         }
         count += alone.blocked;
         first = listed[i] < nearest ? i : first;
@@ -155,7 +166,9 @@ Test(query_properties, every_kind_and_mode_equals_a_loop_over_the_bodies) {
 static float distance_at(const slc_query *query, const slc_body_desc *body, float way) {
     const slc_vec3 step = v3_scale(query->direction, way / v3_length(query->direction));
     slc_shape_test_result result = {.distance = NAN};
-    (void)slc_shapes_test(&(slc_shape_test){SLC_TEST_DISTANCE, query->shape, body->shape,
+    (void)slc_shapes_test(&(slc_shape_test){SLC_TEST_DISTANCE,
+                                            query->shape,
+                                            body->shape,
                                             {v3_add(query->position, step), query->rotation},
                                             .pose_b = {body->position, body->rotation}},
                           &result);
@@ -180,7 +193,8 @@ Test(query_properties, a_sweep_stops_where_finely_sampled_distances_reach_zero) 
         }
         if (hit.distance < INFINITY) {
             const float gap = distance_at(&sweep, body, hit.distance);
-            cr_assert(hit.started_inside ? gap < 0 : fabsf(gap) < 1.5e-3f, "round %u: %g", round, (double)gap);
+            cr_assert(hit.started_inside ? gap < 0 : fabsf(gap) < 1.5e-3f, "round %u: %g", round,
+                      (double)gap);
             hits++;
         }
     }
@@ -194,18 +208,23 @@ Test(query_properties, bounds_queries_agree_with_their_exact_twins) {
     const slc_world *box = s->alone[SHAPE_COUNT];
     uint32_t hits = 0;
     for (uint32_t round = 0; round < effort(9000); round++) {
-        static const slc_query_kind kinds[] = {SLC_QUERY_BOUNDS_SPHERE, SLC_QUERY_BOUNDS_ORIENTED_BOX, SLC_QUERY_BOUNDS_SWEPT_BOX};
+        static const slc_query_kind kinds[] = {
+            SLC_QUERY_BOUNDS_SPHERE, SLC_QUERY_BOUNDS_ORIENTED_BOX, SLC_QUERY_BOUNDS_SWEPT_BOX};
         slc_query query = draw_query(s, kinds[round % 3], SLC_MODE_CLOSEST), exact;
         query.position = v3_add_scaled(s->descs[SHAPE_COUNT].bounds.min, query.position, 0.5f);
         query.bounds = bounds_around(query.position, query.half_size);
-        slc_shape *shape = round % 3 ? new_box(query.half_size.x, query.half_size.y, query.half_size.z) : new_sphere(query.radius);
+        slc_shape *shape = round % 3
+                               ? new_box(query.half_size.x, query.half_size.y, query.half_size.z)
+                               : new_sphere(query.radius);
         exact = query;
         exact.kind = round % 3 == 2 ? SLC_QUERY_SWEEP : SLC_QUERY_OVERLAP;
         exact.rotation = round % 3 == 2 ? (slc_quat){0} : exact.rotation;
         exact.tolerance = SLC_EXACTLY_ZERO;
         exact.shape = shape;
-        const float found = closest_of(box, query).distance, wanted = closest_of(box, exact).distance;
-        cr_assert(found == wanted || fabsf(found - wanted) < 2e-3f, "round %u: %g, not %g", round, (double)found, (double)wanted);
+        const float found = closest_of(box, query).distance,
+                    wanted = closest_of(box, exact).distance;
+        cr_assert(found == wanted || fabsf(found - wanted) < 2e-3f, "round %u: %g, not %g", round,
+                  (double)found, (double)wanted);
         hits += found < INFINITY;
         slc_shape_release(shape);
     }
@@ -224,7 +243,8 @@ Test(query_properties, a_batch_gives_each_query_its_own_answer_in_the_callers_or
     assert_ok(slc_jobs_create(&(slc_jobs_desc){.thread_count = 3}, &jobs));
     scene *s = new_scene(4, jobs);
     for (uint32_t i = 0; i < COUNT; i++) {
-        queries[i] = draw_query(s, (slc_query_kind)(i % KIND_COUNT), i % 2 ? SLC_MODE_ALL : SLC_MODE_CLOSEST);
+        queries[i] = draw_query(s, (slc_query_kind)(i % KIND_COUNT),
+                                i % 2 ? SLC_MODE_ALL : SLC_MODE_CLOSEST);
         results[i] = (slc_query_result){.hits = hits[i], .capacity = 2};
     }
     assert_ok(slc_world_query_batch(s->world, queries, COUNT, 0, results));
@@ -232,10 +252,13 @@ Test(query_properties, a_batch_gives_each_query_its_own_answer_in_the_callers_or
         slc_hit own[64];
         slc_query_result single = {.hits = own, .capacity = 64};
         assert_ok(slc_world_query(s->world, &queries[i], &single));
-        cr_assert(results[i].blocked == single.blocked && results[i].block.body.id == single.block.body.id &&
-                  results[i].count == min_u32(single.count, 2) && results[i].overflow == (single.count > 2));
+        cr_assert(results[i].blocked == single.blocked &&
+                  results[i].block.body.id == single.block.body.id &&
+                  results[i].count == min_u32(single.count, 2) &&
+                  results[i].overflow == (single.count > 2));
         for (uint32_t k = 0; k < results[i].count; k++) {
-            cr_assert(hits[i][k].body.id == own[k].body.id && hits[i][k].distance == own[k].distance);
+            cr_assert(hits[i][k].body.id == own[k].body.id &&
+                      hits[i][k].distance == own[k].distance);
         }
     }
     free_scene(s);

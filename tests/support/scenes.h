@@ -52,7 +52,8 @@ static inline slc_body add_shaped(slc_world *world, slc_body_desc desc) {
 static inline uint64_t hit_from_above(const slc_world *world, float x, float z) {
     slc_query ray = {.position = {x, 10, z}, .direction = {0, -1, 0}, .length = 20};
     slc_query_result found = {0};
-    return !slc_failed(slc_world_query(world, &ray, &found)) && found.blocked ? found.block.body.id : 0;
+    return !slc_failed(slc_world_query(world, &ray, &found)) && found.blocked ? found.block.body.id
+                                                                              : 0;
 }
 
 static inline uint32_t count_in(const slc_world *world, slc_bounds box, slc_body *bodies,
@@ -73,10 +74,9 @@ static inline slc_statistics statistics_of(slc_world *world) {
         assert_ok(slc_world_step(world));                                                          \
         const slc_events events_ = slc_world_get_pair_events(world);                               \
         const uint32_t count_ = slc_world_get_pairs(world).count;                                  \
-        cr_assert(count_ == (pairs) && events_.began_count == (began) &&                           \
-                      events_.ended_count == (ended),                                              \
-                  "%u pairs, %u began, %u ended", count_, events_.began_count,                     \
-                  events_.ended_count);                                                            \
+        cr_assert(                                                                                 \
+            count_ == (pairs) && events_.began_count == (began) && events_.ended_count == (ended), \
+            "%u pairs, %u began, %u ended", count_, events_.began_count, events_.ended_count);     \
     } while (0)
 
 #endif

@@ -52,10 +52,14 @@ static tape record(model_desc desc, uint32_t acts, uint64_t *pairs) {
 Test(captures, every_route_and_every_call_replays_to_the_same_hashes_in_any_trees) {
     for (uint32_t seed = 0; seed < 4 * effort(6); seed++) {
         uint64_t pairs;
-        const tape recorded = record((model_desc){seed, (model_route)(seed % MODEL_ROUTES), 5, 200, .threads = 1}, 400, &pairs);
-        const playback played = replay_all(recorded, (slc_replay_desc){.map = &(slc_layer_tree){1, 7}, .map_count = seed / 4 % 2});
+        const tape recorded =
+            record((model_desc){seed, (model_route)(seed % MODEL_ROUTES), 5, 200, .threads = 1},
+                   400, &pairs);
+        const playback played = replay_all(
+            recorded, (slc_replay_desc){.map = &(slc_layer_tree){1, 7}, .map_count = seed / 4 % 2});
         assert_ok(played.result);
-        cr_assert(played.state == SLC_REPLAY_ENDED && played.mismatches == 0 && played.pairs == pairs && pairs > 0,
+        cr_assert(played.state == SLC_REPLAY_ENDED && played.mismatches == 0 &&
+                      played.pairs == pairs && pairs > 0,
                   "seed %u: %u of %u steps differ", seed, played.mismatches, played.steps);
         free(recorded.bytes);
     }
@@ -86,7 +90,9 @@ Test(captures, a_replay_survives_each_failing_allocation) {
     uint64_t pairs;
     const tape recorded = record((model_desc){2, BY_CALLBACK, 3, 40, .threads = 1}, 40, &pairs);
     counting_allocator counter;
-    assert_ok(replay_all(recorded, (slc_replay_desc){.allocator = counting_allocator_init(&counter)}).result);
+    assert_ok(
+        replay_all(recorded, (slc_replay_desc){.allocator = counting_allocator_init(&counter)})
+            .result);
     for (uint64_t fail_at = counter.calls; fail_at > 0; fail_at--) {
         const slc_allocator allocator = counting_allocator_init(&counter);
         counter.fail_at = fail_at;

@@ -36,9 +36,11 @@ Test(errors, t4_one_bad_body_refuses_the_batch_and_is_named) {
         const float value = faults[round / 6].value * (round % 6 < 3 ? 1.0f : -1.0f);
         const slc_code code = faults[round / 6].code;
         memcpy((char *)&bounds[37] + round % 6 * sizeof value, &value, sizeof value);
-        assert_error(slc_bodies_stage_bounds(world, &(slc_bounds_batch){bodies, 100, .bounds = bounds}),
-                     code, "bounds", 37);
-        assert_error(slc_body_set_bounds(world, bodies[37], &bounds[37]), code, "bounds", SLC_NO_INDEX);
+        assert_error(
+            slc_bodies_stage_bounds(world, &(slc_bounds_batch){bodies, 100, .bounds = bounds}),
+            code, "bounds", 37);
+        assert_error(slc_body_set_bounds(world, bodies[37], &bounds[37]), code, "bounds",
+                     SLC_NO_INDEX);
         assert_step(world, 0, 0, 0);
         for (uint32_t i = 0; i < 100; i++) {
             cr_assert_eq(hit_from_above(world, 2 * (float)i, 0), bodies[i].id);
@@ -56,15 +58,18 @@ Test(errors, t4_bad_poses_and_the_wrong_call_for_the_body) {
     const slc_bounds bounds = cube_at(9, 0, 0);
     assert_error(slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, .positions = &lost}),
                  SLC_ERROR_NOT_FINITE, "positions", 0);
-    assert_error(slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .rotations = &long_turn}),
-                 SLC_ERROR_INVALID_ARGUMENT, "rotations", 0);
-    assert_error(slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .displacements = &lost}),
-                 SLC_ERROR_NOT_FINITE, "displacements", 0);
+    assert_error(
+        slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .rotations = &long_turn}),
+        SLC_ERROR_INVALID_ARGUMENT, "rotations", 0);
+    assert_error(
+        slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .displacements = &lost}),
+        SLC_ERROR_NOT_FINITE, "displacements", 0);
     assert_error(slc_bodies_stage_poses(world, &(slc_pose_batch){&cube, 1, .positions = &away}),
                  SLC_ERROR_INVALID_ARGUMENT, "bodies", 0);
-    assert_error(slc_body_set_bounds(world, ball, &bounds), SLC_ERROR_INVALID_ARGUMENT, "body", SLC_NO_INDEX);
-    assert_error(slc_body_set_pose(world, ball, &(slc_pose){.position = lost}), SLC_ERROR_NOT_FINITE,
-                 "position", SLC_NO_INDEX);
+    assert_error(slc_body_set_bounds(world, ball, &bounds), SLC_ERROR_INVALID_ARGUMENT, "body",
+                 SLC_NO_INDEX);
+    assert_error(slc_body_set_pose(world, ball, &(slc_pose){.position = lost}),
+                 SLC_ERROR_NOT_FINITE, "position", SLC_NO_INDEX);
     assert_step(world, 0, 0, 0);
     cr_assert(hit_from_above(world, 0, 0) == ball.id && !hit_from_above(world, 9, 0));
     slc_world_destroy(world);
@@ -107,7 +112,8 @@ Test(errors, t6_the_pair_limit_fails_the_step_and_loses_nothing) {
     }
     for (uint32_t round = 0; round < 2; round++) {
         assert_error(slc_world_step(world), SLC_ERROR_LIMIT, "pair_limit", SLC_NO_INDEX);
-        cr_assert(!slc_world_get_pairs(world).count && !slc_world_get_pair_events(world).began_count);
+        cr_assert(!slc_world_get_pairs(world).count &&
+                  !slc_world_get_pair_events(world).began_count);
         assert_ok(slc_world_set_pair_limit(world, 189 + round));
     }
     assert_step(world, 190, 190, 0);
@@ -115,7 +121,8 @@ Test(errors, t6_the_pair_limit_fails_the_step_and_loses_nothing) {
     /* Pairs that are only carried over count too. */
     assert_ok(slc_world_set_pair_limit(world, 189));
     assert_code(slc_world_step(world), SLC_ERROR_LIMIT);
-    cr_assert(slc_world_get_pairs(world).count == 190 && !slc_world_get_pair_events(world).ended_count);
+    cr_assert(slc_world_get_pairs(world).count == 190 &&
+              !slc_world_get_pair_events(world).ended_count);
     assert_ok(slc_world_set_pair_limit(world, 0));
     assert_step(world, 190, 0, 0);
     slc_world_destroy(world);
@@ -167,11 +174,17 @@ Test(errors, t7_null_removed_reused_and_made_up_handles) {
     slc_world *world = new_world((slc_world_desc){0});
     const slc_body reused = add_cube(world, 0, 0, 0), removed = add_cube(world, 3, 0, 0);
     assert_ok(slc_body_remove(world, reused));
-    const slc_body owner = add_body(world, (slc_body_desc){.bounds = cube_at(0, 0, 0), .user_data = 5});
+    const slc_body owner =
+        add_body(world, (slc_body_desc){.bounds = cube_at(0, 0, 0), .user_data = 5});
     assert_ok(slc_body_remove(world, removed));
     cr_assert_eq(slc_body_get_slot(owner), slc_body_get_slot(reused));
-    const slc_body handles[] = {{0}, removed, reused, {owner.id + 70000}, {owner.id + (1u << 24)},
-                                {owner.id + ((uint64_t)1 << 60)}, {UINT64_MAX}};
+    const slc_body handles[] = {{0},
+                                removed,
+                                reused,
+                                {owner.id + 70000},
+                                {owner.id + (1u << 24)},
+                                {owner.id + ((uint64_t)1 << 60)},
+                                {UINT64_MAX}};
     for (uint32_t i = 0; i < 2 * SLC_COUNT_OF(handles); i++) {
         assert_every_call_refuses(world, handles[i % SLC_COUNT_OF(handles)], owner);
         assert_ok(i >= SLC_COUNT_OF(handles) ? slc_world_step(world) : (slc_result){0});
@@ -188,8 +201,10 @@ Test(errors, an_open_batch_holds_the_rules_the_origin_and_rollback) {
     slc_batch *batch;
     slc_body body;
     assert_ok(slc_world_save(world, &snapshot));
-    assert_error(slc_world_restore(other, snapshot), SLC_ERROR_INVALID_ARGUMENT, "snapshot", SLC_NO_INDEX);
-    assert_ok(slc_batch_prepare(world, &(slc_body_desc){.bounds = cube_at(9e11f, 0, 0)}, 1, 0, &body, &batch));
+    assert_error(slc_world_restore(other, snapshot), SLC_ERROR_INVALID_ARGUMENT, "snapshot",
+                 SLC_NO_INDEX);
+    assert_ok(slc_batch_prepare(world, &(slc_body_desc){.bounds = cube_at(9e11f, 0, 0)}, 1, 0,
+                                &body, &batch));
     assert_code(slc_world_save(world, &snapshot), SLC_ERROR_WRONG_STATE);
     assert_code(slc_world_restore(world, snapshot), SLC_ERROR_WRONG_STATE);
     assert_code(slc_world_shift_origin(world, v3(1, 0, 0)), SLC_ERROR_WRONG_STATE);
@@ -209,7 +224,8 @@ Test(errors, reserved_slots_are_only_for_adds_that_name_them) {
     assert_ok(slc_world_reserve_slots(world, 3, &first));
     const slc_body named = add_body(world, (slc_body_desc){.slot = first + 2});
     cr_assert_eq(slc_body_get_slot(named), first + 2);
-    assert_code(slc_body_add(world, &(slc_body_desc){.slot = first + 2}, NULL), SLC_ERROR_INVALID_ARGUMENT);
+    assert_code(slc_body_add(world, &(slc_body_desc){.slot = first + 2}, NULL),
+                SLC_ERROR_INVALID_ARGUMENT);
     assert_ok(slc_body_remove(world, named));
     cr_assert_eq(slc_body_get_slot(add_cube(world, 0, 0, 0)), first + 3);
     assert_code(slc_world_reserve_slots(world, SLC_MAX_BODIES, &first), SLC_ERROR_LIMIT);

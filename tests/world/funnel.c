@@ -12,7 +12,8 @@ static slc_rules *new_table(uint32_t count, const uint32_t *meets) {
         stances[i] = meets[i / count] >> i % count & 1 ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_IGNORE;
     }
     slc_rules *rules = NULL;
-    assert_ok(slc_rules_create_table(&(slc_table_rules_desc){layers, count, .stances = stances}, &rules));
+    assert_ok(
+        slc_rules_create_table(&(slc_table_rules_desc){layers, count, .stances = stances}, &rules));
     return rules;
 }
 
@@ -48,7 +49,8 @@ Test(funnel, f1_a_change_of_filter_ends_and_begins_a_still_pair) {
                              (slc_body_desc){.layer = slc_layer_pack(1, 0)}, usual);
     const slc_body stranger = add_body(world, (slc_body_desc){.layer = 5});
     const slc_result refused = slc_world_set_rules(world, rules[0]);
-    cr_assert(refused.code == SLC_ERROR_OUT_OF_RANGE && refused.index == slc_body_get_slot(stranger));
+    cr_assert(refused.code == SLC_ERROR_OUT_OF_RANGE &&
+              refused.index == slc_body_get_slot(stranger));
     assert_step(world, 1, 0, 0);
     slc_rules_release(rules[0]);
     slc_rules_release(rules[1]);
@@ -57,7 +59,8 @@ Test(funnel, f1_a_change_of_filter_ends_and_begins_a_still_pair) {
 
 Test(funnel, f2_every_mix_of_motion_and_sensor_in_both_orders) {
     /* Dynamic, kinematic and static solids, then the same as sensors. */
-    static const char *const meets[6] = {"111111", "100111", "100110", "111111", "111111", "110110"};
+    static const char *const meets[6] = {"111111", "100111", "100110",
+                                         "111111", "111111", "110110"};
     for (uint32_t mix = 0; mix < 36; mix++) {
         slc_world *world = new_world((slc_world_desc){0});
         const uint32_t kinds[2] = {mix / 6, mix % 6};
@@ -69,7 +72,8 @@ Test(funnel, f2_every_mix_of_motion_and_sensor_in_both_orders) {
         assert_step(world, pairs, pairs, 0);
         const slc_contact_list contacts = slc_world_get_contacts(world);
         cr_assert_eq(contacts.count, pairs);
-        cr_assert(!pairs || (contacts.items->flags == SLC_CONTACT_BLOCKS) == (kinds[0] < 3 && kinds[1] < 3));
+        cr_assert(!pairs ||
+                  (contacts.items->flags == SLC_CONTACT_BLOCKS) == (kinds[0] < 3 && kinds[1] < 3));
         slc_world_destroy(world);
     }
 }
@@ -82,7 +86,8 @@ Test(funnel, f3_exclusions_are_counted_and_not_transitive) {
     assert_ok(slc_exclusion_add(world, b, a));
     assert_ok(slc_exclusion_add(world, b, c));
     assert_step(world, 1, 1, 0);
-    cr_assert(slc_world_get_pairs(world).items->a.id == a.id && slc_world_get_pairs(world).items->b.id == c.id);
+    cr_assert(slc_world_get_pairs(world).items->a.id == a.id &&
+              slc_world_get_pairs(world).items->b.id == c.id);
     const slc_stage_statistics instance = statistics_of(world).stages[SLC_STAGE_INSTANCE];
     cr_assert(instance.in == 3 && instance.rejected == 2);
     assert_ok(slc_exclusion_remove(world, a, b));
@@ -119,7 +124,8 @@ Test(funnel, f4_mask_bits_do_not_alias_and_one_side_is_not_enough) {
     add_body(world, (slc_body_desc){.layer = slc_layer_pack(bits[3], 0)});
     for (uint32_t i = 0; i < 4; i++) {
         slc_query_result found = {0};
-        const slc_query point = {SLC_QUERY_POINT, SLC_MODE_ANY, &(slc_query_filter){.group_bits = &bits[i]}, .flags = 0};
+        const slc_query point = {SLC_QUERY_POINT, SLC_MODE_ANY,
+                                 &(slc_query_filter){.group_bits = &bits[i]}, .flags = 0};
         assert_ok(slc_world_query(world, &point, &found));
         cr_assert_eq(found.blocked, i == 3);
     }
@@ -130,12 +136,15 @@ Test(funnel, f5_a_heap_that_meets_only_the_floor_costs_only_its_pairs) {
     for (uint32_t variant = 0; variant < 4; variant++) {
         const bool masks = variant & 1, shares_the_floors_tree = variant & 2;
         slc_rules *rules = masks ? new_masks(false) : new_table(2, (uint32_t[]){2, 1}), *mapped;
-        const slc_layer floor = masks ? slc_layer_pack(1, 2) : 0, heap = masks ? slc_layer_pack(2, 1) : 1;
-        assert_ok(slc_rules_create_remapped(rules, &(slc_layer_tree){heap, !shares_the_floors_tree}, 1, &mapped));
+        const slc_layer floor = masks ? slc_layer_pack(1, 2) : 0,
+                        heap = masks ? slc_layer_pack(2, 1) : 1;
+        assert_ok(slc_rules_create_remapped(rules, &(slc_layer_tree){heap, !shares_the_floors_tree},
+                                            1, &mapped));
         slc_rules_release(rules);
         slc_world *world = new_world((slc_world_desc){.rules = mapped});
         for (uint32_t i = 0; i <= 3000; i++) {
-            add_body(world, (slc_body_desc){.bounds = cube_at(0, 0, 0), .layer = i == 1500 ? floor : heap});
+            add_body(world, (slc_body_desc){.bounds = cube_at(0, 0, 0),
+                                            .layer = i == 1500 ? floor : heap});
         }
         assert_step(world, 3000, 3000, 0);
         cr_assert_lt(statistics_of(world).node_tests, 2 * 3000);
@@ -148,7 +157,8 @@ Test(funnel, thousands_of_layers_come_and_go_and_the_pairs_stay_right) {
     add_body(world, (slc_body_desc){.layer = slc_layer_pack(1, 1)});
     const slc_body body = add_body(world, (slc_body_desc){.layer = slc_layer_pack(2, 2)});
     for (uint32_t i = 3; i < 4400; i++) {
-        assert_ok(slc_body_change(world, body, SLC_FIELD_LAYER, &(slc_body_desc){.layer = slc_layer_pack(i, 1)}));
+        assert_ok(slc_body_change(world, body, SLC_FIELD_LAYER,
+                                  &(slc_body_desc){.layer = slc_layer_pack(i, 1)}));
         assert_step(world, i % 2, i % 2, 1 - i % 2);
     }
     slc_world_destroy(world);
@@ -157,7 +167,8 @@ Test(funnel, thousands_of_layers_come_and_go_and_the_pairs_stay_right) {
 Test(funnel, an_origin_shift_keeps_contacts_and_raises_no_event) {
     slc_world *world = new_world((slc_world_desc){0});
     add_shaped(world, (slc_body_desc){new_sphere(1), .position = {5000, 0, 0}});
-    const slc_body body = add_shaped(world, (slc_body_desc){new_sphere(1), .position = {5001.5f, 0, 0}});
+    const slc_body body =
+        add_shaped(world, (slc_body_desc){new_sphere(1), .position = {5001.5f, 0, 0}});
     assert_step(world, 1, 1, 0);
     slc_world_get_contacts(world).items->manifolds->points->warm_start[0] = 42;
     assert_ok(slc_world_shift_origin(world, v3(5000, 0, 0)));

@@ -75,7 +75,8 @@ static slc_vec3 eighths(model *m, uint32_t limit) {
 static slc_bounds bounds_of(const slc_body_desc *desc) {
     slc_bounds bounds = desc->bounds;
     if (desc->shape) {
-        assert_ok(slc_shape_get_bounds(desc->shape, &(slc_pose){.position = desc->position}, &bounds));
+        assert_ok(
+            slc_shape_get_bounds(desc->shape, &(slc_pose){.position = desc->position}, &bounds));
     }
     return bounds;
 }
@@ -134,8 +135,9 @@ static void add_some(model *m) {
     for (uint32_t i = 0; i < count; i++) {
         descs[i] = draw_desc(m);
     }
-    const bool added = below(m, 3) ? model_accepts(m, slc_bodies_add(m->world, descs, count, 0, handles))
-                                   : add_as_batch(m, descs, count, handles);
+    const bool added = below(m, 3)
+                           ? model_accepts(m, slc_bodies_add(m->world, descs, count, 0, handles))
+                           : add_as_batch(m, descs, count, handles);
     for (uint32_t i = 0; added && i < count; i++) {
         cr_assert_lt(slc_body_get_slot(handles[i]), MODEL_SLOTS);
         model_body *body = &m->now.bodies[slc_body_get_slot(handles[i])];
@@ -155,8 +157,9 @@ static void remove_some(model *m) {
             handles[count++] = m->now.bodies[slot].handle;
         }
     }
-    const bool removed = model_accepts(m, count == 1 ? slc_body_remove(m->world, handles[0])
-                                                     : slc_bodies_remove(m->world, handles, count, 0));
+    const bool removed =
+        model_accepts(m, count == 1 ? slc_body_remove(m->world, handles[0])
+                                    : slc_bodies_remove(m->world, handles, count, 0));
     for (uint32_t i = 0; removed && i < count; i++) {
         const uint32_t slot = slc_body_get_slot(handles[i]);
         if (m->now.stepped[slot].id == handles[i].id) {
@@ -263,8 +266,8 @@ static void exclude_two(model *m) {
         const uint32_t slot_a = slc_body_get_slot(a->handle), slot_b = slc_body_get_slot(b->handle);
         uint8_t *count = &m->now.exclusions[slot_a][slot_b];
         const bool adding = *count == 0 || below(m, 3) == 0;
-        if (model_accepts(m, (adding ? slc_exclusion_add : slc_exclusion_remove)(m->world, a->handle,
-                                                                                b->handle))) {
+        if (model_accepts(m, (adding ? slc_exclusion_add
+                                     : slc_exclusion_remove)(m->world, a->handle, b->handle))) {
             *count = (uint8_t)(adding ? *count + 1 : *count - 1);
             m->now.exclusions[slot_b][slot_a] = *count;
         }
@@ -346,8 +349,8 @@ void model_act(model *m) {
     static const struct {
         void (*act)(model *m);
         uint32_t weight;
-    } acts[] = {{add_some, 14},   {remove_some, 10}, {move_one, 16},       {stage_some, 10},
-                {change_one, 10}, {flag_one, 6},     {exclude_two, 6},     {step, 16},
+    } acts[] = {{add_some, 14},   {remove_some, 10},  {move_one, 16},       {stage_some, 10},
+                {change_one, 10}, {flag_one, 6},      {exclude_two, 6},     {step, 16},
                 {commit, 3},      {replace_rules, 1}, {save_or_restore, 4}, {shift_origin, 2},
                 {diagnose, 2}};
     uint32_t pick = m->now.body_count ? below(m, 100) : 0, chosen = 0;

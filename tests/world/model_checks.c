@@ -114,7 +114,8 @@ void model_check_queries(model *m) {
     slc_body found[MODEL_SLOTS];
     const slc_bounds box = bounds_translate(rng_bounds(&m->random, 5, 8), v3_splat(5));
     slc_query_result result = {.bodies = found, .capacity = MODEL_SLOTS};
-    assert_ok(slc_world_query(m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = box}, &result));
+    assert_ok(
+        slc_world_query(m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = box}, &result));
     uint32_t count = 0;
     for (const model_body *body = m->now.bodies; body < m->now.bodies + MODEL_SLOTS; body++) {
         if (body->handle.id && !(body->desc.flags & SLC_BODY_DISABLED) &&
@@ -189,7 +190,8 @@ static void check_explanation(model *m, uint32_t a, uint32_t b, bool paired) {
     const bool plain = body_a->desc.margin == 0 && body_b->desc.margin == 0;
     if (paired != (why.stage == SLC_STAGE_NONE || why.stage > SLC_STAGE_BOUNDS) ||
         (shaped && (contact != NULL) != (why.stage == SLC_STAGE_NONE)) ||
-        (shaped && plain && (contact != NULL) != (paired && bounds_overlap(body_a->seen, body_b->seen)))) {
+        (shaped && plain &&
+         (contact != NULL) != (paired && bounds_overlap(body_a->seen, body_b->seen)))) {
         cr_assert(false, "slots %u and %u, paired %d: %s", a, b, paired, why.text);
     }
 }
@@ -205,7 +207,8 @@ void model_check_step(model *m) {
     for (uint32_t a = 1; a < end; a++) {
         for (uint32_t b = a + 1; b < end; b++) {
             const bool paired = is_pair(m, a, b);
-            const bool lasts = paired && now->paired[a][b] && is_same_body(m, a) && is_same_body(m, b);
+            const bool lasts =
+                paired && now->paired[a][b] && is_same_body(m, a) && is_same_body(m, b);
             if (now->paired[a][b] && !lasts) {
                 expect_end(m, &at, a, b);
             }

@@ -68,8 +68,9 @@ Test(threads, j1_callbacks_read_at_once_and_write_when_the_step_ends) {
     meddler state = {.mover = add_cube(world, 10, 0, 0)};
     state.doomed = add_cube(world, 20, 0, 0);
     state.other = add_cube(world, 40, 0, 0);
-    assert_ok(slc_world_set_callbacks(
-        world, &(slc_callbacks_desc){meddle_in_hook, meddle_in_filter, .added = meddle, .context = &state}));
+    assert_ok(
+        slc_world_set_callbacks(world, &(slc_callbacks_desc){meddle_in_hook, meddle_in_filter,
+                                                             .added = meddle, .context = &state}));
     assert_step(world, 1, 1, 0);
     cr_assert(state.calls == 3 && state.faults == 0, "%u faults", state.faults);
     cr_assert(hit_from_above(world, 30, 3) == state.mover.id && !hit_from_above(world, 20, 0));
@@ -144,14 +145,16 @@ static uint64_t hash_swarm(slc_jobs *jobs, uint32_t count, bool by_hand) {
         for (uint32_t i = 0; i < count; i++) {
             positions[i] = rng_vector(&random, 0, count < 100 ? 3.0f : 20.0f);
         }
-        assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){bodies, count, .positions = positions}));
+        assert_ok(slc_bodies_stage_poses(world,
+                                         &(slc_pose_batch){bodies, count, .positions = positions}));
         slc_task_set tasks;
         assert_ok(by_hand ? run_by_hand(world, &tasks, slc_world_begin_step(world, &tasks))
                           : slc_world_step(world));
         const slc_contact_list contacts = slc_world_get_contacts(world);
         cr_assert(contacts.count > 0 && contacts.count < slc_world_get_pairs(world).count);
         for (const slc_contact *at = contacts.items; at < contacts.items + contacts.count; at++) {
-            hash.state = rng_next(&hash) + at->a.id * 3 + at->b.id + float_bits(at->manifolds->normal.x);
+            hash.state =
+                rng_next(&hash) + at->a.id * 3 + at->b.id + float_bits(at->manifolds->normal.x);
         }
     }
     slc_shape_release(ball);
@@ -284,7 +287,8 @@ static void add_and_remove(void *context) {
     for (uint32_t round = 0; !live->done; round++) {
         const float x = 300 + 3 * (float)round;
         slc_body body = {0};
-        const slc_result added = slc_body_add(live->world, &(slc_body_desc){.bounds = cube_at(x, 0, z)}, &body);
+        const slc_result added =
+            slc_body_add(live->world, &(slc_body_desc){.bounds = cube_at(x, 0, z)}, &body);
         await_write(live, added, body, true);
         live->faults += hit_from_above(live->world, x, z) != body.id;
         const slc_bounds moved = cube_at(x, 0, -z);
@@ -309,7 +313,8 @@ Test(threads, j4_queries_and_writes_beside_the_step) {
         cr_assert(slc_thread_start(&threads[i], 0));
     }
     const uint32_t enough = effort(3000);
-    for (uint32_t step = 0; step < enough || live.writes < enough || live.queries < enough; step++) {
+    for (uint32_t step = 0; step < enough || live.writes < enough || live.queries < enough;
+         step++) {
         const slc_bounds bounds = cube_at(2 * (float)(step % 100), 0.001f * (float)(step % 7), 0);
         live.faults += slc_failed(slc_body_set_bounds(live.world, live.fixed[step % 100], &bounds));
         live.faults += slc_failed(slc_world_step(live.world));
@@ -347,9 +352,11 @@ static void step_and_park(void *context) {
 
 Test(threads, queries_finish_while_a_step_is_parked) {
     parking lot = {.world = new_world((slc_world_desc){0})};
-    const slc_body top = add_shaped(lot.world, (slc_body_desc){.shape = new_sphere(1), .position.y = 1});
+    const slc_body top =
+        add_shaped(lot.world, (slc_body_desc){.shape = new_sphere(1), .position.y = 1});
     add_shaped(lot.world, (slc_body_desc){.shape = new_sphere(1)});
-    assert_ok(slc_world_set_callbacks(lot.world, &(slc_callbacks_desc){.added = park_in_listener, .context = &lot}));
+    assert_ok(slc_world_set_callbacks(
+        lot.world, &(slc_callbacks_desc){.added = park_in_listener, .context = &lot}));
     slc_thread stepper = {step_and_park, &lot, 0};
     cr_assert(slc_thread_start(&stepper, 0));
     wait_for(&lot.parked);
@@ -366,22 +373,26 @@ static bool park_in_visitor(const slc_query_candidate *candidate, void *context)
     parking *lot = context;
     park(lot);
     slc_shape_info info;
-    lot->seen += !slc_failed(slc_shape_get_info(candidate->shape, &info)) && info.sphere.radius == 0.5f;
+    lot->seen +=
+        !slc_failed(slc_shape_get_info(candidate->shape, &info)) && info.sphere.radius == 0.5f;
     return true;
 }
 
 static void query_and_park(void *context) {
     parking *lot = context;
     const slc_query all = {SLC_QUERY_BOUNDS_SPHERE, .radius = 1000};
-    lot->result = slc_world_query(lot->world, &all, &(slc_query_result){.visit = park_in_visitor, .context = lot});
+    lot->result = slc_world_query(lot->world, &all,
+                                  &(slc_query_result){.visit = park_in_visitor, .context = lot});
 }
 
 Test(threads, steps_finish_in_bounded_memory_while_a_query_is_parked) {
     counting_allocator counter;
-    parking lot = {.world = new_world((slc_world_desc){.allocator = counting_allocator_init(&counter)})};
+    parking lot = {.world =
+                       new_world((slc_world_desc){.allocator = counting_allocator_init(&counter)})};
     slc_body bodies[200];
     for (uint32_t i = 0; i < 200; i++) {
-        bodies[i] = add_shaped(lot.world, (slc_body_desc){.shape = new_sphere(0.5f), .position.x = 2 * (float)i});
+        bodies[i] = add_shaped(
+            lot.world, (slc_body_desc){.shape = new_sphere(0.5f), .position.x = 2 * (float)i});
     }
     assert_ok(slc_world_step(lot.world));
     slc_thread reader = {query_and_park, &lot, 0};
@@ -390,7 +401,8 @@ Test(threads, steps_finish_in_bounded_memory_while_a_query_is_parked) {
     size_t early_bytes = 0;
     for (uint32_t step = 0; step < 1000; step++) {
         assert_ok(slc_body_remove(lot.world, bodies[step % 200]));
-        bodies[step % 200] = add_shaped(lot.world, (slc_body_desc){.shape = new_sphere(0.25f), .position.z = (float)step});
+        bodies[step % 200] = add_shaped(
+            lot.world, (slc_body_desc){.shape = new_sphere(0.25f), .position.z = (float)step});
         assert_ok(slc_world_step(lot.world));
         early_bytes = step == 50 ? counting_bytes(&counter) : early_bytes;
     }

@@ -37,7 +37,8 @@ Test(trees, t1_rounds_of_single_adds_and_removes_without_a_step) {
         early_bytes = round == 3 ? counting_bytes(&counter) : early_bytes;
     }
     cr_assert_eq(slc_world_get_bodies(world, NULL, 0), rounds);
-    cr_assert(nodes > 0 && nodes <= 2 * first_nodes, "%u, then %u", (unsigned)first_nodes, (unsigned)nodes);
+    cr_assert(nodes > 0 && nodes <= 2 * first_nodes, "%u, then %u", (unsigned)first_nodes,
+              (unsigned)nodes);
     cr_assert_leq(counting_bytes(&counter), early_bytes * 3 / 2);
     slc_world_destroy(world);
 }
@@ -56,16 +57,19 @@ static void walk_the_line(void *context) {
     slc_world *world = NULL;
     (void)slc_world_create(NULL, &world);
     for (uint32_t i = 0; i < LINE_LENGTH; i++) {
-        (void)slc_body_add(world, &(slc_body_desc){.bounds = cube_at(2 * (float)i, 0, 0)}, &bodies[i]);
+        (void)slc_body_add(world, &(slc_body_desc){.bounds = cube_at(2 * (float)i, 0, 0)},
+                           &bodies[i]);
     }
     slc_query all = {SLC_QUERY_BOUNDS_BOX, .bounds = {{-1, -1, -1}, {2 * LINE_LENGTH, 1, 1}}};
-    (void)slc_world_query(world, &all, &(slc_query_result){.bodies = found, .capacity = LINE_LENGTH});
+    (void)slc_world_query(world, &all,
+                          &(slc_query_result){.bodies = found, .capacity = LINE_LENGTH});
     for (uint32_t i = 0; i < LINE_LENGTH; i++) {
         outcome->ray_hits += bodies[i].id && hit_from_above(world, 2 * (float)i, 0) == bodies[i].id;
         outcome->overlaps += bodies[i].id && found[i].id == bodies[i].id;
     }
     slc_statistics statistics;
-    if (!slc_failed(slc_world_step(world)) && !slc_failed(slc_world_get_statistics(world, &statistics))) {
+    if (!slc_failed(slc_world_step(world)) &&
+        !slc_failed(slc_world_get_statistics(world, &statistics))) {
         outcome->height = statistics.trees[0].height;
     }
     slc_world_destroy(world);
@@ -161,7 +165,8 @@ static uint64_t tremble(crowd *people, uint32_t steps) {
             people->bounds[i].max.x += step % 2 ? -0.001f : 0.001f;
         }
         assert_ok(slc_bodies_stage_bounds(
-            people->world, &(slc_bounds_batch){people->bodies, people->count, .bounds = people->bounds}));
+            people->world,
+            &(slc_bounds_batch){people->bodies, people->count, .bounds = people->bounds}));
         assert_ok(slc_world_step(people->world));
     }
     return statistics_of(people->world).node_tests;
@@ -178,8 +183,8 @@ static uint32_t overlaps_of(const crowd *people, uint32_t body) {
 Test(trees, t5_a_far_body_and_a_vast_one_cost_only_their_pairs) {
     crowd people = new_crowd(effort(60000), SLC_MOTION_DYNAMIC);
     const uint64_t usual_tests = tremble(&people, 2);
-    const uint32_t others = slc_world_get_pairs(people.world).count - overlaps_of(&people, 0) -
-                            overlaps_of(&people, 1);
+    const uint32_t others =
+        slc_world_get_pairs(people.world).count - overlaps_of(&people, 0) - overlaps_of(&people, 1);
     people.bounds[0] = cube_at(0, -1e9f, 0);
     people.bounds[1] = (slc_bounds){{-5e5f, -1, -5e5f}, {5e5f, 1, 5e5f}};
     for (uint32_t round = 0; round < 3; round++) {
