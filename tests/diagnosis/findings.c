@@ -19,8 +19,9 @@ static slc_world *two_layers(uint32_t second_tree, bool apart) {
 /* Spheres two metres apart, in a row. */
 static void add_row(slc_world *world, uint32_t count, slc_body_desc desc) {
     desc.shape = new_sphere(0.5f);
-    for (uint32_t i = 0; i < count; i++, desc.position.x += 2) {
+    for (uint32_t i = 0; i < count; i++) {
         add_body(world, desc);
+        desc.position.x += 2;
     }
     slc_shape_release(desc.shape);
 }

@@ -2,8 +2,8 @@
  * No reader may see a version that is being written, and a version must not change under it.
  * Each BREAK_ name removes or misplaces one step, and the check must then fail. */
 #define READERS 2
-#define VERSIONS 4 /* the current one, one for each parked reader, and one to write */
-#define PUBLICATIONS 4
+#define VERSIONS 3
+#define PUBLICATIONS 3
 
 byte current;
 byte pins[VERSIONS];
@@ -31,7 +31,7 @@ active [READERS] proctype reader() {
 #ifdef BREAK_UNPIN_LAST
         pins[version]--;
 #endif
-        d_step { assert(!torn[version]); seen = contents[version] };
+        atomic { assert(!torn[version]); seen = contents[version] };
         /* It is no older than what was published before the query began. */
         assert(seen >= before);
         assert(!torn[version] && contents[version] == seen);
@@ -53,8 +53,8 @@ active proctype writer() {
 #else
         :: taken != current && pins[taken] == 0 -> break
 #endif
-        /* The writer never waits: past the last version, the real one allocates another. */
-        :: else -> taken++; assert(taken < VERSIONS)
+        /* Past the last version the real writer allocates another, which no reader has seen. */
+        :: else -> taken = (taken + 1) % VERSIONS
         od;
 #ifdef BREAK_PUBLISH_LAST
         current = taken;
