@@ -8,9 +8,14 @@
 #include <time.h>
 
 double clock_ms(void) {
+#ifdef _WIN32
+    /* Only sluice-scene-hash is built there, and it prints no times. */
+    return (double)clock() * 1e3 / CLOCKS_PER_SEC;
+#else
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+#endif
 }
 
 void timing_add(timing *times, double ms) {

@@ -25,8 +25,9 @@ function(sluice_test_suite name)
     sluice_sees_internals(test_${name})
     target_link_libraries(test_${name} PRIVATE sluice sluice_test_runner m)
     add_test(NAME ${name} COMMAND test_${name})
-    # Criterion exits with 0 when it has run nothing.
-    set_tests_properties(${name} PROPERTIES LABELS suite FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+    # Criterion exits with 0 when it has run nothing, and leaks when it runs timed tests at once.
+    set_tests_properties(${name} PROPERTIES LABELS suite FAIL_REGULAR_EXPRESSION "Tested: 0 "
+        ENVIRONMENT CRITERION_JOBS=1)
 endfunction()
 
 # Each folder is a suite, unless it says how to build itself or a script of its own runs it.

@@ -1,4 +1,5 @@
 if(SLUICE_EXAMPLES_USE_HOST_LIBRARIES)
+    enable_language(CXX)
     find_package(Tracy CONFIG QUIET)
 endif()
 if(Tracy_FOUND)
