@@ -47,6 +47,20 @@ SLC_INLINE grid_part grid_part_disjoint(grid_part high_halves, grid_part low_hal
 SLC_INLINE uint32_t grid_part_mask(grid_part v, uint32_t part) {
     return (uint32_t)_mm256_movemask_ps(v) << 8 * part;
 }
+
+#define GRID_PICKS 8u
+
+/* Each nibble of `codes` is row | column << 2. Writes the values of the first GRID_PICKS. */
+SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows,
+                          uint32_t *to_columns) {
+    const __m256i row_of = _mm256_srlv_epi32(_mm256_set1_epi32((int)codes),
+                                             _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+    _mm256_storeu_ps((void *)to_rows,
+                     _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(rows)), row_of));
+    _mm256_storeu_ps((void *)to_columns,
+                     _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(columns)),
+                                          _mm256_srli_epi32(row_of, 2)));
+}
 #else
 typedef u4 grid_part;
 #define GRID_PARTS 4u
@@ -73,6 +87,20 @@ SLC_INLINE grid_part grid_part_disjoint(grid_part high_halves, grid_part low_hal
 
 SLC_INLINE uint32_t grid_part_mask(grid_part v, uint32_t part) {
     return u4_mask(v) << 4 * part;
+}
+
+#define GRID_PICKS 4u
+
+SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows,
+                          uint32_t *to_columns) {
+    uint32_t row_values[4], column_values[4];
+    u4_store(row_values, rows);
+    u4_store(column_values, columns);
+    SLC_UNROLL
+    for (uint32_t i = 0; i < GRID_PICKS; i++) {
+        to_rows[i] = row_values[codes >> 4 * i & 3];
+        to_columns[i] = column_values[codes >> (4 * i + 2) & 3];
+    }
 }
 #endif
 

@@ -5,6 +5,7 @@
 #include "base/radix_sort.h"
 
 #define PAIRS_PER_RANGE 2048u
+#define CURSOR_SETS 4u
 
 bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slot_count,
                            uint32_t expected, uint32_t task_count, uint64_t limit) {
@@ -44,23 +45,47 @@ static void write_block(const slc_pair_writer *writer, uint32_t first) {
     uint32_t *starts =
         starts_of(buffer, atomic_fetch_add_explicit(&buffer->block_count, 1, memory_order_relaxed));
     uint64_t *keys = buffer->keys;
+    /* The scattered stores would miss the cache one by one. */
+    for (uint32_t i = 0; i < count; i += SLC_CACHE_LINE / sizeof *keys) {
+        SLC_PREFETCH(&keys[first + i]);
+    }
     starts[0] = first;
     starts[buffer->range_count] = first + count;
     if (buffer->range_count == 1) {
         memcpy(keys + first, writer->keys, count * sizeof *keys);
         return;
     }
-    uint32_t cursors[PAIR_MOST_RANGES] = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        cursors[writer->keys[i] >> shift]++;
+    /* Keys take turns with several sets of cursors, or each would wait for the one before. */
+    uint32_t cursors[PAIR_MOST_RANGES][CURSOR_SETS];
+    const size_t whole = count - count % CURSOR_SETS;
+    memset(cursors, 0, buffer->range_count * sizeof *cursors);
+    for (size_t i = 0; i < whole; i += CURSOR_SETS) {
+        SLC_UNROLL
+        for (size_t set = 0; set < CURSOR_SETS; set++) {
+            cursors[writer->keys[i + set] >> shift][set]++;
+        }
+    }
+    for (size_t i = whole; i < count; i++) {
+        cursors[writer->keys[i] >> shift][0]++;
     }
     for (uint32_t range = 0; range < buffer->range_count; range++) {
         starts[range] = first;
-        first += cursors[range];
-        cursors[range] = starts[range];
+        SLC_UNROLL
+        for (size_t set = 0; set < CURSOR_SETS; set++) {
+            const uint32_t size = cursors[range][set];
+            cursors[range][set] = first;
+            first += size;
+        }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        keys[cursors[writer->keys[i] >> shift]++] = writer->keys[i];
+    for (size_t i = 0; i < whole; i += CURSOR_SETS) {
+        SLC_UNROLL
+        for (size_t set = 0; set < CURSOR_SETS; set++) {
+            const uint64_t key = writer->keys[i + set];
+            keys[cursors[key >> shift][set]++] = key;
+        }
+    }
+    for (size_t i = whole; i < count; i++) {
+        keys[cursors[writer->keys[i] >> shift][0]++] = writer->keys[i];
     }
 }
 
@@ -76,17 +101,18 @@ bool slc_pair_writer_flush(slc_pair_writer *writer) {
     return end <= buffer->limit;
 }
 
-bool slc_pair_writer_add(slc_pair_writer *writer, const slc_index_pair *pairs, uint32_t count) {
+bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b, uint32_t count) {
     const uint32_t slot_bits = writer->buffer->slot_bits;
     while (count > 0) {
         uint32_t taken = min_u32(count, PAIR_BLOCK_SIZE - writer->count);
         uint64_t *keys = writer->keys + writer->count;
-        for (uint32_t i = 0; i < taken; i++) {
-            uint32_t lower = min_u32(pairs[i].a, pairs[i].b);
-            keys[i] = (uint64_t)lower << slot_bits | (pairs[i].a ^ pairs[i].b ^ lower);
+        SLC_UNROLL
+        for (size_t i = 0; i < taken; i++) {
+            keys[i] = (uint64_t)min_u32(a[i], b[i]) << slot_bits | max_u32(a[i], b[i]);
         }
         writer->count += taken;
-        pairs += taken;
+        a += taken;
+        b += taken;
         count -= taken;
         if (writer->count == PAIR_BLOCK_SIZE && !slc_pair_writer_flush(writer)) {
             return false;

@@ -41,7 +41,7 @@ typedef struct slc_pair_writer {
 } slc_pair_writer;
 
 /* Both return false once the buffer's count is past its limit. */
-bool slc_pair_writer_add(slc_pair_writer *writer, const slc_index_pair *pairs, uint32_t count);
+bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b, uint32_t count);
 bool slc_pair_writer_flush(slc_pair_writer *writer);
 
 /* Writes how many pairs each range has. */

@@ -5,13 +5,8 @@
 #include "broadphase/activity.h"
 #include "broadphase/kernels.h"
 
-/* Two indices: of nodes on the way down, and of slots at the end. */
-typedef struct slc_index_pair {
-    uint32_t a, b;
-} slc_index_pair;
-
 /* Takes pairs of slots, in no order, and may overwrite them. False stops the search. */
-typedef bool slc_pair_sink_fn(slc_index_pair *pairs, uint32_t count, void *context);
+typedef bool slc_pair_sink_fn(uint32_t *a, uint32_t *b, uint32_t count, void *context);
 
 typedef struct slc_searched_tree {
     const slc_tree *tree;

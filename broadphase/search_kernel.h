@@ -1,8 +1,9 @@
 /* The search's inner loops. Both trees descend together from their roots, a list of node pairs at a
  * time; once the shorter one is at its bodies, each body goes on down the other.
  *
- * No branch depends on geometry. A test's mask picks its surviving lanes from a table, and these
- * become the next list. A list is cut short when it fills, which bounds the stack. */
+ * No branch depends on geometry. One short loop tests a list and keeps the pairs in which any lanes
+ * overlap. A second filters those lanes and picks their children, by a table, into the next list.
+ * That list is searched whenever it fills, which bounds the stack. */
 #ifndef SLUICE_BROADPHASE_SEARCH_KERNEL_H
 #define SLUICE_BROADPHASE_SEARCH_KERNEL_H
 
@@ -10,107 +11,40 @@
 #include "broadphase/search.h"
 #include "broadphase/search_tables.h"
 
-/* A list fills at LIST_SIZE, and the last test can add 16 more. A byte can number its pairs. */
+/* A list fills at LIST_SIZE, and the last pair can add 16 more. */
 #define LIST_SIZE 240u
 #define LIST_ROOM (LIST_SIZE + 16u)
-#define EVERY_BYTE 0x0101010101010101u
+
+/* How many pairs ahead their nodes are fetched. */
+#define LOOKAHEAD 8u
 
 /* Stands for a's level once its half of each pair is a leaf's lane, not a node. */
 #define AT_BODIES UINT32_MAX
 
-typedef struct survivors {
-    uint8_t pairs[LIST_ROOM + 16]; /* which pair of the list */
-    uint8_t lanes[LIST_ROOM + 16]; /* a's lane | b's lane << 2 */
+typedef struct pair_list {
+    uint32_t a[LIST_ROOM + LOOKAHEAD], b[LIST_ROOM + LOOKAHEAD];
     uint32_t count;
-} survivors;
+} pair_list;
+
+/* The pairs of a list in which some lanes overlap: each is its place in the list above its mask. */
+typedef struct hit_list {
+    uint32_t hits[LIST_ROOM];
+    uint32_t count, done;
+} hit_list;
 
 /* The two levels that a list refers to. */
 typedef struct level_pair {
     const slc_node *a, *b;
-    slc_active_lanes active_a, active_b;
-    uint32_t self_lanes; /* the lanes that count when a node meets itself */
+    uint32_t level_a, level_b;
 } level_pair;
 
 SLC_INLINE uint32_t count_lanes(uint32_t mask) {
+#if defined(SLC_PATH_AVX2)
+    return count_bits(mask);
+#else
     return (uint32_t)slc_search_table.survivor_counts[mask & 0xFF] +
            slc_search_table.survivor_counts[mask >> 8];
-}
-
-SLC_INLINE void store_bytes(uint8_t *to, uint64_t bytes) {
-    memcpy(to, &bytes, sizeof bytes);
-}
-
-/* Tests node against node, from pair `next`, until the survivors fill. Returns where it stopped. */
-SLC_INLINE uint32_t test_nodes(const level_pair *given, const slc_index_pair *pairs, uint32_t next,
-                               uint32_t count, bool filtered, survivors *out,
-                               slc_search_counts *counts) {
-    const slc_search_tables *table = &slc_search_table;
-    const level_pair levels = *given;
-    uint32_t found = 0, foreign = 0;
-    for (uint64_t number = next * EVERY_BYTE; next < count && found < LIST_SIZE;
-         next++, number += EVERY_BYTE) {
-        const slc_index_pair pair = pairs[next];
-        const slc_node *a = &levels.a[pair.a], *b = &levels.b[pair.b];
-        uint32_t mask = grid_overlaps(a->min, a->max, b->min, b->max);
-        mask &= levels.self_lanes | (0u - (a != b));
-        if (filtered) {
-            mask &= table->rows[levels.active_a.lanes[pair.a & levels.active_a.index_mask]] |
-                    table->columns[levels.active_b.lanes[pair.b & levels.active_b.index_mask]];
-            uint32_t refused = mask & grid_disjoint(a->word, b->word);
-            foreign += count_lanes(refused);
-            mask ^= refused;
-        }
-        store_bytes(out->pairs + found, number);
-        store_bytes(out->pairs + found + 8, number);
-        store_bytes(out->lanes + found, table->survivors[mask & 0xFF]);
-        found += table->survivor_counts[mask & 0xFF];
-        store_bytes(out->lanes + found, table->survivors[mask >> 8] + 8 * EVERY_BYTE);
-        found += table->survivor_counts[mask >> 8];
-    }
-    out->count = found;
-    counts->foreign += foreign;
-    counts->overlaps += foreign + found;
-    return next;
-}
-
-/* The same for one body against a node. */
-SLC_INLINE uint32_t test_bodies(const level_pair *given, const slc_index_pair *pairs, uint32_t next,
-                                uint32_t count, bool filtered, survivors *out,
-                                slc_search_counts *counts) {
-    const slc_search_tables *table = &slc_search_table;
-    const level_pair levels = *given;
-    uint32_t found = 0, foreign = 0;
-    for (uint64_t number = next * EVERY_BYTE; next < count && found < LIST_SIZE;
-         next++, number += EVERY_BYTE) {
-        const slc_index_pair pair = pairs[next];
-        const slc_node *leaf = &levels.a[pair.a >> 2], *b = &levels.b[pair.b];
-        const uint32_t lane = pair.a & 3;
-        u4 passing = u4_splat(UINT32_MAX);
-        SLC_UNROLL
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            passing = u4_and(passing,
-                             f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(b->max[axis])));
-            passing = u4_and(passing,
-                             f4_less_equal(f4_load(b->min[axis]), f4_splat(leaf->max[axis][lane])));
-        }
-        uint32_t mask = u4_mask(passing);
-        if (filtered) {
-            uint32_t active = levels.active_a.lanes[pair.a >> 2 & levels.active_a.index_mask];
-            mask &= (0u - (active >> lane & 1)) |
-                    levels.active_b.lanes[pair.b & levels.active_b.index_mask];
-            u4 shared = u4_and(u4_splat(leaf->word[lane] >> WORD_MEETS_SHIFT), u4_load(b->word));
-            uint32_t refused = mask & u4_mask(u4_equal(shared, u4_splat(0)));
-            foreign += table->survivor_counts[refused];
-            mask ^= refused;
-        }
-        store_bytes(out->pairs + found, number);
-        store_bytes(out->lanes + found, table->column_survivors[mask]);
-        found += table->survivor_counts[mask];
-    }
-    out->count = found;
-    counts->foreign += foreign;
-    counts->overlaps += foreign + found;
-    return next;
+#endif
 }
 
 SLC_INLINE void prefetch_node(const slc_node *node) {
@@ -118,97 +52,169 @@ SLC_INLINE void prefetch_node(const slc_node *node) {
     SLC_PREFETCH(node->child);
 }
 
-/* Turns survivors into the next list: of nodes, of bodies and nodes, or of slots. */
-static void follow(const slc_search_task *task, uint32_t level_a, uint32_t level_b,
-                   const slc_index_pair *pairs, const survivors *found, slc_index_pair *next) {
-    const slc_node *a = tree_nodes(task->a.tree, level_a == AT_BODIES ? 0 : level_a);
-    const slc_node *b = tree_nodes(task->b.tree, level_b);
-    const uint32_t count = found->count;
-    if (level_b == 0) {
-        const uint32_t shift = level_a == AT_BODIES ? 2 : 0, own_lane = (1u << shift) - 1;
-        for (uint32_t i = 0; i < count; i++) {
-            slc_index_pair pair = pairs[found->pairs[i]];
-            uint32_t lanes = found->lanes[i];
-            next[i] = (slc_index_pair){a[pair.a >> shift].child[(lanes & 3) | (pair.a & own_lane)],
-                                       b[pair.b].child[lanes >> 2]};
-        }
-        return;
+/* ---- Testing ---- */
+
+SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc_node *node) {
+    u4 passing = u4_splat(UINT32_MAX);
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        passing = u4_and(passing, f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(node->max[axis])));
+        passing = u4_and(passing, f4_less_equal(f4_load(node->min[axis]), f4_splat(leaf->max[axis][lane])));
     }
-    const slc_node *below_b = tree_nodes(task->b.tree, level_b - 1);
-    if (level_a == AT_BODIES || level_a == 0) {
-        const uint32_t shift = level_a == 0 ? 2 : 0;
-        for (uint32_t i = 0; i < count; i++) {
-            slc_index_pair pair = pairs[found->pairs[i]];
-            uint32_t lanes = found->lanes[i], child = b[pair.b].child[lanes >> 2];
-            prefetch_node(&below_b[child]);
-            next[i] = (slc_index_pair){pair.a << shift | (lanes & 3), child};
-        }
-        return;
-    }
-    const slc_node *below_a = tree_nodes(task->a.tree, level_a - 1);
-    for (uint32_t i = 0; i < count; i++) {
-        slc_index_pair pair = pairs[found->pairs[i]];
-        uint32_t lanes = found->lanes[i];
-        slc_index_pair children = {a[pair.a].child[lanes & 3], b[pair.b].child[lanes >> 2]};
-        prefetch_node(&below_a[children.a]);
-        prefetch_node(&below_b[children.b]);
-        next[i] = children;
-    }
+    return u4_mask(passing);
 }
 
-/* Tests part of a list and fills `next`. Returns how many it holds. Kept out of the recursion, so
- * that the survivors are on the stack only once. */
-SLC_NOINLINE static uint32_t advance(slc_search_task *task, uint32_t level_a, uint32_t level_b,
-                                     const slc_index_pair *pairs, uint32_t count, uint32_t *done,
-                                     slc_index_pair *next) {
-    const uint32_t nodes_a = level_a == AT_BODIES ? 0 : level_a, first = *done;
-    const level_pair levels = {
-        tree_nodes(task->a.tree, nodes_a), tree_nodes(task->b.tree, level_b),
-        activity_at(task->a.activity, nodes_a), activity_at(task->b.activity, level_b),
-        level_b ? slc_search_table.ordered_lanes : slc_search_table.distinct_lanes};
-    survivors found;
-    slc_search_counts *counts = &task->counts;
-    if (level_a == AT_BODIES) {
-        *done = task->filtered ? test_bodies(&levels, pairs, first, count, true, &found, counts)
-                               : test_bodies(&levels, pairs, first, count, false, &found, counts);
+SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_bodies,
+                              uint32_t *hits) {
+    size_t found = 0;
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        prefetch_node(&levels.a[list->a[i + LOOKAHEAD] >> 2 * at_bodies]);
+        prefetch_node(&levels.b[list->b[i + LOOKAHEAD]]);
+        const slc_node *a = &levels.a[list->a[i] >> 2 * at_bodies], *b = &levels.b[list->b[i]];
+        const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b)
+                                        : grid_overlaps(a->min, a->max, b->min, b->max);
+        hits[found] = (uint32_t)i << 16 | mask;
+        found += mask != 0;
+    }
+    return (uint32_t)found;
+}
+
+SLC_NOINLINE static void find_hits(const level_pair *levels, pair_list *list, hit_list *found) {
+    memset(&list->a[list->count], 0, LOOKAHEAD * sizeof *list->a);
+    memset(&list->b[list->count], 0, LOOKAHEAD * sizeof *list->b);
+    found->count = levels->level_a == AT_BODIES ? test_list(*levels, list, true, found->hits)
+                                                : test_list(*levels, list, false, found->hits);
+    found->done = 0;
+}
+
+/* ---- Following ---- */
+
+/* What passes the activity and word tests. */
+typedef struct lane_filter {
+    slc_active_lanes a, b;
+    uint32_t foreign;
+} lane_filter;
+
+SLC_INLINE uint32_t active_lanes(slc_active_lanes active, uint32_t node) {
+    return active.lanes[node & active.index_mask];
+}
+
+SLC_INLINE uint32_t refuse(lane_filter *filter, uint32_t mask, uint32_t disjoint) {
+    filter->foreign += count_lanes(mask & disjoint);
+    return mask & ~disjoint;
+}
+
+/* Adds the children of one pair of nodes to `next`, from `count` on, and returns the new count. */
+SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t index_b, uint32_t mask,
+                               lane_filter *filter, pair_list *next, size_t count) {
+    static const uint32_t lane_numbers[4] = {0, 1, 2, 3};
+    const slc_search_tables *table = &slc_search_table;
+    const slc_node *a = &levels.a[index_a], *b = &levels.b[index_b];
+    mask &= (levels.level_b ? table->ordered_lanes : table->distinct_lanes) | (0u - (a != b));
+    if (filter) {
+        mask &= table->rows[active_lanes(filter->a, index_a)] |
+                table->columns[active_lanes(filter->b, index_b)];
+        mask = refuse(filter, mask, grid_disjoint(a->word, b->word));
+    }
+    const u4 rows = levels.level_a == 0 && levels.level_b > 0
+                        ? u4_add(u4_splat(place_of(index_a, 0)), u4_load(lane_numbers))
+                        : u4_load(a->child);
+    /* The upper eight lanes are the lower eight, two columns on. */
+    uint64_t codes = table->survivors[mask & 0xFF] | (uint64_t)(table->survivors[mask >> 8] | 0x88888888u)
+                                                         << 4 * table->survivor_counts[mask & 0xFF];
+    const size_t end = count + count_lanes(mask);
+    do {
+        grid_pick((uint32_t)codes, rows, u4_load(b->child), &next->a[count], &next->b[count]);
+        codes >>= 4 * GRID_PICKS;
+        count += GRID_PICKS;
+    } while (SLC_UNLIKELY(count < end));
+    return end;
+}
+
+/* The same for one body and a node. */
+SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_b, uint32_t mask,
+                              lane_filter *filter, pair_list *next, size_t count) {
+    const slc_node *leaf = &levels.a[place >> 2], *b = &levels.b[index_b];
+    if (filter) {
+        mask &= (0u - (active_lanes(filter->a, place >> 2) >> (place & 3) & 1)) |
+                active_lanes(filter->b, index_b);
+        const u4 shared = u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
+        mask = refuse(filter, mask, u4_mask(u4_equal(shared, u4_splat(0))));
+    }
+    grid_pick(slc_search_table.column_survivors[mask],
+              u4_splat(levels.level_b ? place : leaf->child[place & 3]), u4_load(b->child),
+              &next->a[count], &next->b[count]);
+    return count + slc_search_table.survivor_counts[mask];
+}
+
+SLC_INLINE void follow_hits(level_pair levels, const pair_list *list, hit_list *found,
+                            bool at_bodies, lane_filter *filter, pair_list *next) {
+    size_t count = 0, done = found->done;
+    for (const size_t end = found->count; done < end && count < LIST_SIZE; done++) {
+        const uint32_t hit = found->hits[done];
+        count = (at_bodies ? follow_body : follow_nodes)(levels, list->a[hit >> 16], list->b[hit >> 16],
+                                                         hit & 0xFFFF, filter, next, count);
+    }
+    found->done = (uint32_t)done;
+    next->count = (uint32_t)count;
+}
+
+/* Fills `next` from some of the hits: with nodes, with bodies and nodes, or with slots. */
+SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
+                                const pair_list *list, hit_list *found, pair_list *next) {
+    const bool at_bodies = levels->level_a == AT_BODIES;
+    lane_filter filter = {activity_at(task->a.activity, at_bodies ? 0 : levels->level_a),
+                          activity_at(task->b.activity, levels->level_b), 0};
+    if (at_bodies) {
+        follow_hits(*levels, list, found, true, task->filtered ? &filter : NULL, next);
+    } else if (task->filtered) {
+        follow_hits(*levels, list, found, false, &filter, next);
     } else {
-        *done = task->filtered ? test_nodes(&levels, pairs, first, count, true, &found, counts)
-                               : test_nodes(&levels, pairs, first, count, false, &found, counts);
+        follow_hits(*levels, list, found, false, NULL, next);
     }
-    counts->node_tests += *done - first;
-    follow(task, level_a, level_b, pairs, &found, next);
-    return found.count;
+    task->counts.foreign += filter.foreign;
+    task->counts.overlaps += filter.foreign + next->count;
 }
 
-static uint32_t keep_owned(slc_index_pair *pairs, uint32_t count, index_range owned) {
+/* ---- Descending ---- */
+
+static void keep_owned(pair_list *list, index_range owned) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        pairs[kept] = pairs[i];
-        kept += (uint32_t)(pairs[i].b >= owned.first) & (pairs[i].b < owned.end);
+    for (uint32_t i = 0; i < list->count; i++) {
+        const uint32_t b = list->b[i];
+        list->a[kept] = list->a[i];
+        list->b[kept] = b;
+        kept += (uint32_t)(b >= owned.first) & (b < owned.end);
     }
-    return kept;
+    list->count = kept;
 }
 
-static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b,
-                    const slc_index_pair *pairs, uint32_t count) {
-    slc_index_pair next[LIST_ROOM];
-    for (uint32_t done = 0; done < count && !task->stopped;) {
-        uint32_t next_count = advance(task, level_a, level_b, pairs, count, &done, next);
+static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b, pair_list *list) {
+    const level_pair levels = {tree_nodes(task->a.tree, level_a == AT_BODIES ? 0 : level_a),
+                               tree_nodes(task->b.tree, level_b), level_a, level_b};
+    hit_list found;
+    pair_list next;
+    find_hits(&levels, list, &found);
+    task->counts.node_tests += list->count;
+    while (found.done < found.count && !task->stopped) {
+        follow(task, &levels, list, &found, &next);
         if (level_b == 0) {
-            task->stopped = !task->sink(next, next_count, task->context);
+            task->stopped = !task->sink(next.a, next.b, next.count, task->context);
             continue;
         }
         if (level_b - 1 >= task->shared_from) {
-            next_count = keep_owned(next, next_count, task->owned[level_b - 1]);
+            keep_owned(&next, task->owned[level_b - 1]);
         }
-        descend(task, level_a == AT_BODIES ? AT_BODIES : level_a - 1, level_b - 1, next,
-                next_count);
+        descend(task, level_a == AT_BODIES ? AT_BODIES : level_a - 1, level_b - 1, &next);
     }
 }
 
 static void search_trees(slc_search_task *task) {
-    const slc_index_pair roots = {task->a.tree->root, task->b.tree->root};
-    descend(task, task->a.tree->height - 1, task->b.tree->height - 1, &roots, 1);
+    pair_list roots;
+    roots.a[0] = task->a.tree->root;
+    roots.b[0] = task->b.tree->root;
+    roots.count = 1;
+    descend(task, task->a.tree->height - 1, task->b.tree->height - 1, &roots);
 }
 
 #endif

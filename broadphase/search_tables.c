@@ -7,13 +7,13 @@
 #define COUNT4(m) (BIT(m, 0) + BIT(m, 1) + BIT(m, 2) + BIT(m, 3))
 #define COUNT8(m) (COUNT4(m) + COUNT4((m) >> 4))
 
-/* Bit p's code goes in the byte after those of the set bits below it. */
-#define PLACED(m, p, code) ((uint64_t)(BIT(m, p) * (code)) << 8 * COUNT8((m) & ((1u << (p)) - 1)))
+/* Bit p's code goes in the nibble after those of the set bits below it. */
+#define PLACED(m, p, code) (BIT(m, p) * (code) << 4 * COUNT8((m) & ((1u << (p)) - 1)))
 #define LANE(m, p) PLACED(m, p, GRID_ROW(p) | GRID_COLUMN(p) << 2)
 #define SURVIVORS(m)                                                                               \
     (LANE(m, 0u) | LANE(m, 1u) | LANE(m, 2u) | LANE(m, 3u) | LANE(m, 4u) | LANE(m, 5u) |           \
      LANE(m, 6u) | LANE(m, 7u))
-#define COLUMN_SURVIVORS(m) (uint32_t)(PLACED(m, 1, 4) | PLACED(m, 2, 8) | PLACED(m, 3, 12))
+#define COLUMN_SURVIVORS(m) (PLACED(m, 1, 4) | PLACED(m, 2, 8) | PLACED(m, 3, 12))
 
 #define WHERE4(test, m, p)                                                                         \
     (test(m, p) << (p) | test(m, (p) + 1) << ((p) + 1) | test(m, (p) + 2) << ((p) + 2) |           \

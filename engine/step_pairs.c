@@ -5,6 +5,7 @@
 
 #define PAIRS_PER_TASK 2048u
 #define EVENTS_PER_TASK 1024u
+#define EVENT_LOOKAHEAD 16u
 
 /* Events come in bursts, so their lists grow with the pairs and not with each record burst. */
 #define PAIRS_PER_USUAL_EVENT 8u
@@ -158,13 +159,12 @@ SLC_INLINE void carry_or_end(merger *merge) {
     merge->last++;
 }
 
+/* Its generations are looked up afterwards, where a cache miss holds up no branch. */
 SLC_INLINE void begin_pair(merger *merge, uint64_t key) {
-    const uint32_t a = (uint32_t)(key >> merge->slot_bits);
-    const uint32_t b = (uint32_t)key & ((1u << merge->slot_bits) - 1);
+    const uint64_t a = key >> merge->slot_bits, b = key - (a << merge->slot_bits);
+    SLC_PREFETCH(&merge->generations[b]);
     *merge->began++ = merge->count;
-    emit(merge,
-         (slc_pair){handle_of(a, merge->generations[a]), handle_of(b, merge->generations[b])},
-         SLC_NO_INDEX);
+    emit(merge, (slc_pair){{a}, {b}}, SLC_NO_INDEX);
 }
 
 SLC_INLINE void merge_keys(merger *merge, const uint64_t *keys, uint32_t key_count,
@@ -206,6 +206,10 @@ static void merge_range(const slc_engine *engine, slc_pair_range *range, const u
                     .last = range->last.first,
                     .count = range->pairs_before};
     merge_keys(&merge, keys, range->found, range->last.end, engine->pending & CHANGE_REPLACED);
+    for (const uint32_t *index = began; index < merge.began; index++) {
+        const uint32_t a = (uint32_t)merge.pairs[*index].a.id, b = (uint32_t)merge.pairs[*index].b.id;
+        merge.pairs[*index] = (slc_pair){handle_of(a, merge.generations[a]), handle_of(b, merge.generations[b])};
+    }
     range->began = (uint32_t)(merge.began - began);
     range->ended = (uint32_t)(merge.ended - ended);
 }
@@ -270,20 +274,41 @@ slc_end_event slc_step_describe_end(const slc_engine *engine, slc_pair last_pair
                            last_user_data(engine, b), reason};
 }
 
+/* A list of events to write: the indices of their pairs. */
+typedef struct event_source {
+    const slc_pair *pairs;
+    const uint32_t *indices;
+    uint32_t count;
+    const uint64_t *user_data;
+} event_source;
+
+/* Also fetches the pairs and the user data of the events ahead. */
+SLC_INLINE slc_begin_event read_event(event_source from, size_t i) {
+    if (i + 2 * EVENT_LOOKAHEAD < from.count) {
+        SLC_PREFETCH(&from.pairs[from.indices[i + 2 * EVENT_LOOKAHEAD]]);
+        SLC_PREFETCH(&from.user_data[(uint32_t)from.pairs[from.indices[i + EVENT_LOOKAHEAD]].b.id]);
+    }
+    const slc_pair pair = from.pairs[from.indices[i]];
+    return (slc_begin_event){pair.a, pair.b, from.user_data[(uint32_t)pair.a.id],
+                             from.user_data[(uint32_t)pair.b.id]};
+}
+
 static void write_events(const slc_engine *engine, const slc_pair_range *range) {
     const slc_pairs_state *state = &engine->step.pairs;
     const uint64_t *user_data = frame_user_data(engine->results.frame);
-    for (uint32_t i = 0; i < range->began; i++) {
-        const slc_pair pair = state->next[state->began_pairs[range->found_before + i]];
-        state->began[range->began_before + i] = (slc_begin_event){
-            pair.a, pair.b, user_data[(uint32_t)pair.a.id], user_data[(uint32_t)pair.b.id]};
+    const event_source begins = {state->next, state->began_pairs + range->found_before, range->began, user_data};
+    const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended, user_data};
+    slc_begin_event *began = state->began + range->began_before;
+    slc_end_event *ended = state->ended + range->ended_before;
+    for (size_t i = 0; i < begins.count; i++) {
+        began[i] = read_event(begins, i);
     }
     const bool only_moves = engine->pending == CHANGE_MOVED;
-    for (uint32_t i = 0; i < range->ended; i++) {
-        const slc_pair pair = state->current[state->ended_pairs[range->last.first + i]];
-        state->ended[range->ended_before + i] =
-            only_moves ? (slc_end_event){pair.a, pair.b, user_data[(uint32_t)pair.a.id],
-                                         user_data[(uint32_t)pair.b.id], SLC_END_SEPARATED}
+    for (size_t i = 0; i < ends.count; i++) {
+        const slc_begin_event event = read_event(ends, i);
+        const slc_pair pair = {event.a, event.b};
+        ended[i] = only_moves || changes_of(engine->changes, &pair) == CHANGE_MOVED
+                       ? (slc_end_event){pair.a, pair.b, event.user_data_a, event.user_data_b, SLC_END_SEPARATED}
                        : slc_step_describe_end(engine, pair);
     }
 }

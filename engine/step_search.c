@@ -148,14 +148,15 @@ typedef struct searcher {
 } searcher;
 
 /* The others are carried over from the last step. */
-static uint32_t keep_changed(const uint8_t *changes, slc_index_pair *pairs, uint32_t count) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const slc_index_pair pair = pairs[i];
-        pairs[kept] = pair;
-        kept += (changes[pair.a] | changes[pair.b]) != 0;
+static uint32_t keep_changed(const uint8_t *changes, uint32_t *a, uint32_t *b, uint32_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot_a = a[i], slot_b = b[i];
+        a[kept] = slot_a;
+        b[kept] = slot_b;
+        kept += (changes[slot_a] | changes[slot_b]) != 0;
     }
-    return kept;
+    return (uint32_t)kept;
 }
 
 /* Stage 2, where the two classes hold some kinds that meet and some that do not. */
@@ -178,15 +179,15 @@ static bool instances_meet(const slc_engine *engine, uint32_t a, uint32_t b) {
     return slc_exclusions_count(&engine->exclusions, a, b) == 0;
 }
 
-static uint32_t keep_allowed(searcher *task, slc_index_pair *pairs, uint32_t count) {
+static uint32_t keep_allowed(searcher *task, uint32_t *a, uint32_t *b, uint32_t count) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const slc_index_pair pair = {min_u32(pairs[i].a, pairs[i].b),
-                                     max_u32(pairs[i].a, pairs[i].b)};
-        if (!kinds_meet(task->engine->results.frame, pair.a, pair.b)) {
+        const uint32_t lower = min_u32(a[i], b[i]), higher = max_u32(a[i], b[i]);
+        if (!kinds_meet(task->engine->results.frame, lower, higher)) {
             task->tally.search.foreign++;
-        } else if (instances_meet(task->engine, pair.a, pair.b)) {
-            pairs[kept++] = pair;
+        } else if (instances_meet(task->engine, lower, higher)) {
+            a[kept] = lower;
+            b[kept++] = higher;
         } else {
             task->tally.instance.in++;
             task->tally.instance.rejected++;
@@ -195,17 +196,17 @@ static uint32_t keep_allowed(searcher *task, slc_index_pair *pairs, uint32_t cou
     return kept;
 }
 
-static bool take_pairs(slc_index_pair *pairs, uint32_t count, void *context) {
+static bool take_pairs(uint32_t *a, uint32_t *b, uint32_t count, void *context) {
     searcher *task = context;
     const slc_search_state *state = &task->engine->step.search;
     if (state->has_unchanged) {
-        count = keep_changed(task->engine->changes, pairs, count);
+        count = keep_changed(task->engine->changes, a, b, count);
     }
     if (state->has_instance_filters) {
-        count = keep_allowed(task, pairs, count);
+        count = keep_allowed(task, a, b, count);
     }
     task->tally.instance.in += count;
-    return slc_pair_writer_add(&task->writer, pairs, count);
+    return slc_pair_writer_add(&task->writer, a, b, count);
 }
 
 static bool search_tree_pair(searcher *task, slc_search_desc *desc, uint32_t a, uint32_t b) {

@@ -30,9 +30,9 @@ static uint64_t hash_of_pair(uint32_t a, uint32_t b) {
     return rng_next(&(rng){(uint64_t)min_u32(a, b) << 32 | max_u32(a, b)});
 }
 
-static bool sum_pairs(slc_index_pair *pairs, uint32_t count, void *sum) {
+static bool sum_pairs(uint32_t *a, uint32_t *b, uint32_t count, void *sum) {
     for (uint32_t i = 0; i < count; i++) {
-        *(uint64_t *)sum += hash_of_pair(pairs[i].a, pairs[i].b);
+        *(uint64_t *)sum += hash_of_pair(a[i], b[i]);
     }
     return true;
 }
