@@ -2,7 +2,7 @@
 #include "broadphase/pair_buffer.h"
 
 #include "base/array.h"
-#include "base/radix_sort.h"
+#include "base/bucket_sort.h"
 
 #define PAIRS_PER_RANGE 2048u
 #define CURSOR_SETS 4u
@@ -135,7 +135,7 @@ void slc_pair_buffer_count_ranges(const slc_pair_buffer *buffer, uint32_t *count
     }
 }
 
-const uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
+uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
                                            uint64_t *area, uint64_t *spare) {
     uint32_t count = 0;
     for (uint32_t block = 0; block < block_count_of(buffer); block++) {
@@ -143,5 +143,5 @@ const uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32
         memcpy(area + count, buffer->keys + starts[0], (starts[1] - starts[0]) * sizeof *area);
         count += starts[1] - starts[0];
     }
-    return slc_radix_sort(area, spare, count, 0, buffer->slot_bits + buffer->range_shift);
+    return slc_bucket_sort(area, spare, count, buffer->slot_bits + buffer->range_shift);
 }

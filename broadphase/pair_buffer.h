@@ -48,7 +48,7 @@ bool slc_pair_writer_flush(slc_pair_writer *writer);
 void slc_pair_buffer_count_ranges(const slc_pair_buffer *buffer, uint32_t *counts);
 
 /* Returns a range's keys in order, in one of two areas that each have room for them all. */
-const uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
+uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
                                            uint64_t *area, uint64_t *spare);
 
 #endif

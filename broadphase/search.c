@@ -49,7 +49,8 @@ bool slc_search(const slc_search_desc *desc, slc_search_counts *counts) {
         desc->a.activity->kind == ACTIVITY_ALL || desc->b.activity->kind == ACTIVITY_ALL;
     slc_search_task search = {.a = swap ? desc->b : desc->a,
                               .b = swap ? desc->a : desc->b,
-                              .filtered = !all_active || !all_classes_meet(desc),
+                              .tests_activity = !all_active,
+.tests_words = !all_classes_meet(desc),
                               .sink = desc->sink,
                               .context = desc->context};
     if (claim_nodes(&search, desc->task, desc->task_count)) {

@@ -92,6 +92,7 @@ SLC_NOINLINE static void find_hits(const level_pair *levels, pair_list *list, hi
 /* What passes the activity and word tests. */
 typedef struct lane_filter {
     slc_active_lanes a, b;
+    bool tests_words;
     uint32_t foreign;
 } lane_filter;
 
@@ -114,6 +115,8 @@ SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t ind
     if (filter) {
         mask &= table->rows[active_lanes(filter->a, index_a)] |
                 table->columns[active_lanes(filter->b, index_b)];
+    }
+    if (filter && filter->tests_words) {
         mask = refuse(filter, mask, grid_disjoint(a->word, b->word));
     }
     const u4 rows = levels.level_a == 0 && levels.level_b > 0
@@ -138,6 +141,8 @@ SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_
     if (filter) {
         mask &= (0u - (active_lanes(filter->a, place >> 2) >> (place & 3) & 1)) |
                 active_lanes(filter->b, index_b);
+    }
+    if (filter && filter->tests_words) {
         const u4 shared = u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
         mask = refuse(filter, mask, u4_mask(u4_equal(shared, u4_splat(0))));
     }
@@ -164,10 +169,11 @@ SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
                                 const pair_list *list, hit_list *found, pair_list *next) {
     const bool at_bodies = levels->level_a == AT_BODIES;
     lane_filter filter = {activity_at(task->a.activity, at_bodies ? 0 : levels->level_a),
-                          activity_at(task->b.activity, levels->level_b), 0};
+                          activity_at(task->b.activity, levels->level_b), task->tests_words, 0};
+    const bool filtered = task->tests_activity || task->tests_words;
     if (at_bodies) {
-        follow_hits(*levels, list, found, true, task->filtered ? &filter : NULL, next);
-    } else if (task->filtered) {
+        follow_hits(*levels, list, found, true, filtered ? &filter : NULL, next);
+    } else if (filtered) {
         follow_hits(*levels, list, found, false, &filter, next);
     } else {
         follow_hits(*levels, list, found, false, NULL, next);

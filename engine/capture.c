@@ -178,7 +178,7 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
     if (engine->narrowphase && engine->narrowphase != slc_narrowphase_collide) {
         capture->lacks |= SLC_LACKS_NARROWPHASE;
     }
-    bool shifted = engine->observers->shifted;
+    bool shifted = engine->was_shifted;
     slc_pair_list pairs = {engine->results.pairs, engine->results.pair_count};
     captured_step step = {
         .number = engine->step_count - 1,

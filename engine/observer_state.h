@@ -26,7 +26,6 @@ struct slc_observers {
 
     _Atomic bool capture_claimed; /* from before `capture` is set until after it is closed */
     _Atomic(slc_capture *) capture;
-    bool shifted; /* the origin, at any time */
 
     slc_statistics_store store;
 };

@@ -86,7 +86,6 @@ void slc_observe_zone_end(slc_engine *engine, slc_phase_id phase, uint32_t task,
 }
 
 void slc_observe_shift(slc_engine *engine, slc_vec3 offset) {
-    engine->observers->shifted = true;
     slc_capture *capture = observers_capture(engine->observers);
     if (capture) {
         slc_capture_shift(capture, offset);

@@ -169,6 +169,7 @@ static slc_result shift(slc_engine *engine, slc_vec3 offset) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         engine->origin[axis] += (double)v3_axis(offset, axis);
     }
+    engine->was_shifted = true;
     slc_contacts_shift(engine, offset);
     slc_observe_shift(engine, offset);
     return result_ok();

@@ -13,7 +13,7 @@ static column column_of(const void *first, size_t stride, size_t size) {
     return (column){first, stride ? stride : size};
 }
 
-SLC_INLINE const char *element(column from, uint32_t index) {
+SLC_INLINE const char *element(column from, size_t index) {
     return from.first + index * from.stride;
 }
 
@@ -25,19 +25,19 @@ typedef struct staging {
     column bodies, places, rotations, displacements;
 } staging;
 
-SLC_INLINE slc_body body_at(column bodies, uint32_t index) {
+SLC_INLINE slc_body body_at(column bodies, size_t index) {
     slc_body body;
     memcpy(&body, element(bodies, index), sizeof body);
     return body;
 }
 
-SLC_INLINE slc_vec3 vector_at(column vectors, uint32_t index) {
+SLC_INLINE slc_vec3 vector_at(column vectors, size_t index) {
     slc_vec3 vector;
     memcpy(&vector, element(vectors, index), sizeof vector);
     return vector;
 }
 
-SLC_INLINE slc_quat rotation_at(column rotations, uint32_t index) {
+SLC_INLINE slc_quat rotation_at(column rotations, size_t index) {
     slc_quat rotation;
     memcpy(&rotation, element(rotations, index), sizeof rotation);
     return rotation;
@@ -45,32 +45,56 @@ SLC_INLINE slc_quat rotation_at(column rotations, uint32_t index) {
 
 /* ---- Checking ---- */
 
-static bool bodies_are_valid(const staging *batch) {
-    const uint32_t slot_count = registry_slot_count(batch->registry);
-    const uint64_t status = STATE_RESERVED | (batch->shaped ? STATE_SHAPED : 0) | SLOT_LIVE;
-    uint64_t wrong = 0;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        const slc_body body = body_at(batch->bodies, i);
-        /* Slot 0 is always vacant. */
-        const uint32_t slot = (uint32_t)body.id < slot_count ? (uint32_t)body.id : 0;
-        wrong |= (registry_state(batch->registry, slot) | STATE_RESERVED) ^
-                 ((uint64_t)handle_generation(body) << STATE_GENERATION_SHIFT | status);
+/* The slots of one page that have been issued. Bodies mostly come in the order of their slots, so
+ * the loops look a page up only when they leave the last one. */
+typedef struct page_window {
+    slc_page *page;
+    uint32_t first, count;
+} page_window;
+
+/* Empty for a slot that was never issued. */
+static page_window window_at(const slc_registry *registry, uint32_t slot) {
+    const uint32_t slot_count = registry_slot_count(registry), first = slot - page_index(slot);
+    if (slot >= slot_count) {
+        return (page_window){0};
     }
-    return wrong == 0;
+    return (page_window){registry_page(registry, slot), first, min_u32(slot_count - first, BOX_PAGE_SIZE)};
 }
 
-/* -limit <= min <= max <= limit, which a NaN fails. The two loads overlap: the first starts with
- * the min and the second ends with the max. */
-static bool bounds_are_valid(column bounds, uint32_t count) {
-    const f4 limit = f4_splat(SLC_MAX_COORDINATE), minus_limit = f4_splat(-SLC_MAX_COORDINATE);
-    u4 valid = u4_splat(UINT32_MAX);
-    for (uint32_t i = 0; i < count; i++) {
-        const f4 low = f4_load(element(bounds, i));
-        const f4 high =
-            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
-        valid = u4_and(u4_and(valid, f4_less_equal(low, high)),
-                       u4_and(f4_less_equal(minus_limit, low), f4_less_equal(high, limit)));
+static bool bodies_are_valid(const staging *batch) {
+    const column bodies = batch->bodies;
+    const uint64_t status = (batch->shaped ? STATE_SHAPED : 0) | SLOT_LIVE;
+    page_window window = {0};
+    uint64_t wrong = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const slc_body body = body_at(bodies, i);
+        if (SLC_UNLIKELY((uint32_t)body.id - window.first >= window.count)) {
+            window = window_at(batch->registry, (uint32_t)body.id);
+            if (!window.page) {
+                return false;
+            }
+        }
+        wrong |= page_state(window.page, (uint32_t)body.id - window.first) ^
+                 ((uint64_t)handle_generation(body) << STATE_GENERATION_SHIFT | status);
     }
+    return (wrong & ~(uint64_t)STATE_RESERVED) == 0;
+}
+
+/* A NaN fails min <= max. The two loads overlap: the first starts with the min and the second ends
+ * with the max. */
+static bool bounds_are_valid(column bounds, uint32_t count) {
+    f4 lowest = f4_splat(0), highest = f4_splat(0);
+    u4 valid = u4_splat(UINT32_MAX);
+    SLC_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        const f4 low = f4_load(element(bounds, i));
+        const f4 high = f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
+        lowest = f4_min(lowest, low);
+        highest = f4_max(highest, high);
+        valid = u4_and(valid, f4_less_equal(low, high));
+    }
+    valid = u4_and(valid, u4_and(f4_less_equal(f4_splat(-SLC_MAX_COORDINATE), lowest),
+                                 f4_less_equal(highest, f4_splat(SLC_MAX_COORDINATE))));
     return (u4_mask(valid) & 7) == 7;
 }
 
@@ -126,45 +150,54 @@ static slc_result name_fault(const staging *batch) {
 
 /* ---- Storing ---- */
 
-/* A body that had a displacement changes even if it stays where it is. */
-SLC_INLINE void note_moved(slc_page *page, uint32_t index, bool differs) {
-    uint8_t staged = (uint8_t)differs | (uint8_t)(page->staged[index] != 0);
-    page->staged[index] = staged;
-    page_note_staged(page, staged);
+/* These two store one element, and say whether it differs. */
+SLC_INLINE bool store_bounds(const staging *batch, size_t i, slc_page *page, size_t index) {
+    char *box = (char *)&page->boxes[index];
+    const u4 low = u4_load(element(batch->places, i));
+    const u4 high = u4_load(element(batch->places, i) + 2 * sizeof(float));
+    const u4 same = u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
+    u4_store(box, low);
+    u4_store(box + 2 * sizeof(float), high);
+    return u4_mask(same) != 0xF;
 }
 
-static void store_bounds(const staging *batch) {
-    const slc_registry *registry = batch->registry;
-    const column bodies = batch->bodies, places = batch->places;
-    for (uint32_t i = 0, count = batch->count; i < count; i++) {
-        const uint32_t slot = (uint32_t)body_at(bodies, i).id;
-        slc_page *page = registry_page(registry, slot);
-        char *box = (char *)&page->boxes[page_index(slot)];
-        const u4 low = u4_load(element(places, i));
-        const u4 high = u4_load(element(places, i) + 2 * sizeof(float));
-        const u4 same =
-            u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
-        u4_store(box, low);
-        u4_store(box + 2 * sizeof(float), high);
-        note_moved(page, page_index(slot), u4_mask(same) != 0xF);
-    }
-}
-
-static void store_poses(const staging *batch) {
-    const slc_registry *registry = batch->registry;
-    const column bodies = batch->bodies, places = batch->places, rotations = batch->rotations;
-    for (uint32_t i = 0, count = batch->count; i < count; i++) {
-        const uint32_t slot = (uint32_t)body_at(bodies, i).id;
-        slc_page *page = registry_page(registry, slot);
-        slc_pose *pose = &page_extras(page)->placements[page_index(slot)].pose;
-        bool same = same_bits(&pose->position, element(places, i), sizeof pose->position);
-        memcpy(&pose->position, element(places, i), sizeof pose->position);
-        if (rotations.first) {
-            const slc_quat rotation = quat_or_identity(rotation_at(rotations, i));
-            same &= same_bits(&pose->rotation, &rotation, sizeof rotation);
-            pose->rotation = rotation;
+SLC_INLINE bool store_pose(const staging *batch, size_t i, slc_page *page, size_t index) {
+    slc_pose *pose = &page_extras(page)->placements[index].pose;
+    const slc_vec3 position = vector_at(batch->places, i);
+    uint32_t differs = (float_bits(position.x) ^ float_bits(pose->position.x)) |
+                       (float_bits(position.y) ^ float_bits(pose->position.y)) |
+                       (float_bits(position.z) ^ float_bits(pose->position.z));
+    pose->position = position;
+    if (batch->rotations.first) {
+        static const slc_quat identity = {0, 0, 0, 1};
+        u4 rotation = u4_load(element(batch->rotations, i));
+        /* A valid rotation with no part above a tenth is zero. */
+        if (SLC_UNLIKELY(u4_mask(f4_less_equal(f4_from_bits(u4_and(rotation, u4_splat(INT32_MAX))), f4_splat(0.1f))) == 0xF)) {
+            rotation = u4_load(&identity);
         }
-        note_moved(page, page_index(slot), !same);
+        differs |= u4_mask(u4_equal(rotation, u4_load(&pose->rotation))) ^ 0xF;
+        u4_store(&pose->rotation, rotation);
+    }
+    return differs != 0;
+}
+
+/* By value, so that the byte stores cannot be taken to change it. */
+SLC_INLINE void store_places(const staging batch, bool shaped) {
+    for (size_t i = 0; i < batch.count;) {
+        uint32_t slot = (uint32_t)body_at(batch.bodies, i).id, any_staged = 0;
+        slc_page *page = registry_page(batch.registry, slot);
+        for (const uint32_t first = slot - page_index(slot); slot - first < BOX_PAGE_SIZE;) {
+            const bool differs = (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
+            /* A body that had a displacement changes even if it stays where it is. */
+            const uint8_t staged = (page->staged[slot - first] | differs) != 0;
+            page->staged[slot - first] = staged;
+            any_staged |= staged;
+            if (++i == batch.count) {
+                break;
+            }
+            slot = (uint32_t)body_at(batch.bodies, i).id;
+        }
+        page_note_staged(page, any_staged);
     }
 }
 
@@ -203,7 +236,11 @@ static slc_result check_and_store(const staging *batch) {
     if (!make_room_for_displacements(batch)) {
         return result_out_of_memory();
     }
-    (batch->shaped ? store_poses : store_bounds)(batch);
+    if (batch->shaped) {
+ store_places(*batch, true);
+} else {
+ store_places(*batch, false);
+}
     store_displacements(batch);
     return result_ok();
 }

@@ -93,6 +93,7 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
     if (staged_pages && placements->count) {
         placements->latest = frame->serial;
     }
+    state->had_changes = engine->pending != 0;
     engine->pending |= staged_pages ? CHANGE_MOVED : 0u;
     plan->task_count = tasks_for(pages_of(frame), placements->count ? 1 : 8, engine->thread_count);
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
@@ -155,11 +156,12 @@ static void take_page(const slc_engine *engine, uint32_t page_number, slc_change
     slc_page *page = page_at(engine, page_number);
     const slc_page_extras *extras = page_extras(page);
     const bool any_staged = page_any_staged(page) & STAGED_MOVED;
+    const bool had_changes = engine->step.bounds.had_changes;
     const index_range slots = slots_of_page(frame, page_number);
     for (uint32_t first = slots.first; first < slots.end; first += SLOT_BLOCK) {
         const uint8_t *staged = &page->staged[page_index(first)];
         slc_block_marks marks = {.staged = any_staged ? bytes_with_any(staged, STAGED_MOVED) : 0};
-        marks.changed = marks.staged | bytes_with_any(&engine->changes[first], 0xFF);
+        marks.changed = marks.staged | (had_changes ? bytes_with_any(&engine->changes[first], 0xFF) : 0);
         if (marks.staged) {
             merge_staged(&engine->changes[first], staged);
         }

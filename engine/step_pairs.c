@@ -131,87 +131,97 @@ slc_result slc_order_plan(slc_engine *engine, slc_phase_plan *plan) {
 typedef struct merger {
     const slc_pair *last_pairs;
     const uint8_t *changes;
-    const uint32_t *generations;
     slc_pair *pairs;
-    uint32_t *origins, *began, *ended;
-    uint32_t slot_bits, last, count;
+    uint32_t *origins; /* may be null */
+    uint64_t *keys;    /* those that began are gathered at the front */
+    uint32_t *began, *ended;
+    uint32_t slot_bits;
+    size_t next_key, key_count, last, last_end, count, began_count, ended_count;
 } merger;
 
-SLC_INLINE uint64_t key_of(const merger *merge, const slc_pair *pair) {
-    return (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
-}
-
-SLC_INLINE void emit(merger *merge, slc_pair pair, uint32_t origin) {
-    if (merge->origins) {
-        merge->origins[merge->count] = origin;
-    }
-    merge->pairs[merge->count++] = pair;
-}
-
-/* For a last pair that the search did not find. */
-SLC_INLINE void carry_or_end(merger *merge) {
+/* Takes the lesser of the next key and the next last pair, or both if they are one pair. It has no
+ * branch, since nothing predicts which pairs end: it writes every output, and moves past those that
+ * count. A pair that began gets its handles afterwards. */
+SLC_INLINE void merge_one(merger *merge, bool can_carry, bool any_replaced) {
     const slc_pair *pair = &merge->last_pairs[merge->last];
-    if (changes_of(merge->changes, pair)) {
-        *merge->ended++ = merge->last;
-    } else {
-        emit(merge, *pair, merge->last);
+    const uint64_t last_key = (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
+    const uint64_t key = merge->keys[merge->next_key];
+    const uint32_t changes = can_carry || any_replaced ? changes_of(merge->changes, pair) : 0;
+    const size_t takes_last = last_key <= key;
+    const size_t takes_key = key + (any_replaced ? (changes & CHANGE_REPLACED) != 0 : 0) <= last_key;
+    const size_t carries = can_carry ? takes_last & (changes == 0) : 0;
+    merge->pairs[merge->count] = *pair;
+    if (merge->origins) {
+        merge->origins[merge->count] = (uint32_t)merge->last;
     }
-    merge->last++;
+    merge->keys[merge->began_count] = key;
+    merge->began[merge->began_count] = (uint32_t)merge->count;
+    merge->ended[merge->ended_count] = (uint32_t)merge->last;
+    merge->began_count += 1 - takes_last;
+    merge->ended_count += 1 - (takes_key | carries);
+    merge->count += takes_key | carries;
+    merge->next_key += takes_key;
+    merge->last += takes_last;
 }
 
-/* Its generations are looked up afterwards, where a cache miss holds up no branch. */
-SLC_INLINE void begin_pair(merger *merge, uint64_t key) {
-    const uint64_t a = key >> merge->slot_bits, b = key - (a << merge->slot_bits);
-    SLC_PREFETCH(&merge->generations[b]);
-    *merge->began++ = merge->count;
-    emit(merge, (slc_pair){{a}, {b}}, SLC_NO_INDEX);
-}
-
-SLC_INLINE void merge_keys(merger *merge, const uint64_t *keys, uint32_t key_count,
-                           uint32_t last_end, bool any_replaced) {
-    uint32_t next = 0;
-    while (next < key_count && merge->last < last_end) {
+SLC_INLINE void merge_all(merger *merge, bool can_carry, bool any_replaced) {
+    while (merge->next_key < merge->key_count && merge->last < merge->last_end) {
+        merge_one(merge, can_carry, any_replaced);
+    }
+    for (; merge->next_key < merge->key_count; merge->next_key++) {
+        merge->keys[merge->began_count] = merge->keys[merge->next_key];
+        merge->began[merge->began_count++] = (uint32_t)merge->count++;
+    }
+    for (; merge->last < merge->last_end; merge->last++) {
         const slc_pair *pair = &merge->last_pairs[merge->last];
-        const uint64_t last_key = key_of(merge, pair);
-        if (last_key == keys[next] &&
-            !(any_replaced && changes_of(merge->changes, pair) & CHANGE_REPLACED)) {
-            emit(merge, *pair, merge->last++);
-            next++;
-        } else if (last_key <= keys[next]) {
-            carry_or_end(merge);
-        } else {
-            begin_pair(merge, keys[next++]);
+        if (!can_carry || changes_of(merge->changes, pair)) {
+            merge->ended[merge->ended_count++] = (uint32_t)merge->last;
+            continue;
         }
-    }
-    while (next < key_count) {
-        begin_pair(merge, keys[next++]);
-    }
-    while (merge->last < last_end) {
-        carry_or_end(merge);
+        if (merge->origins) {
+            merge->origins[merge->count] = (uint32_t)merge->last;
+        }
+        merge->pairs[merge->count++] = *pair;
     }
 }
 
-static void merge_range(const slc_engine *engine, slc_pair_range *range, const uint64_t *keys) {
+static void name_new_pairs(const merger *merge, const uint32_t *generations) {
+    const uint32_t slot_bits = merge->slot_bits, slot_mask = (1u << slot_bits) - 1;
+    slc_pair *pairs = merge->pairs;
+    for (size_t i = 0, count = merge->began_count; i < count; i++) {
+        const uint32_t a = (uint32_t)(merge->keys[i] >> slot_bits), b = (uint32_t)merge->keys[i] & slot_mask;
+        pairs[merge->began[i]] = (slc_pair){handle_of(a, generations[a]), handle_of(b, generations[b])};
+    }
+    for (size_t i = 0; merge->origins && i < merge->began_count; i++) {
+        merge->origins[merge->began[i]] = SLC_NO_INDEX;
+    }
+}
+
+static void merge_range(const slc_engine *engine, slc_pair_range *range, uint64_t *keys) {
     const slc_pairs_state *state = &engine->step.pairs;
-    uint32_t *began = state->began_pairs + range->found_before;
-    uint32_t *ended = state->ended_pairs + range->last.first;
     merger merge = {.last_pairs = engine->results.last_pairs,
                     .changes = engine->changes,
-                    .generations = frame_generations(engine->results.frame),
                     .pairs = state->next,
                     .origins = engine->results.origins ? state->origins : NULL,
-                    .began = began,
-                    .ended = ended,
+                    .keys = keys,
+                    .began = state->began_pairs + range->found_before,
+                    .ended = state->ended_pairs + range->last.first,
                     .slot_bits = engine->step.search.buffer.slot_bits,
+                    .key_count = range->found,
                     .last = range->last.first,
+                    .last_end = range->last.end,
                     .count = range->pairs_before};
-    merge_keys(&merge, keys, range->found, range->last.end, engine->pending & CHANGE_REPLACED);
-    for (const uint32_t *index = began; index < merge.began; index++) {
-        const uint32_t a = (uint32_t)merge.pairs[*index].a.id, b = (uint32_t)merge.pairs[*index].b.id;
-        merge.pairs[*index] = (slc_pair){handle_of(a, merge.generations[a]), handle_of(b, merge.generations[b])};
+    if (range->carried) {
+        merge_all(&merge, true, true);
+    } else if (engine->pending & CHANGE_REPLACED) {
+        merge_all(&merge, false, true);
+    } else {
+        merge_all(&merge, false, false);
     }
-    range->began = (uint32_t)(merge.began - began);
-    range->ended = (uint32_t)(merge.ended - ended);
+    const merger merged = merge;
+    name_new_pairs(&merged, frame_generations(engine->results.frame));
+    range->began = (uint32_t)merge.began_count;
+    range->ended = (uint32_t)merge.ended_count;
 }
 
 void slc_order_run(slc_engine *engine, uint32_t task) {

@@ -54,10 +54,11 @@ static bool plan_activity(slc_engine *engine, uint32_t *with_unchanged) {
     return true;
 }
 
-/* Stage 1. */
-static void plan_partners(slc_engine *engine, uint32_t with_unchanged) {
+/* Stage 1. Returns whether the search will find every pair, changed or not. */
+static bool plan_partners(slc_engine *engine, uint32_t with_unchanged) {
     slc_search_state *state = &engine->step.search;
     const slc_frame *frame = engine->results.frame;
+    bool finds_all = true;
     engine->step.pairs.can_carry = false;
     for (uint32_t trees = frame->filled_trees; trees; trees &= trees - 1) {
         const uint32_t a = lowest_bit(trees);
@@ -65,13 +66,15 @@ static void plan_partners(slc_engine *engine, uint32_t with_unchanged) {
         for (uint32_t others = trees; others; others &= others - 1) {
             const uint32_t b = lowest_bit(others);
             const bool meet = trees_meet(frame->trees[a], frame->trees[b]);
-            const bool active = state->activities[a].kind || state->activities[b].kind;
-            state->partners[a] |= (uint32_t)(meet && active) << b;
+            const uint32_t activity = max_u32(state->activities[a].kind, state->activities[b].kind);
+            state->partners[a] |= (uint32_t)(meet && activity != ACTIVITY_NONE) << b;
+            finds_all &= !meet || activity == ACTIVITY_ALL;
             engine->step.pairs.can_carry |= meet && with_unchanged >> a & with_unchanged >> b & 1;
             engine->counters.tree.in++;
             engine->counters.tree.rejected += !meet;
         }
     }
+    return finds_all;
 }
 
 static bool has_instance_filters(const slc_engine *engine) {
@@ -132,9 +135,13 @@ slc_result slc_search_plan(slc_engine *engine, slc_phase_plan *plan) {
     if (!plan_activity(engine, &with_unchanged)) {
         return result_out_of_memory();
     }
-    plan_partners(engine, with_unchanged);
     slc_draft_derive_words(&engine->draft);
     state->has_instance_filters = has_instance_filters(engine);
+    /* Finding an unchanged pair again gives what carrying it would, and costs less than telling it
+     * from the others. But a shift rounds boxes, and a group's callback may have changed its mind. */
+    if (plan_partners(engine, with_unchanged) && !state->has_instance_filters && !engine->was_shifted) {
+        state->has_unchanged = engine->step.pairs.can_carry = false;
+    }
     const uint32_t guess = min_u32((uint32_t)engine->counters.changed_bodies, MOST_PAIRS_GUESSED);
     return start_search(engine, plan, max_u32(engine->results.last_pair_count, guess));
 }

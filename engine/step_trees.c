@@ -121,8 +121,10 @@ static void refit_share(const slc_engine *engine, uint32_t task, uint32_t task_c
     for (uint32_t trees = state->refitting; trees; trees &= trees - 1) {
         const slc_tree *tree = engine->draft.frame->trees[lowest_bit(trees)];
         const index_range nodes = share_of(nodes_at(tree, state->level), task, task_count);
+        /* An old version with the same layout has the children already, which spares a read. */
+        const slc_tree *source = source_tree(engine, lowest_bit(trees));
         if (nodes.first < nodes.end) {
-            engine->kernels->refit(tree, source_tree(engine, lowest_bit(trees)), state->level,
+            engine->kernels->refit(tree, tree->layout == source->layout ? tree : source, state->level,
                                    nodes, registry_boxes(&engine->registry));
         }
     }

@@ -1,4 +1,5 @@
 /* The base module's algorithms, each against a plain one. */
+#include "base/bucket_sort.h"
 #include "base/byte_mask.h"
 #include "base/mirror.h"
 #include "base/radix_sort.h"
@@ -42,6 +43,21 @@ Test(base, the_radix_sort_is_stable_and_loses_nothing) {
             sum -= sorted[i];
         }
         cr_assert(rising && sum == 0, "round %u", round);
+    }
+}
+
+Test(base, the_bucket_sort_agrees_with_the_radix_sort_on_even_and_crowded_keys) {
+    static uint64_t keys[2][20000], spares[2][20000];
+    rng random = {4};
+    for (uint32_t round = 0; round < 300; round++) {
+        const uint32_t count = rng_below(&random, round % 9 ? 2500 : 20000), bits = 1 + round % 40;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t crowding = round % 2 ? rng_below(&random, bits) : 0;
+            keys[0][i] = keys[1][i] = rng_next(&random) >> (64 - bits + crowding) | 5ull << bits;
+        }
+        cr_assert(same_bits(slc_bucket_sort(keys[0], spares[0], count, bits),
+                            slc_radix_sort(keys[1], spares[1], count, 0, bits), count * sizeof(uint64_t)),
+                  "round %u", round);
     }
 }
 
