@@ -15,14 +15,14 @@
 #define LIST_SIZE 240u
 #define LIST_ROOM (LIST_SIZE + 16u)
 
-/* How many pairs ahead their nodes are fetched. */
-#define LOOKAHEAD 8u
+/* How many pairs ahead b's nodes are fetched. Those of a repeat, and mostly are in the cache. */
+#define LOOKAHEAD 16u
 
 /* Stands for a's level once its half of each pair is a leaf's lane, not a node. */
 #define AT_BODIES UINT32_MAX
 
 typedef struct pair_list {
-    uint32_t a[LIST_ROOM + LOOKAHEAD], b[LIST_ROOM + LOOKAHEAD];
+    uint32_t a[LIST_ROOM], b[LIST_ROOM + LOOKAHEAD];
     uint32_t count;
 } pair_list;
 
@@ -67,8 +67,10 @@ SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc
 SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_bodies,
                               uint32_t *hits) {
     size_t found = 0;
+    for (size_t i = 0; i < LOOKAHEAD; i++) {
+        prefetch_node(&levels.b[list->b[i]]);
+    }
     for (size_t i = 0, count = list->count; i < count; i++) {
-        prefetch_node(&levels.a[list->a[i + LOOKAHEAD] >> 2 * at_bodies]);
         prefetch_node(&levels.b[list->b[i + LOOKAHEAD]]);
         const slc_node *a = &levels.a[list->a[i] >> 2 * at_bodies], *b = &levels.b[list->b[i]];
         const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b)
@@ -80,7 +82,6 @@ SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_
 }
 
 SLC_NOINLINE static void find_hits(const level_pair *levels, pair_list *list, hit_list *found) {
-    memset(&list->a[list->count], 0, LOOKAHEAD * sizeof *list->a);
     memset(&list->b[list->count], 0, LOOKAHEAD * sizeof *list->b);
     found->count = levels->level_a == AT_BODIES ? test_list(*levels, list, true, found->hits)
                                                 : test_list(*levels, list, false, found->hits);
@@ -172,9 +173,12 @@ SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
                           activity_at(task->b.activity, levels->level_b), task->tests_words, 0};
     const bool filtered = task->tests_activity || task->tests_words;
     if (at_bodies) {
-        follow_hits(*levels, list, found, true, filtered ? &filter : NULL, next);
+        follow_hits(*levels, list, found, true, &filter, next);
     } else if (filtered) {
         follow_hits(*levels, list, found, false, &filter, next);
+    } else if (levels->level_b == 0) {
+        /* Most hits are here, so the levels are made constants. */
+        follow_hits((level_pair){levels->a, levels->b, 0, 0}, list, found, false, NULL, next);
     } else {
         follow_hits(*levels, list, found, false, NULL, next);
     }
