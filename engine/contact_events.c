@@ -3,6 +3,8 @@
 #include "base/result.h"
 #include "engine/contact_state.h"
 
+#define LOOKAHEAD 32u
+
 static void add_gate(slc_gate_count *sum, slc_gate_count part) {
     sum->in += part.in;
     sum->rejected += part.rejected;
@@ -72,15 +74,21 @@ slc_result slc_contact_events_plan(slc_engine *engine, slc_phase_plan *plan) {
     return result_ok();
 }
 
-/* Ends the contacts of a run of last pairs that are bounds pairs no more. */
-static uint32_t end_lost_pairs(const slc_engine *engine, index_range lost, uint32_t ended) {
-    const slc_contact_stage *stage = engine->contacts;
-    for (uint32_t i = lost.first; i < lost.end; i++) {
-        if (stage->current->records[i].flags & RECORD_REPORTED) {
-            stage->ended[ended++] = slc_step_describe_end(engine, engine->results.last_pairs[i]);
+/* The lost pairs' end events are the pair phase's own. Those of contacts are merged in by order. */
+typedef struct end_writer {
+    const slc_engine *engine;
+    index_range lost;
+    slc_end_event *next;
+} end_writer;
+
+static void end_lost_pairs(end_writer *ends, uint32_t before) {
+    const slc_engine *engine = ends->engine;
+    const uint32_t *lost = engine->results.lost;
+    for (; ends->lost.first < ends->lost.end && lost[ends->lost.first] < before; ends->lost.first++) {
+        if (engine->contacts->current->records[lost[ends->lost.first]].flags & RECORD_REPORTED) {
+            *ends->next++ = engine->step.pairs.ended[ends->lost.first];
         }
     }
-    return ended;
 }
 
 void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
@@ -89,18 +97,14 @@ void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
     const contact_record *records = stage->next->records, *last_records = stage->current->records;
     const uint64_t *user_data = frame_user_data(engine->results.frame);
     const slc_pair *pairs = engine->results.pairs;
-    uint32_t contacts = task->first_contact, began = task->first_began, ended = task->first_ended;
-    uint32_t last = task->last_pairs.first;
+    uint32_t contacts = task->first_contact, began = task->first_began;
+    end_writer ends = {engine, task->lost, task->tally.ended ? stage->ended + task->first_ended : NULL};
 
     for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
         const contact_record *record = &records[i];
-        uint32_t origin = origin_of(task, i);
-        uint32_t last_flags = 0;
-        if (origin != SLC_NO_INDEX) {
-            ended = end_lost_pairs(engine, (index_range){last, origin}, ended);
-            last = origin + 1;
-            last_flags = last_records[origin].flags;
-        }
+        const uint32_t origin = origin_of(task, i);
+        const uint32_t last_flags = origin == SLC_NO_INDEX ? 0 : last_records[origin].flags;
+        SLC_PREFETCH(&user_data[slc_body_get_slot(pairs[min_u32(i + LOOKAHEAD, task->pairs.end - 1)].b)]);
         if (record->manifold_count == 0 && !(last_flags & RECORD_REPORTED)) {
             continue;
         }
@@ -119,9 +123,10 @@ void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
             stage->began[began++] = (slc_begin_event){a, b, data_a, data_b};
         } else if (last_flags & ~record->flags & RECORD_REPORTED) {
             bool filtered = record->flags & RECORD_FILTERED;
-            stage->ended[ended++] = (slc_end_event){
+            end_lost_pairs(&ends, origin);
+            *ends.next++ = (slc_end_event){
                 a, b, data_a, data_b, filtered ? SLC_END_FILTERED : SLC_END_SEPARATED};
         }
     }
-    end_lost_pairs(engine, (index_range){last, task->last_pairs.end}, ended);
+    end_lost_pairs(&ends, UINT32_MAX);
 }

@@ -2,8 +2,7 @@
  * change, and takes the others through stage 4 and into a window. */
 #include "engine/contact_worker.h"
 
-/* How many pairs ahead the bodies' columns are fetched. Their shapes follow at half that. */
-#define LOOKAHEAD 16u
+#define MANIFOLD_LOOKAHEAD 4u
 
 static const contact_record no_record;
 
@@ -16,25 +15,14 @@ static void remove_links(const contact_worker *worker, slc_pair bodies,
     }
 }
 
-static void drop_pairs(contact_worker *worker, index_range lost) {
-    for (uint32_t i = lost.first; i < lost.end; i++) {
-        const contact_record *last = &worker->stage->current->records[i];
-        worker->tally.ended += (last->flags & RECORD_REPORTED) != 0;
-        remove_links(worker, worker->engine->results.last_pairs[i], last);
-    }
-}
-
 /* Before any other callback, so that a slot's old body is removed before its new one is added. */
 static void drop_lost_pairs(contact_worker *worker, const contact_task *task) {
-    uint32_t last = task->last_pairs.first;
-    for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
-        uint32_t origin = origin_of(task, i);
-        if (origin != SLC_NO_INDEX) {
-            drop_pairs(worker, (index_range){last, origin});
-            last = origin + 1;
-        }
+    for (uint32_t i = task->lost.first; i < task->lost.end; i++) {
+        const uint32_t index = worker->engine->results.lost[i];
+        const contact_record *last = &worker->stage->current->records[index];
+        worker->tally.ended += (last->flags & RECORD_REPORTED) != 0;
+        remove_links(worker, worker->engine->results.last_pairs[index], last);
     }
-    drop_pairs(worker, (index_range){last, task->last_pairs.end});
 }
 
 /* ---- Pairs that did not change ---- */
@@ -187,16 +175,37 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
 
 /* ---- The task ---- */
 
-static void prefetch_bodies(const contact_worker *worker, const slc_pair *far,
-                            const slc_pair *near) {
+/* A pair's bodies are two cache misses deep. So their columns are fetched two windows ahead, and
+ * their shapes one, a pair at a time between other work. */
+static void prefetch_bodies(const contact_worker *worker, const slc_pair *near) {
     const slc_frame *frame = worker->frame;
-    uint32_t slot = slc_body_get_slot(far->b);
+    const uint32_t slot = slc_body_get_slot(near[WINDOW_SIZE].b);
     SLC_PREFETCH(&frame_flags(frame)[slot]);
     SLC_PREFETCH(&frame_shapes(frame)[slot]);
     SLC_PREFETCH(&frame_placements(frame)[slot].pose.position);
     SLC_PREFETCH(&frame_placements(frame)[slot].pose.rotation.w);
     SLC_PREFETCH(frame_shapes(frame)[slc_body_get_slot(near->a)]);
     SLC_PREFETCH(frame_shapes(frame)[slc_body_get_slot(near->b)]);
+}
+
+static void prefetch_manifold(const contact_record *last) {
+    for (size_t at = 0; at < block_size(0, 1, SLC_MAX_MANIFOLD_POINTS); at += SLC_CACHE_LINE) {
+        SLC_PREFETCH((const void *)((uintptr_t)last->manifolds + at));
+    }
+}
+
+/* `next` is the first pair after the window. */
+static void close_window(contact_worker *worker, const contact_task *task, uint32_t next) {
+    open_pair *pairs = worker->scratch->pairs;
+    for (uint32_t i = 0; i < worker->pair_count && !slc_failed(worker->result); i++) {
+        if (next + i + WINDOW_SIZE < task->pairs.end) {
+            prefetch_bodies(worker, &worker->engine->results.pairs[next + i]);
+        }
+        if (i + MANIFOLD_LOOKAHEAD < worker->pair_count && pairs[i + MANIFOLD_LOOKAHEAD].last->manifolds) {
+            prefetch_manifold(pairs[i + MANIFOLD_LOOKAHEAD].last);
+        }
+        close_pair(worker, &pairs[i]);
+    }
 }
 
 /* Returns the first pair that did not fit. */
@@ -219,9 +228,6 @@ static uint32_t fill_window(contact_worker *worker, const contact_task *task, ui
             !(some_every_step && (flags[a] | flags[b]) & SLC_BODY_CALLBACKS_EVERY_STEP)) {
             carry_over(worker, &records[index], &last_records[origin]);
             continue;
-        }
-        if (index + LOOKAHEAD < task->pairs.end) {
-            prefetch_bodies(worker, bodies + LOOKAHEAD, bodies + LOOKAHEAD / 2);
         }
         open_pair *pair = &worker->scratch->pairs[worker->pair_count++];
         pair->bodies = *bodies;
@@ -248,9 +254,7 @@ void slc_contacts_run(slc_engine *engine, uint32_t task_index) {
          index < task->pairs.end && !slc_failed(worker.result);) {
         index = fill_window(&worker, task, index);
         slc_window_collide(&worker);
-        for (uint32_t i = 0; i < worker.pair_count && !slc_failed(worker.result); i++) {
-            close_pair(&worker, &worker.scratch->pairs[i]);
-        }
+        close_window(&worker, task, index);
     }
     task->tally = worker.tally;
     task->result = worker.result;

@@ -81,12 +81,25 @@ static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_co
            make_tasks(stage, heap, task_count);
 }
 
+static uint32_t lost_before(const slc_step_results *results, uint32_t last_pair) {
+    index_range within = {0, results->lost_count};
+    while (within.first < within.end) {
+        const uint32_t middle = within.first + (within.end - within.first) / 2;
+        if (results->lost[middle] < last_pair) {
+            within.first = middle + 1;
+        } else {
+            within.end = middle;
+        }
+    }
+    return within.first;
+}
+
 /* Each task also takes the last step's pairs that sort among its own. */
 static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_count) {
     const slc_step_results *results = &engine->results;
     slc_contact_stage *stage = engine->contacts;
     uint32_t last_count = array_length(stage->current->records);
-    uint32_t first = 0;
+    uint32_t first = 0, lost = 0;
     for (uint32_t i = 0; i < task_count; i++) {
         contact_task *task = &stage->tasks[i];
         task->pairs = share_of(pair_count, i, task_count);
@@ -98,6 +111,8 @@ static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_c
                                                             last_count, slot_key(next.a, next.b));
         }
         first = task->last_pairs.end;
+        task->lost = (index_range){lost, lost_before(results, first)};
+        lost = task->lost.end;
     }
     stage->task_count = task_count;
 }

@@ -10,6 +10,8 @@ _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged 
  */
 #define BODIES_PER_STAGED_FOR_COPY 4u
 
+#define SHAPE_LOOKAHEAD 24u
+
 static uint32_t pages_of(const slc_frame *frame) {
     return divide_up(frame->slot_count, BOX_PAGE_SIZE);
 }
@@ -118,6 +120,7 @@ static void place_block(const slc_engine *engine, slc_page *page, uint32_t first
         }
         slc_placement *placement = &extras->placements[index];
         if (flags & BODY_SHAPED) {
+            SLC_PREFETCH(frame_shapes(frame)[min_u32(slot + SHAPE_LOOKAHEAD, frame->slot_count - 1)]);
             const float margin = body_margin(flags, frame_traits(frame, slot), engine->margin);
             page->boxes[index] = slc_placement_box(placement, frame_shapes(frame)[slot], margin);
         } else if (flags & BODY_STRETCHED) {

@@ -250,9 +250,12 @@ slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
     }
     const uint32_t usual = engine->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
-        !array_reserve(heap, state->ended, max_u32(ended, usual))) {
+        !array_reserve(heap, state->ended, max_u32(ended, usual)) ||
+        !array_reserve(heap, state->lost, max_u32(ended, usual))) {
         return result_out_of_memory();
     }
+    engine->results.lost = state->lost;
+    engine->results.lost_count = ended;
     array_set_length(state->began, began);
     array_set_length(state->ended, ended);
     if (began || ended) {
@@ -313,6 +316,7 @@ static void write_events(const slc_engine *engine, const slc_pair_range *range) 
     for (size_t i = 0; i < begins.count; i++) {
         began[i] = read_event(begins, i);
     }
+    memcpy(state->lost + range->ended_before, ends.indices, ends.count * sizeof *ends.indices);
     const bool only_moves = engine->pending == CHANGE_MOVED;
     for (size_t i = 0; i < ends.count; i++) {
         const slc_begin_event event = read_event(ends, i);

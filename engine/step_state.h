@@ -78,7 +78,7 @@ typedef struct slc_pair_range {
 
 typedef struct slc_pairs_state {
     slc_pair *current, *next; /* arrays; a good step swaps them */
-    uint32_t *origins;        /* array */
+    uint32_t *origins, *lost; /* arrays */
     slc_begin_event *began;   /* arrays */
     slc_end_event *ended;
 

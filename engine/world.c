@@ -82,6 +82,7 @@ static void free_step_state(slc_engine *engine) {
     array_free(pairs, step->pairs.current);
     array_free(pairs, step->pairs.next);
     array_free(pairs, step->pairs.origins);
+    array_free(pairs, step->pairs.lost);
     array_free(pairs, step->pairs.began);
     array_free(pairs, step->pairs.ended);
 }
