@@ -11,7 +11,7 @@
 #define SLC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SLC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SLC_UNROLL _Pragma("GCC unroll 8")
-#define SLC_PREFETCH(address) __builtin_prefetch(address)
+#define SLC_PREFETCH(address) prefetch_line(address)
 
 /* To MinGW's gcc, `printf` means the old Windows dialect, which has no %zu. */
 #if defined(__MINGW32__) && !defined(__clang__)
@@ -30,6 +30,12 @@
 #define SLC_THREAD_SANITIZER 1
 #endif
 #endif
+
+/* Without the asm, gcc takes a function that only prefetches for one with no effect, and drops it. */
+SLC_INLINE void prefetch_line(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
 
 /* `bits` must not be zero. */
 static inline uint32_t lowest_bit(uint64_t bits) {
