@@ -87,8 +87,8 @@ struct slc_walk {
 
 /* The walks return false if `visit` ended them. Movers may widen the nodes meanwhile. */
 typedef struct slc_query_kernels {
-    /* The tree must not be empty. A cast goes roughly nearest first. */
-    bool (*walk)(slc_walk *walk, const slc_tree *tree);
+    /* `chosen` has a bit for each tree, none of them empty. A cast goes roughly nearest first. */
+    bool (*walk)(slc_walk *walk, slc_tree *const *trees, uint32_t chosen);
     /* Lanes 0 to `last_lane` of a flat list of leaves, whatever their words. */
     bool (*scan)(slc_walk *walk, const slc_node *leaves, uint32_t last_lane);
     /* Writes distinct slots to `sorted` in rising order. */

@@ -6,5 +6,5 @@
 
 #include "broadphase/query_kernel.h"
 
-const slc_query_kernels slc_query_kernels_avx2 = {walk_tree, scan_leaves, sort_slots};
+const slc_query_kernels slc_query_kernels_avx2 = {walk_trees, scan_leaves, sort_slots};
 #endif

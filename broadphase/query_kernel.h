@@ -3,7 +3,7 @@
  * A walk tests up to sixteen nodes of a level into one sheet before it looks at any result. So no
  * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded sheet
  * into slices by distance and takes the nearest first, so that a hit there spares it the rest. The
- * stack holds one sheet for each level. */
+ * stack holds at most two sheets for each level. */
 #ifndef SLUICE_BROADPHASE_QUERY_KERNEL_H
 #define SLUICE_BROADPHASE_QUERY_KERNEL_H
 
@@ -114,19 +114,25 @@ static bool descend_slices(const descent *down, uint32_t level, const slc_sheet 
 /* Walks the subtrees of the nodes of `level` whose indices are `chosen`: at least one. */
 SLC_INLINE bool descend(const descent *down, slc_probe_kind kind, descend_fn *again, uint32_t level,
                         const uint32_t *indices, uint64_t chosen) {
-    slc_sheet sheet;
+    slc_sheet sheets[2], *sheet = sheets;
     bool going = true;
     do {
         if (level == 0) {
-            uint64_t lanes = fill_sheet(down, kind, 0, true, indices, &chosen, &sheet).passing;
-            going = !lanes || down->walk->visit(down->walk, &sheet, lanes);
+            uint64_t lanes = fill_sheet(down, kind, 0, true, indices, &chosen, sheet).passing;
+            going = !lanes || down->walk->visit(down->walk, sheet, lanes);
             continue;
         }
-        filled_sheet filled = fill_sheet(down, kind, level, false, indices, &chosen, &sheet);
+        filled_sheet filled = fill_sheet(down, kind, level, false, indices, &chosen, sheet);
         if (kind == PROBE_CAST && count_lanes(filled.passing) > SLICE_LANES) {
-            going = descend_slices(down, level - 1, &sheet, filled);
+            going = descend_slices(down, level - 1, sheet, filled);
+        } else if (!chosen) {
+            /* Nothing is left of this level, so the next needs no call. */
+            indices = sheet->children;
+            chosen = filled.passing;
+            sheet = &sheets[sheet == sheets];
+            level--;
         } else if (filled.passing) {
-            going = again(down, level - 1, sheet.children, filled.passing);
+            going = again(down, level - 1, sheet->children, filled.passing);
         }
     } while (going && chosen);
     return going;
@@ -149,17 +155,18 @@ static bool descend_cast(const descent *down, uint32_t level, const uint32_t *in
     return descend(down, PROBE_CAST, descend_cast, level, indices, chosen);
 }
 
-static bool walk_tree(slc_walk *walk, const slc_tree *tree) {
+static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) {
+    const slc_probe_kind kind = walk->probe.kind;
+    descend_fn *const overlap = kind == PROBE_BOX ? descend_box : descend_volume;
     descent down;
     down.walk = walk;
-    down.tree = tree;
-    slc_probe_kind kind = walk->probe.kind;
     spread_probe(&down.lanes, &walk->probe, kind);
-    if (kind == PROBE_CAST) {
-        return descend_cast(&down, tree->height - 1, &tree->root, 1);
+    bool going = true;
+    for (; going && chosen; chosen &= chosen - 1) {
+        down.tree = trees[lowest_bit(chosen)];
+        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1, &down.tree->root, 1);
     }
-    return (kind == PROBE_BOX ? descend_box : descend_volume)(&down, tree->height - 1, &tree->root,
-                                                              1);
+    return going;
 }
 
 static bool scan_leaves(slc_walk *walk, const slc_node *leaves, uint32_t last_lane) {

@@ -3,4 +3,4 @@
 
 #include "broadphase/query_kernel.h"
 
-const slc_query_kernels slc_query_kernels_scalar = {walk_tree, scan_leaves, sort_slots};
+const slc_query_kernels slc_query_kernels_scalar = {walk_trees, scan_leaves, sort_slots};

@@ -3,6 +3,9 @@
 
 #include "base/simd.h"
 
+/* About how many it takes to fill a leaf and empty it. One that has gone leaves no wear behind. */
+#define EDITS_OF_A_LEAF 6u
+
 /* The contents of one lane. */
 typedef struct entry {
     slc_bounds box;
@@ -267,6 +270,7 @@ void slc_tree_remove(const slc_tree_editor *editor, uint32_t place) {
             refit_above(editor, level, index);
             break;
         }
+        tree->wear.edits -= min_u32(tree->wear.edits, level ? 0 : EDITS_OF_A_LEAF);
         place = tree_parents(tree, level)[index];
         set_link(editor, &tree->levels[level].parents, index,
                  NO_PARENT | tree->levels[level].first_free);

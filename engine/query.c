@@ -236,13 +236,14 @@ static void walk_view(slc_query_run *run, bool counting) {
         trees &= slc_query_allowed_trees(run->filter);
     }
     run->in_recent = false;
-    for (; trees && !run->ended; trees &= trees - 1) {
+    if (!counting && !run->ended) {
+        run->kernels->walk(&run->walk, view->frame->trees, trees);
+    }
+    for (; counting && trees && !run->ended; trees &= trees - 1) {
         uint32_t tree = lowest_bit(trees);
         tally before = tally_since(run, (tally){0});
-        run->kernels->walk(&run->walk, view->frame->trees[tree]);
-        if (counting) {
-            add_counts(&run->scope->engine->tree_query_counters[tree], tally_since(run, before));
-        }
+        run->kernels->walk(&run->walk, view->frame->trees, 1u << tree);
+        add_counts(&run->scope->engine->tree_query_counters[tree], tally_since(run, before));
     }
     if (view->edition && !run->ended) {
         run->in_recent = true;

@@ -247,17 +247,23 @@ static bool test_part(const slc_shape_part *part, void *context) {
 
 static void test_shape(slc_query_run *run, slc_query_body *body) {
     const slc_probe *probe = &run->walk.probe;
-    const slc_query_candidate whole = body->candidate;
+    slc_query_candidate *candidate = &body->candidate;
     const slc_shape_part root = {
-        .shape = whole.shape, .pose = *ref_pose(run->view, body->ref), .words = whole.words};
-    shape_meeting meeting = {.run = run, .body = body, .named = body->named};
+        .shape = candidate->shape, .pose = *ref_pose(run->view, body->ref), .words = candidate->words};
+    /* Field by field, since only a compound needs the search. */
+    shape_meeting meeting;
+    meeting.run = run;
+    meeting.body = body;
+    meeting.named = body->named;
     if (shape_is_compound(root.shape)) {
         meeting.search = run->is_cast ? slc_part_search_along(probe->bounds, probe->direction,
                                                               search_length(run))
                                       : slc_part_search_in(probe->bounds);
     }
     test_part(&root, &meeting);
-    body->candidate = whole;
+    candidate->shape = root.shape;
+    candidate->sub_shape = 0;
+    candidate->words = root.words;
 }
 
 static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const slc_bounds *bounds) {

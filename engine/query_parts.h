@@ -2,6 +2,7 @@
 #ifndef SLUICE_ENGINE_QUERY_PARTS_H
 #define SLUICE_ENGINE_QUERY_PARTS_H
 
+#include "base/compiler.h"
 #include "base/maths.h"
 #include "narrowphase_stub/shape.h"
 
@@ -42,6 +43,7 @@ static inline slc_vec3 cast_direction(slc_vec3 direction, float *length) {
     double size = sqrt(x * x + y * y + z * z), scale = 1 / size;
     const double parts[3] = {x * scale, y * scale, z * scale};
     float unit[3];
+    SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
         unit[axis] = fabs(parts[axis]) < 0x1p-80 ? 0 : (float)parts[axis];
     }

@@ -139,14 +139,15 @@ static bool finish_refit(slc_engine *engine, uint32_t index) {
     slc_tree *tree = engine->draft.frame->trees[index];
     tree->layout = source_tree(engine, index)->layout;
     engine->tree_counters[index].refits++;
-    slc_wear_measure(tree);
-    if (slc_wear_is_ruinous(tree)) {
-        engine->step.trees.rebuilding |= 1u << index;
-        return true;
-    }
     slc_body_list_clear(&engine->draft.edits[index].moves);
     refresh_arrivals(engine, index);
-    return slc_draft_edit_tree(engine, index);
+    if (!slc_draft_edit_tree(engine, index)) {
+        return false;
+    }
+    /* Only now: until the edits, a reused slot's old leaf held its new body's box. */
+    slc_wear_measure(tree);
+    engine->step.trees.rebuilding |= (uint32_t)slc_wear_is_ruinous(tree) << index;
+    return true;
 }
 
 /* One round for each level that is worth sharing. The few nodes above are done here. */
