@@ -57,7 +57,8 @@ uint64_t *slc_bucket_sort(uint64_t *keys, uint64_t *spare, uint32_t count, uint3
     if (count < CROWD || count > MOST_KEYS) {
         return slc_radix_sort(keys, spare, count, 0, bit_count);
     }
-    const uint32_t width = min_u32(min_u32(bit_width(count - count / 4), MOST_BUCKET_BITS), bit_count);
+    const uint32_t width =
+        min_u32(min_u32(bit_width(count - count / 4), MOST_BUCKET_BITS), bit_count);
     const uint32_t shift = bit_count - width;
     const size_t mask = (1u << width) - 1;
     uint32_t cursors[1u << MOST_BUCKET_BITS], total = 0, sizes = 0;

@@ -31,7 +31,8 @@
 #endif
 #endif
 
-/* Without the asm, gcc takes a function that only prefetches for one with no effect, and drops it. */
+/* Without the asm, gcc takes a function that only prefetches for one with no effect, and drops it.
+ */
 SLC_INLINE void prefetch_line(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile("");

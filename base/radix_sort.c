@@ -63,7 +63,8 @@ uint64_t *slc_radix_sort(uint64_t *items, uint64_t *spare, uint32_t count, uint3
     }
     while (bit_count > 0) {
         const uint32_t passes = divide_up(bit_count, min_u32(bit_width(count), WIDEST_DIGIT));
-        const uint32_t width = divide_up(bit_count, passes), digits = min_u32(passes, DIGITS_AT_ONCE);
+        const uint32_t width = divide_up(bit_count, passes),
+                       digits = min_u32(passes, DIGITS_AT_ONCE);
         const uint64_t key_mask = UINT64_MAX >> (64 - bit_count);
         digit_counts starts[DIGITS_AT_ONCE];
         if (digits == DIGITS_AT_ONCE) {

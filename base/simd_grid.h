@@ -55,8 +55,9 @@ SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows
                           uint32_t *to_columns) {
     const __m256i row_of = _mm256_srlv_epi32(_mm256_set1_epi32((int)codes),
                                              _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
-    _mm256_storeu_ps((void *)to_rows,
-                     _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(rows)), row_of));
+    _mm256_storeu_ps(
+        (void *)to_rows,
+        _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(rows)), row_of));
     _mm256_storeu_ps((void *)to_columns,
                      _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(columns)),
                                           _mm256_srli_epi32(row_of, 2)));

@@ -101,7 +101,8 @@ bool slc_pair_writer_flush(slc_pair_writer *writer) {
     return end <= buffer->limit;
 }
 
-bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b, uint32_t count) {
+bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b,
+                         uint32_t count) {
     const uint32_t slot_bits = writer->buffer->slot_bits;
     while (count > 0) {
         uint32_t taken = min_u32(count, PAIR_BLOCK_SIZE - writer->count);
@@ -135,8 +136,8 @@ void slc_pair_buffer_count_ranges(const slc_pair_buffer *buffer, uint32_t *count
     }
 }
 
-uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
-                                           uint64_t *area, uint64_t *spare) {
+uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range, uint64_t *area,
+                                     uint64_t *spare) {
     uint32_t count = 0;
     for (uint32_t block = 0; block < block_count_of(buffer); block++) {
         const uint32_t *starts = starts_of(buffer, block) + range;

@@ -41,14 +41,15 @@ typedef struct slc_pair_writer {
 } slc_pair_writer;
 
 /* Both return false once the buffer's count is past its limit. */
-bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b, uint32_t count);
+bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint32_t *b,
+                         uint32_t count);
 bool slc_pair_writer_flush(slc_pair_writer *writer);
 
 /* Writes how many pairs each range has. */
 void slc_pair_buffer_count_ranges(const slc_pair_buffer *buffer, uint32_t *counts);
 
 /* Returns a range's keys in order, in one of two areas that each have room for them all. */
-uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range,
-                                           uint64_t *area, uint64_t *spare);
+uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range, uint64_t *area,
+                                     uint64_t *spare);
 
 #endif

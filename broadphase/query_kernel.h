@@ -164,7 +164,8 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
     bool going = true;
     for (; going && chosen; chosen &= chosen - 1) {
         down.tree = trees[lowest_bit(chosen)];
-        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1, &down.tree->root, 1);
+        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1,
+                                                              &down.tree->root, 1);
     }
     return going;
 }

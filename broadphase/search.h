@@ -19,7 +19,7 @@ typedef struct slc_search_counts {
 
 /* One task's share of the search of two trees, or of one tree against itself. */
 struct slc_search_task {
-    slc_searched_tree a, b; /* `a` is not the taller */
+    slc_searched_tree a, b;           /* `a` is not the taller */
     bool tests_activity, tests_words; /* false if every pair of lanes would pass */
     /* From this level of `b` upwards, only the nodes in `owned` are this task's. */
     uint32_t shared_from;

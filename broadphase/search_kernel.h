@@ -58,8 +58,10 @@ SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc
     u4 passing = u4_splat(UINT32_MAX);
     SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
-        passing = u4_and(passing, f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(node->max[axis])));
-        passing = u4_and(passing, f4_less_equal(f4_load(node->min[axis]), f4_splat(leaf->max[axis][lane])));
+        passing = u4_and(passing,
+                         f4_less_equal(f4_splat(leaf->min[axis][lane]), f4_load(node->max[axis])));
+        passing = u4_and(passing,
+                         f4_less_equal(f4_load(node->min[axis]), f4_splat(leaf->max[axis][lane])));
     }
     return u4_mask(passing);
 }
@@ -124,8 +126,9 @@ SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t ind
                         ? u4_add(u4_splat(place_of(index_a, 0)), u4_load(lane_numbers))
                         : u4_load(a->child);
     /* The upper eight lanes are the lower eight, two columns on. */
-    uint64_t codes = table->survivors[mask & 0xFF] | (uint64_t)(table->survivors[mask >> 8] | 0x88888888u)
-                                                         << 4 * table->survivor_counts[mask & 0xFF];
+    uint64_t codes =
+        table->survivors[mask & 0xFF] | (uint64_t)(table->survivors[mask >> 8] | 0x88888888u)
+                                            << 4 * table->survivor_counts[mask & 0xFF];
     const size_t end = count + count_lanes(mask);
     do {
         grid_pick((uint32_t)codes, rows, u4_load(b->child), &next->a[count], &next->b[count]);
@@ -144,7 +147,8 @@ SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_
                 active_lanes(filter->b, index_b);
     }
     if (filter && filter->tests_words) {
-        const u4 shared = u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
+        const u4 shared =
+            u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
         mask = refuse(filter, mask, u4_mask(u4_equal(shared, u4_splat(0))));
     }
     grid_pick(slc_search_table.column_survivors[mask],
@@ -158,8 +162,8 @@ SLC_INLINE void follow_hits(level_pair levels, const pair_list *list, hit_list *
     size_t count = 0, done = found->done;
     for (const size_t end = found->count; done < end && count < LIST_SIZE; done++) {
         const uint32_t hit = found->hits[done];
-        count = (at_bodies ? follow_body : follow_nodes)(levels, list->a[hit >> 16], list->b[hit >> 16],
-                                                         hit & 0xFFFF, filter, next, count);
+        count = (at_bodies ? follow_body : follow_nodes)(
+            levels, list->a[hit >> 16], list->b[hit >> 16], hit & 0xFFFF, filter, next, count);
     }
     found->done = (uint32_t)done;
     next->count = (uint32_t)count;

@@ -84,7 +84,8 @@ typedef struct end_writer {
 static void end_lost_pairs(end_writer *ends, uint32_t before) {
     const slc_engine *engine = ends->engine;
     const uint32_t *lost = engine->results.lost;
-    for (; ends->lost.first < ends->lost.end && lost[ends->lost.first] < before; ends->lost.first++) {
+    for (; ends->lost.first < ends->lost.end && lost[ends->lost.first] < before;
+         ends->lost.first++) {
         if (engine->contacts->current->records[lost[ends->lost.first]].flags & RECORD_REPORTED) {
             *ends->next++ = engine->step.pairs.ended[ends->lost.first];
         }
@@ -98,13 +99,15 @@ void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
     const uint64_t *user_data = frame_user_data(engine->results.frame);
     const slc_pair *pairs = engine->results.pairs;
     uint32_t contacts = task->first_contact, began = task->first_began;
-    end_writer ends = {engine, task->lost, task->tally.ended ? stage->ended + task->first_ended : NULL};
+    end_writer ends = {engine, task->lost,
+                       task->tally.ended ? stage->ended + task->first_ended : NULL};
 
     for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
         const contact_record *record = &records[i];
         const uint32_t origin = origin_of(task, i);
         const uint32_t last_flags = origin == SLC_NO_INDEX ? 0 : last_records[origin].flags;
-        SLC_PREFETCH(&user_data[slc_body_get_slot(pairs[min_u32(i + LOOKAHEAD, task->pairs.end - 1)].b)]);
+        SLC_PREFETCH(
+            &user_data[slc_body_get_slot(pairs[min_u32(i + LOOKAHEAD, task->pairs.end - 1)].b)]);
         if (record->manifold_count == 0 && !(last_flags & RECORD_REPORTED)) {
             continue;
         }
@@ -124,8 +127,8 @@ void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
         } else if (last_flags & ~record->flags & RECORD_REPORTED) {
             bool filtered = record->flags & RECORD_FILTERED;
             end_lost_pairs(&ends, origin);
-            *ends.next++ = (slc_end_event){
-                a, b, data_a, data_b, filtered ? SLC_END_FILTERED : SLC_END_SEPARATED};
+            *ends.next++ = (slc_end_event){a, b, data_a, data_b,
+                                           filtered ? SLC_END_FILTERED : SLC_END_SEPARATED};
         }
     }
     end_lost_pairs(&ends, UINT32_MAX);

@@ -201,7 +201,8 @@ static void close_window(contact_worker *worker, const contact_task *task, uint3
         if (next + i + WINDOW_SIZE < task->pairs.end) {
             prefetch_bodies(worker, &worker->engine->results.pairs[next + i]);
         }
-        if (i + MANIFOLD_LOOKAHEAD < worker->pair_count && pairs[i + MANIFOLD_LOOKAHEAD].last->manifolds) {
+        if (i + MANIFOLD_LOOKAHEAD < worker->pair_count &&
+            pairs[i + MANIFOLD_LOOKAHEAD].last->manifolds) {
             prefetch_manifold(pairs[i + MANIFOLD_LOOKAHEAD].last);
         }
         close_pair(worker, &pairs[i]);

@@ -34,7 +34,7 @@ typedef struct contact_scratch contact_scratch;
 
 typedef struct contact_task {
     index_range pairs, last_pairs;
-    index_range lost; /* of the results' lost pairs, those among its last ones */
+    index_range lost;        /* of the results' lost pairs, those among its last ones */
     const uint32_t *origins; /* null in an idle step */
     contact_scratch *scratch;
     slc_result result;

@@ -102,10 +102,12 @@ typedef struct query_grid {
 } query_grid;
 
 static void lay_grid(query_grid *grid, const batch *work, index_range range) {
-    const uint32_t count = range.end - range.first, bits = min_u32(bit_width(count / 2), MOST_CELL_BITS);
+    const uint32_t count = range.end - range.first,
+                   bits = min_u32(bit_width(count / 2), MOST_CELL_BITS);
     slc_bounds extent = bounds_empty();
     for (uint32_t i = 0, samples = min_u32(count, SAMPLED_QUERIES); i < samples; i++) {
-        extent = bounds_include(extent, query_start(element_at(work, range.first + sample_index(i, count))));
+        extent = bounds_include(
+            extent, query_start(element_at(work, range.first + sample_index(i, count))));
     }
     const slc_vec3 size = v3_max(bounds_size(extent), v3_splat(1e-20f));
     float sides[3] = {size.x, size.y, size.z};

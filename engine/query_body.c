@@ -248,8 +248,9 @@ static bool test_part(const slc_shape_part *part, void *context) {
 static void test_shape(slc_query_run *run, slc_query_body *body) {
     const slc_probe *probe = &run->walk.probe;
     slc_query_candidate *candidate = &body->candidate;
-    const slc_shape_part root = {
-        .shape = candidate->shape, .pose = *ref_pose(run->view, body->ref), .words = candidate->words};
+    const slc_shape_part root = {.shape = candidate->shape,
+                                 .pose = *ref_pose(run->view, body->ref),
+                                 .words = candidate->words};
     /* Field by field, since only a compound needs the search. */
     shape_meeting meeting;
     meeting.run = run;

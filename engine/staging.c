@@ -58,7 +58,8 @@ static page_window window_at(const slc_registry *registry, uint32_t slot) {
     if (slot >= slot_count) {
         return (page_window){0};
     }
-    return (page_window){registry_page(registry, slot), first, min_u32(slot_count - first, BOX_PAGE_SIZE)};
+    return (page_window){registry_page(registry, slot), first,
+                         min_u32(slot_count - first, BOX_PAGE_SIZE)};
 }
 
 static bool bodies_are_valid(const staging *batch) {
@@ -88,7 +89,8 @@ static bool bounds_are_valid(column bounds, uint32_t count) {
     SLC_UNROLL
     for (size_t i = 0; i < count; i++) {
         const f4 low = f4_load(element(bounds, i));
-        const f4 high = f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
+        const f4 high =
+            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
         lowest = f4_min(lowest, low);
         highest = f4_max(highest, high);
         valid = u4_and(valid, f4_less_equal(low, high));
@@ -155,7 +157,8 @@ SLC_INLINE bool store_bounds(const staging *batch, size_t i, slc_page *page, siz
     char *box = (char *)&page->boxes[index];
     const u4 low = u4_load(element(batch->places, i));
     const u4 high = u4_load(element(batch->places, i) + 2 * sizeof(float));
-    const u4 same = u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
+    const u4 same =
+        u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
     u4_store(box, low);
     u4_store(box + 2 * sizeof(float), high);
     return u4_mask(same) != 0xF;
@@ -172,7 +175,8 @@ SLC_INLINE bool store_pose(const staging *batch, size_t i, slc_page *page, size_
         static const slc_quat identity = {0, 0, 0, 1};
         u4 rotation = u4_load(element(batch->rotations, i));
         /* A valid rotation with no part above a tenth is zero. */
-        if (SLC_UNLIKELY(u4_mask(f4_less_equal(f4_from_bits(u4_and(rotation, u4_splat(INT32_MAX))), f4_splat(0.1f))) == 0xF)) {
+        if (SLC_UNLIKELY(u4_mask(f4_less_equal(f4_from_bits(u4_and(rotation, u4_splat(INT32_MAX))),
+                                               f4_splat(0.1f))) == 0xF)) {
             rotation = u4_load(&identity);
         }
         differs |= u4_mask(u4_equal(rotation, u4_load(&pose->rotation))) ^ 0xF;
@@ -187,7 +191,8 @@ SLC_INLINE void store_places(const staging batch, bool shaped) {
         uint32_t slot = (uint32_t)body_at(batch.bodies, i).id, any_staged = 0;
         slc_page *page = registry_page(batch.registry, slot);
         for (const uint32_t first = slot - page_index(slot); slot - first < BOX_PAGE_SIZE;) {
-            const bool differs = (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
+            const bool differs =
+                (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
             /* A body that had a displacement changes even if it stays where it is. */
             const uint8_t staged = (page->staged[slot - first] | differs) != 0;
             page->staged[slot - first] = staged;
@@ -237,10 +242,10 @@ static slc_result check_and_store(const staging *batch) {
         return result_out_of_memory();
     }
     if (batch->shaped) {
- store_places(*batch, true);
-} else {
- store_places(*batch, false);
-}
+        store_places(*batch, true);
+    } else {
+        store_places(*batch, false);
+    }
     store_displacements(batch);
     return result_ok();
 }

@@ -120,7 +120,8 @@ static void place_block(const slc_engine *engine, slc_page *page, uint32_t first
         }
         slc_placement *placement = &extras->placements[index];
         if (flags & BODY_SHAPED) {
-            SLC_PREFETCH(frame_shapes(frame)[min_u32(slot + SHAPE_LOOKAHEAD, frame->slot_count - 1)]);
+            SLC_PREFETCH(
+                frame_shapes(frame)[min_u32(slot + SHAPE_LOOKAHEAD, frame->slot_count - 1)]);
             const float margin = body_margin(flags, frame_traits(frame, slot), engine->margin);
             page->boxes[index] = slc_placement_box(placement, frame_shapes(frame)[slot], margin);
         } else if (flags & BODY_STRETCHED) {
@@ -164,7 +165,8 @@ static void take_page(const slc_engine *engine, uint32_t page_number, slc_change
     for (uint32_t first = slots.first; first < slots.end; first += SLOT_BLOCK) {
         const uint8_t *staged = &page->staged[page_index(first)];
         slc_block_marks marks = {.staged = any_staged ? bytes_with_any(staged, STAGED_MOVED) : 0};
-        marks.changed = marks.staged | (had_changes ? bytes_with_any(&engine->changes[first], 0xFF) : 0);
+        marks.changed =
+            marks.staged | (had_changes ? bytes_with_any(&engine->changes[first], 0xFF) : 0);
         if (marks.staged) {
             merge_staged(&engine->changes[first], staged);
         }

@@ -144,11 +144,13 @@ typedef struct merger {
  * count. A pair that began gets its handles afterwards. */
 SLC_INLINE void merge_one(merger *merge, bool can_carry, bool any_replaced) {
     const slc_pair *pair = &merge->last_pairs[merge->last];
-    const uint64_t last_key = (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
+    const uint64_t last_key =
+        (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
     const uint64_t key = merge->keys[merge->next_key];
     const uint32_t changes = can_carry || any_replaced ? changes_of(merge->changes, pair) : 0;
     const size_t takes_last = last_key <= key;
-    const size_t takes_key = key + (any_replaced ? (changes & CHANGE_REPLACED) != 0 : 0) <= last_key;
+    const size_t takes_key =
+        key + (any_replaced ? (changes & CHANGE_REPLACED) != 0 : 0) <= last_key;
     const size_t carries = can_carry ? takes_last & (changes == 0) : 0;
     merge->pairs[merge->count] = *pair;
     if (merge->origins) {
@@ -189,8 +191,10 @@ static void name_new_pairs(const merger *merge, const uint32_t *generations) {
     const uint32_t slot_bits = merge->slot_bits, slot_mask = (1u << slot_bits) - 1;
     slc_pair *pairs = merge->pairs;
     for (size_t i = 0, count = merge->began_count; i < count; i++) {
-        const uint32_t a = (uint32_t)(merge->keys[i] >> slot_bits), b = (uint32_t)merge->keys[i] & slot_mask;
-        pairs[merge->began[i]] = (slc_pair){handle_of(a, generations[a]), handle_of(b, generations[b])};
+        const uint32_t a = (uint32_t)(merge->keys[i] >> slot_bits),
+                       b = (uint32_t)merge->keys[i] & slot_mask;
+        pairs[merge->began[i]] =
+            (slc_pair){handle_of(a, generations[a]), handle_of(b, generations[b])};
     }
     for (size_t i = 0; merge->origins && i < merge->began_count; i++) {
         merge->origins[merge->began[i]] = SLC_NO_INDEX;
@@ -309,8 +313,10 @@ SLC_INLINE slc_begin_event read_event(event_source from, size_t i) {
 static void write_events(const slc_engine *engine, const slc_pair_range *range) {
     const slc_pairs_state *state = &engine->step.pairs;
     const uint64_t *user_data = frame_user_data(engine->results.frame);
-    const event_source begins = {state->next, state->began_pairs + range->found_before, range->began, user_data};
-    const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended, user_data};
+    const event_source begins = {state->next, state->began_pairs + range->found_before,
+                                 range->began, user_data};
+    const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended,
+                               user_data};
     slc_begin_event *began = state->began + range->began_before;
     slc_end_event *ended = state->ended + range->ended_before;
     for (size_t i = 0; i < begins.count; i++) {
@@ -322,7 +328,8 @@ static void write_events(const slc_engine *engine, const slc_pair_range *range) 
         const slc_begin_event event = read_event(ends, i);
         const slc_pair pair = {event.a, event.b};
         ended[i] = only_moves || changes_of(engine->changes, &pair) == CHANGE_MOVED
-                       ? (slc_end_event){pair.a, pair.b, event.user_data_a, event.user_data_b, SLC_END_SEPARATED}
+                       ? (slc_end_event){pair.a, pair.b, event.user_data_a, event.user_data_b,
+                                         SLC_END_SEPARATED}
                        : slc_step_describe_end(engine, pair);
     }
 }

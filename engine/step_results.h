@@ -20,7 +20,8 @@ typedef struct slc_step_results {
     bool idle;              /* nothing changed: `pairs` is `last_pairs`, and `origins` is null */
     const slc_pair *pairs, *last_pairs;
     uint32_t pair_count, last_pair_count;
-    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null unless the frame has shaped bodies. */
+    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null unless the frame
+     * has shaped bodies. */
     const uint32_t *origins;
     const uint32_t *lost; /* the indices in `last_pairs` of those that ended, rising */
     uint32_t lost_count;

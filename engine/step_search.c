@@ -138,8 +138,10 @@ slc_result slc_search_plan(slc_engine *engine, slc_phase_plan *plan) {
     slc_draft_derive_words(&engine->draft);
     state->has_instance_filters = has_instance_filters(engine);
     /* Finding an unchanged pair again gives what carrying it would, and costs less than telling it
-     * from the others. But a shift rounds boxes, and a group's callback may have changed its mind. */
-    if (plan_partners(engine, with_unchanged) && !state->has_instance_filters && !engine->was_shifted) {
+     * from the others. But a shift rounds boxes, and a group's callback may have changed its mind.
+     */
+    if (plan_partners(engine, with_unchanged) && !state->has_instance_filters &&
+        !engine->was_shifted) {
         state->has_unchanged = engine->step.pairs.can_carry = false;
     }
     const uint32_t guess = min_u32((uint32_t)engine->counters.changed_bodies, MOST_PAIRS_GUESSED);

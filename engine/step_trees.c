@@ -124,8 +124,8 @@ static void refit_share(const slc_engine *engine, uint32_t task, uint32_t task_c
         /* An old version with the same layout has the children already, which spares a read. */
         const slc_tree *source = source_tree(engine, lowest_bit(trees));
         if (nodes.first < nodes.end) {
-            engine->kernels->refit(tree, tree->layout == source->layout ? tree : source, state->level,
-                                   nodes, registry_boxes(&engine->registry));
+            engine->kernels->refit(tree, tree->layout == source->layout ? tree : source,
+                                   state->level, nodes, registry_boxes(&engine->registry));
         }
     }
 }

@@ -91,8 +91,10 @@ static slc_bounds unclamped_bounds(const slc_shape *shape, const slc_pose *pose)
     }
     if (shape->type == SLC_SHAPE_SPHERE || pose_is_unrotated(pose)) {
         /* The same as its local bounds, but from the first cache line. */
-        const slc_bounds rounded = bounds_inflate(bounds_around(v3_splat(0), shape->half_size), shape->radius);
-        return bounds_translate(shape->type <= SLC_SHAPE_BOX ? rounded : shape->local_bounds, pose->position);
+        const slc_bounds rounded =
+            bounds_inflate(bounds_around(v3_splat(0), shape->half_size), shape->radius);
+        return bounds_translate(shape->type <= SLC_SHAPE_BOX ? rounded : shape->local_bounds,
+                                pose->position);
     }
     rigid_frame frame = frame_from_pose(pose);
     return slc_shape_rotated_bounds(shape, &frame);

@@ -56,7 +56,8 @@ Test(base, the_bucket_sort_agrees_with_the_radix_sort_on_even_and_crowded_keys) 
             keys[0][i] = keys[1][i] = rng_next(&random) >> (64 - bits + crowding) | 5ull << bits;
         }
         cr_assert(same_bits(slc_bucket_sort(keys[0], spares[0], count, bits),
-                            slc_radix_sort(keys[1], spares[1], count, 0, bits), count * sizeof(uint64_t)),
+                            slc_radix_sort(keys[1], spares[1], count, 0, bits),
+                            count * sizeof(uint64_t)),
                   "round %u", round);
     }
 }
