@@ -64,6 +64,12 @@ static inline float float_from_bits(uint32_t bits) {
     return value;
 }
 
+/* An integer that orders as the float does. */
+static inline uint32_t float_ordered_bits(float value) {
+    const uint32_t bits = float_bits(value);
+    return bits ^ ((0u - (bits >> 31)) | 0x80000000u);
+}
+
 /* Unlike ==, it tells 0 from -0. */
 static inline bool same_bits(const void *a, const void *b, size_t size) {
     return memcmp(a, b, size) == 0;

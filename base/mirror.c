@@ -52,10 +52,10 @@ bool slc_mirror_reserve(slc_mirror *mirror, slc_heap *heap, uint32_t capacity) {
 }
 
 bool slc_mirror_replace(slc_mirror *mirror, slc_heap *heap, uint32_t count, uint64_t serial) {
-    mirror_touch_all(mirror, serial);
     if (count > mirror->capacity) {
-        mirror->count = 0;
+        slc_mirror_free(mirror, heap);
     }
+    mirror_touch_all(mirror, serial);
     if (!slc_mirror_reserve(mirror, heap, count)) {
         return false;
     }

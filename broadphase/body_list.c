@@ -67,6 +67,7 @@ bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc des
     desc.input =
         (slc_build_input){list->ids, count, {list->pages}, list->classes, desc.input.words};
     desc.slots = list->slots;
+    desc.by_medians = true;
     return slc_build_now(desc);
 }
 

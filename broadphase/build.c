@@ -2,6 +2,7 @@
 #include "broadphase/build.h"
 
 #include "broadphase/grouping.h"
+#include "broadphase/median_split.h"
 #include "broadphase/wear.h"
 
 /* A bucket this size is sorted within the first-level cache and built within the second. */
@@ -53,7 +54,7 @@ static void plan_routes(slc_build *build) {
 
 static bool plan_encode(slc_build *build) {
     uint32_t count = build->desc.input.count;
-    bool bucketed = count >= 2 * BUCKET_SIZE;
+    bool bucketed = count >= 2 * BUCKET_SIZE && !build->desc.by_medians;
     uint32_t most_buckets = bucketed ? BUILD_MOST_BUCKETS : 1;
     build->bucket_count = bucketed ? min_u32(count / BUCKET_SIZE, BUILD_MOST_BUCKETS / 2) : 1;
     build->bucket_levels = bucketed ? BUILD_BUCKET_LEVELS : 1;
@@ -162,8 +163,12 @@ static void plan_order(slc_build *build) {
 static void order_bucket(const slc_build *build, uint32_t index) {
     slc_build_bucket *bucket = &build->buckets[index];
     uint8_t *gaps = gaps_of(build, index), *sizes = sizes_of(build, index);
-    slc_order_items(build->desc.kernels, build->coder, build->items + bucket->first,
-                    build->spare + bucket->first, bucket->count, gaps);
+    uint64_t *items = build->items + bucket->first, *spare = build->spare + bucket->first;
+    if (build->desc.by_medians) {
+        slc_order_by_medians(build->coder, items, spare, bucket->count, gaps);
+    } else {
+        slc_order_items(build->desc.kernels, build->coder, items, spare, bucket->count, gaps);
+    }
     uint32_t count = bucket->count;
     for (uint32_t level = 0; level < build->bucket_levels; level++) {
         count = bucket->node_counts[level] = slc_cut_nodes(gaps, count, true, sizes);

@@ -24,6 +24,7 @@ typedef struct slc_build_desc {
     const slc_kernels *kernels;
     uint64_t serial;
     uint32_t thread_count;
+    bool by_medians; /* a better tree, from one task at several times the cost */
     slc_build_input input;
     const uint32_t *slots; /* by id; null if the ids are the slots */
     slc_mirror *places;    /* by slot; may be null */

@@ -87,7 +87,7 @@ static slc_bounds bulk_of(const fringes *edges, uint32_t sample_count) {
 static void set_group_bits(slc_key_coder *coder, const uint32_t *words, float usual_size) {
     coder->usual_size = float_bits(usual_size);
     for (uint32_t step = 0; step < KEY_SIZE_STEPS; step++) {
-        uint32_t size_group = (uint32_t)(step >= 1) + (step >= 3) + (step >= 5);
+        uint32_t size_group = (uint32_t)(step >= 1) + (step >= 4) + (step >= 6);
         coder->size_bits[step] = words ? size_group << coder->morton_bits : 0;
     }
     for (uint32_t index = 0; index < CLASS_COUNT; index++) {

@@ -13,12 +13,6 @@ typedef struct planner {
     uint64_t *spare;
 } planner;
 
-/* An integer that orders as the float does. */
-static uint32_t ordered_bits(float value) {
-    uint32_t bits = float_bits(value);
-    return bits >> 31 ? ~bits : bits | 0x80000000u;
-}
-
 static void set_axis(slc_vec3 *v, uint32_t axis, float value) {
     float *parts[3] = {&v->x, &v->y, &v->z};
     *parts[axis] = value;
@@ -38,7 +32,8 @@ static void split(planner *plan, slc_bounds region, uint64_t *samples, uint32_t 
     uint32_t axis = v3_largest_axis(bounds_size(spread));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)samples[i];
-        samples[i] = (uint64_t)ordered_bits(v3_axis(plan->centres[index], axis)) << 32 | index;
+        samples[i] =
+            (uint64_t)float_ordered_bits(v3_axis(plan->centres[index], axis)) << 32 | index;
     }
     memmove(samples, slc_radix_sort(samples, plan->spare, count, 32, 32), count * sizeof *samples);
     uint32_t half = count / 2;

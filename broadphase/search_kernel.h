@@ -176,7 +176,10 @@ SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
     lane_filter filter = {activity_at(task->a.activity, at_bodies ? 0 : levels->level_a),
                           activity_at(task->b.activity, levels->level_b), task->tests_words, 0};
     const bool filtered = task->tests_activity || task->tests_words;
-    if (at_bodies) {
+    /* Against a tree with nothing active, only active bodies have come this far. */
+    if (at_bodies && !task->tests_words && task->b.activity->kind != ACTIVITY_SOME) {
+        follow_hits(*levels, list, found, true, NULL, next);
+    } else if (at_bodies) {
         follow_hits(*levels, list, found, true, &filter, next);
     } else if (filtered) {
         follow_hits(*levels, list, found, false, &filter, next);

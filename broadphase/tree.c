@@ -46,12 +46,8 @@ bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from) {
 
 /* Serial zero syncs the nodes too. */
 static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial) {
-    if (to->layout != from->layout) {
-        to->layout = LAYOUT_UNKNOWN;
-        if (!slc_tree_reserve_like(to, heap, from)) {
-            return false;
-        }
-    }
+    const bool reshaped = to->layout != from->layout;
+    to->layout = reshaped ? LAYOUT_UNKNOWN : to->layout;
     for (uint32_t index = 0; index < from->height; index++) {
         slc_level *level = &to->levels[index];
         const slc_level *source = &from->levels[index];
@@ -66,7 +62,7 @@ static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint
     to->root = from->root;
     to->body_count = from->body_count;
     to->wear = from->wear;
-    return true;
+    return !reshaped || slc_tree_reserve_like(to, heap, from);
 }
 
 bool slc_tree_sync(slc_tree *to, slc_heap *heap, const slc_tree *from) {

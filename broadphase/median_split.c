@@ -1,0 +1,103 @@
+/* Each node's bodies are shared equally among as few children as can hold them. The gap after a
+ * body is the level of the node that ends there, so cutting at the gaps gives this very tree. */
+#include "broadphase/median_split.h"
+
+#include "base/radix_sort.h"
+#include "base/simd.h"
+#include "broadphase/grouping.h"
+
+#define SAMPLE_LIMIT 64u
+
+typedef struct splitter {
+    slc_box_table boxes;
+    uint64_t *items;
+    uint8_t *gaps;
+} splitter;
+
+/* Doubled, in the first three lanes. */
+SLC_INLINE f4 centre_of(slc_box_table boxes, uint64_t item) {
+    const slc_bounds *box = box_at(boxes, (uint32_t)item);
+    const u4 high = u4_load((const char *)box + 2 * sizeof(float));
+    return f4_add(f4_load(box), f4_from_bits(u4_last_three(high)));
+}
+
+static uint32_t widest_axis(slc_box_table boxes, const uint64_t *items, uint32_t count) {
+    f4 low = centre_of(boxes, items[0]), high = low;
+    for (uint32_t i = 1; i < min_u32(count, SAMPLE_LIMIT); i++) {
+        const f4 centre =
+            centre_of(boxes, items[count > SAMPLE_LIMIT ? sample_index(i, count) : i]);
+        low = f4_min(low, centre);
+        high = f4_max(high, centre);
+    }
+    float spread[4];
+    f4_store(spread, f4_sub(high, low));
+    return v3_largest_axis(v3_from_array(spread));
+}
+
+static void set_keys(slc_box_table boxes, uint64_t *items, uint32_t count, uint32_t axis) {
+    for (uint32_t i = 0; i < count; i++) {
+        float faces[6];
+        memcpy(faces, box_at(boxes, (uint32_t)items[i]), sizeof faces);
+        const uint64_t key = float_ordered_bits(faces[axis] + faces[axis + 3]);
+        items[i] = key << KEY_SHIFT | (uint32_t)items[i];
+    }
+}
+
+/* Hoare's selection, with Lomuto's partition since that needs no branch. No two items are equal. */
+static void select_lowest(uint64_t *items, uint32_t count, uint32_t wanted) {
+    for (uint32_t round = 1; wanted > 0 && wanted < count; round++) {
+        const uint32_t at = sample_index(round, count);
+        const uint64_t pivot = items[at];
+        items[at] = items[count - 1];
+        size_t below = 0;
+        for (size_t i = 0; i + 1 < count; i++) {
+            const uint64_t item = items[i];
+            items[i] = items[below];
+            items[below] = item;
+            below += item < pivot;
+        }
+        items[count - 1] = items[below];
+        items[below] = pivot;
+        const uint32_t skipped = below < wanted ? (uint32_t)below + 1 : 0;
+        count = skipped ? count - skipped : (uint32_t)below;
+        items += skipped;
+        wanted -= skipped;
+    }
+}
+
+/* Shares a range among `parts` nodes of `level`, where the leaves have level 0. */
+static void split(const splitter *work, index_range range, uint32_t level, uint32_t parts) {
+    const uint32_t count = range.end - range.first;
+    if (parts == 1 && level == 0) {
+        memset(work->gaps + range.first, 1, count - 1);
+    } else if (parts == 1) {
+        split(work, range, level - 1, divide_up(count, 1u << 2 * level));
+    } else {
+        uint64_t *items = work->items + range.first;
+        const uint32_t lower = (uint32_t)((uint64_t)count * (parts / 2) / parts);
+        set_keys(work->boxes, items, count, widest_axis(work->boxes, items, count));
+        select_lowest(items, count, lower);
+        work->gaps[range.first + lower - 1] = (uint8_t)(level + 2);
+        split(work, (index_range){range.first, range.first + lower}, level, parts / 2);
+        split(work, (index_range){range.first + lower, range.end}, level, parts - parts / 2);
+    }
+}
+
+void slc_order_by_medians(const slc_key_coder *coder, uint64_t *items, uint64_t *spare,
+                          uint32_t count, uint8_t *gaps) {
+    const uint32_t group_shift = KEY_SHIFT + coder->morton_bits;
+    if (slc_radix_sort(items, spare, count, group_shift, KEY_GROUP_BITS) == spare) {
+        memcpy(items, spare, count * sizeof *items);
+    }
+    const splitter work = {coder->boxes, items, gaps};
+    for (index_range group = {0, 0}; group.end < count; group.first = group.end) {
+        while (group.end < count && (items[group.end] ^ items[group.first]) >> group_shift == 0) {
+            group.end++;
+        }
+        gaps[group.end - 1] = group.end < count
+                                  ? slc_gap_between(coder, items[group.end - 1], items[group.end])
+                                  : GAP_AT_END;
+        const uint32_t size_bits = bit_width(group.end - group.first - 1);
+        split(&work, group, size_bits ? (size_bits - 1) / 2 : 0, 1);
+    }
+}
