@@ -1,10 +1,10 @@
-/* Grows mirrors and copies their stale chunks. */
+/* Grows mirrors and copies their stale stripes. */
 #include "base/mirror.h"
 
 #include "base/compiler.h"
 
-static uint32_t chunks_for(const slc_mirror *mirror, uint32_t count) {
-    return divide_up(count, 1u << mirror->chunk_shift);
+static uint32_t stripes_for(const slc_mirror *mirror, uint32_t count) {
+    return divide_up(count, 1u << mirror->stripe_shift);
 }
 
 /* One block holds the items, then the stamps. */
@@ -14,7 +14,7 @@ static size_t item_bytes(const slc_mirror *mirror, uint32_t capacity) {
 }
 
 static size_t block_bytes(const slc_mirror *mirror, uint32_t capacity) {
-    return item_bytes(mirror, capacity) + chunks_for(mirror, capacity) * sizeof(uint64_t);
+    return item_bytes(mirror, capacity) + stripes_for(mirror, capacity) * sizeof(uint64_t);
 }
 
 static char *item_at(const slc_mirror *mirror, uint32_t index) {
@@ -23,7 +23,7 @@ static char *item_at(const slc_mirror *mirror, uint32_t index) {
 
 void slc_mirror_free(slc_mirror *mirror, slc_heap *heap) {
     slc_heap_release(heap, mirror->items, block_bytes(mirror, mirror->capacity));
-    *mirror = mirror_of(mirror->item_size, mirror->chunk_shift);
+    *mirror = mirror_of(mirror->item_size, mirror->stripe_shift);
 }
 
 static bool reallocate(slc_mirror *mirror, slc_heap *heap, uint32_t capacity) {
@@ -34,10 +34,10 @@ static bool reallocate(slc_mirror *mirror, slc_heap *heap, uint32_t capacity) {
         return false;
     }
     grown.stamps = (uint64_t *)(void *)((char *)grown.items + item_bytes(mirror, capacity));
-    memset(grown.stamps, 0, chunks_for(mirror, capacity) * sizeof(uint64_t));
+    memset(grown.stamps, 0, stripes_for(mirror, capacity) * sizeof(uint64_t));
     if (mirror->count) {
         memcpy(grown.items, mirror->items, (size_t)mirror->count * mirror->item_size);
-        memcpy(grown.stamps, mirror->stamps, chunks_for(mirror, mirror->count) * sizeof(uint64_t));
+        memcpy(grown.stamps, mirror->stamps, stripes_for(mirror, mirror->count) * sizeof(uint64_t));
     }
     slc_mirror_free(mirror, heap);
     *mirror = grown;
@@ -71,23 +71,23 @@ bool slc_mirror_extend(slc_mirror *mirror, slc_heap *heap, uint32_t count, uint6
         return false;
     }
     memset(item_at(mirror, mirror->count), 0, (size_t)(count - mirror->count) * mirror->item_size);
-    for (uint32_t chunk = mirror->count >> mirror->chunk_shift; chunk < chunks_for(mirror, count);
-         chunk++) {
-        mirror->stamps[chunk] = serial;
+    for (uint32_t stripe = mirror->count >> mirror->stripe_shift;
+         stripe < stripes_for(mirror, count); stripe++) {
+        mirror->stamps[stripe] = serial;
     }
     mirror->latest = serial;
     mirror->count = count;
     return true;
 }
 
-static uint64_t stamp_of(const slc_mirror *mirror, uint32_t chunk) {
-    return mirror->stamps[chunk] > mirror->whole ? mirror->stamps[chunk] : mirror->whole;
+static uint64_t stamp_of(const slc_mirror *mirror, uint32_t stripe) {
+    return mirror->stamps[stripe] > mirror->whole ? mirror->stamps[stripe] : mirror->whole;
 }
 
-static void copy_chunks(slc_mirror *to, const slc_mirror *from, uint32_t first, uint32_t end,
-                        slc_mirror_copy_fn *copy) {
-    uint32_t index = first << to->chunk_shift;
-    uint32_t count = min_u32(end << to->chunk_shift, from->count) - index;
+static void copy_stripes(slc_mirror *to, const slc_mirror *from, uint32_t first, uint32_t end,
+                         slc_mirror_copy_fn *copy) {
+    uint32_t index = first << to->stripe_shift;
+    uint32_t count = min_u32(end << to->stripe_shift, from->count) - index;
     if (copy) {
         copy(item_at(to, index), item_at(from, index), count);
     } else {
@@ -106,20 +106,20 @@ bool slc_mirror_sync(slc_mirror *to, slc_heap *heap, const slc_mirror *from,
     if (copy && from->count > to->count) {
         memset(item_at(to, to->count), 0, (size_t)(from->count - to->count) * to->item_size);
     }
-    uint32_t chunks = chunks_for(from, from->count);
-    uint32_t comparable = min_u32(to->count, from->count) >> to->chunk_shift;
-    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
-        uint32_t first = chunk;
-        while (chunk < chunks &&
-               (chunk >= comparable || stamp_of(to, chunk) != stamp_of(from, chunk))) {
-            chunk++;
+    uint32_t stripes = stripes_for(from, from->count);
+    uint32_t comparable = min_u32(to->count, from->count) >> to->stripe_shift;
+    for (uint32_t stripe = 0; stripe < stripes; stripe++) {
+        uint32_t first = stripe;
+        while (stripe < stripes &&
+               (stripe >= comparable || stamp_of(to, stripe) != stamp_of(from, stripe))) {
+            stripe++;
         }
-        if (chunk > first) {
-            copy_chunks(to, from, first, chunk, copy);
+        if (stripe > first) {
+            copy_stripes(to, from, first, stripe, copy);
         }
     }
-    if (chunks) {
-        memcpy(to->stamps, from->stamps, chunks * sizeof(uint64_t));
+    if (stripes) {
+        memcpy(to->stamps, from->stamps, stripes * sizeof(uint64_t));
     }
     to->count = from->count;
     to->whole = from->whole;

@@ -1,7 +1,7 @@
 /* An array that exists in several versions, and brings one up to date by copying only what differs.
  *
- * Each chunk carries the serial of its last write. A serial is used for one version only, so two
- * chunks with equal stamps have equal contents, however old either version is. */
+ * Each stripe carries the serial of its last write. A serial is used for one version only, so two
+ * stripes with equal stamps have equal contents, however old either version is. */
 #ifndef SLUICE_BASE_MIRROR_H
 #define SLUICE_BASE_MIRROR_H
 
@@ -10,25 +10,25 @@
 typedef struct slc_mirror {
     void *items;
     uint64_t *stamps;
-    uint64_t whole;  /* no chunk is older than this */
-    uint64_t latest; /* no chunk is newer than this */
+    uint64_t whole;  /* no stripe is older than this */
+    uint64_t latest; /* no stripe is newer than this */
     uint32_t count, capacity;
     uint32_t item_size;
-    uint32_t chunk_shift;
+    uint32_t stripe_shift;
 } slc_mirror;
 
-static inline slc_mirror mirror_of(size_t item_size, uint32_t chunk_shift) {
-    return (slc_mirror){.item_size = (uint32_t)item_size, .chunk_shift = chunk_shift};
+static inline slc_mirror mirror_of(size_t item_size, uint32_t stripe_shift) {
+    return (slc_mirror){.item_size = (uint32_t)item_size, .stripe_shift = stripe_shift};
 }
 
 static inline void mirror_touch(slc_mirror *mirror, uint32_t index, uint64_t serial) {
-    mirror->stamps[index >> mirror->chunk_shift] = serial;
+    mirror->stamps[index >> mirror->stripe_shift] = serial;
     mirror->latest = serial;
 }
 
-/* For tasks that share a mirror but not its chunks. Whoever planned them sets `latest`. */
+/* For tasks that share a mirror but not its stripes. Whoever planned them sets `latest`. */
 static inline void mirror_stamp(const slc_mirror *mirror, uint32_t index, uint64_t serial) {
-    mirror->stamps[index >> mirror->chunk_shift] = serial;
+    mirror->stamps[index >> mirror->stripe_shift] = serial;
 }
 
 static inline void mirror_touch_all(slc_mirror *mirror, uint64_t serial) {

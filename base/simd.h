@@ -21,8 +21,8 @@
 
 /* Loads four aligned lanes that other threads may be writing with relaxed atomics. C has no atomic
  * vector load, but on x86-64 and AArch64 each aligned 32-bit lane of a plain one is read whole,
- * which is all that a relaxed load promises. The scalar path, and every path under
- * ThreadSanitizer, spells those loads out. */
+ * which is all that a relaxed load promises. Volatile keeps the compiler from loading twice. The
+ * scalar path, and every path under ThreadSanitizer, spells those loads out. */
 SLC_INLINE u4 u4_load_shared(const void *lanes) {
 #if defined(SLC_PATH_SCALAR) || defined(SLC_THREAD_SANITIZER)
     _Alignas(16) uint32_t copy[4];
@@ -32,7 +32,8 @@ SLC_INLINE u4 u4_load_shared(const void *lanes) {
     }
     return u4_load(copy);
 #else
-    return u4_load(lanes);
+    typedef volatile u4 __attribute__((may_alias)) shared_u4;
+    return *(const shared_u4 *)lanes;
 #endif
 }
 

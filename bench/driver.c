@@ -190,15 +190,15 @@ static void renew_singly(driver *d) {
 
 static void renew_in_bulk(driver *d) {
     const frame *f = d->frame;
-    slc_batch *batch;
-    require(slc_batch_prepare(d->world, d->descs, f->renewed_count, 0, d->renewed_handles, &batch));
+    slc_chunk *chunk;
+    require(slc_chunk_prepare(d->world, d->descs, f->renewed_count, 0, d->renewed_handles, &chunk));
     for (uint32_t k = 0; k < f->renewed_count; k++) {
         slc_body old = d->handles[f->renewed[k]];
         d->handles[f->renewed[k]] = d->renewed_handles[k];
         d->renewed_handles[k] = old;
     }
     require(slc_bodies_remove(d->world, d->renewed_handles, f->renewed_count, 0));
-    require(slc_batch_commit(batch));
+    require(slc_chunk_commit(chunk));
 }
 
 static slc_result stage_batch(const driver *d, uint32_t first, uint32_t count) {

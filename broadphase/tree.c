@@ -1,14 +1,14 @@
 /* A tree's memory, and bringing one version of it up to date with another. */
 #include "broadphase/tree.h"
 
-#define NODE_CHUNK_SHIFT 2u
-#define PARENT_CHUNK_SHIFT 6u
+#define NODE_STRIPE_SHIFT 2u
+#define PARENT_STRIPE_SHIFT 6u
 
 slc_tree *slc_tree_create(slc_heap *heap) {
     slc_tree *tree = slc_heap_allocate_zeroed(heap, sizeof *tree);
     for (uint32_t level = 0; tree && level < TREE_MAX_LEVELS; level++) {
-        tree->levels[level].nodes = mirror_of(sizeof(slc_node), NODE_CHUNK_SHIFT);
-        tree->levels[level].parents = mirror_of(sizeof(uint32_t), PARENT_CHUNK_SHIFT);
+        tree->levels[level].nodes = mirror_of(sizeof(slc_node), NODE_STRIPE_SHIFT);
+        tree->levels[level].parents = mirror_of(sizeof(uint32_t), PARENT_STRIPE_SHIFT);
     }
     return tree;
 }

@@ -30,7 +30,9 @@ slc_result slc_body_change(slc_world *world, slc_body body, uint32_t fields,
     SLC_REQUIRE(world);
     SLC_REQUIRE(desc);
     if (fields & ~FIELDS_ALL) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "fields", "has a bit that is not a field");
+        return result_error(
+            SLC_ERROR_INVALID_ARGUMENT, "fields",
+            "has a bit that is no SLC_FIELD_; flags change with slc_body_set_flags");
     }
     slc_turn turn = slc_turn_begin(world);
     return slc_turn_end(&turn, change(&turn, body, fields, desc));

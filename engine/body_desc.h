@@ -4,7 +4,7 @@
 
 #include "engine/body_record.h"
 
-#define FIELDS_ALL ((uint32_t)SLC_FIELD_DOMINANCE * 2 - 1)
+#define FIELDS_ALL ((uint32_t)SLC_FIELD_DOMINANCE * 2 - SLC_FIELD_SHAPE)
 
 /* Checks the named fields, and gives a record that has only those. */
 slc_result slc_desc_read_fields(const slc_body_desc *desc, uint32_t fields, const slc_rules *rules,

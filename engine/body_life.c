@@ -1,10 +1,10 @@
 /* Adding and removing bodies. */
 #include "base/validate.h"
-#include "engine/batch.h"
 #include "engine/body_desc.h"
+#include "engine/chunk.h"
 #include "engine/engine.h"
 
-/* A longer bulk add is prepared outside the lock, as a batch. */
+/* A longer bulk add is prepared outside the lock, as a chunk. */
 #define MOST_ADDS_UNDER_LOCK 32u
 
 /* ---- Adding ---- */
@@ -34,7 +34,7 @@ slc_result slc_bodies_add(slc_world *world, const slc_body_desc *descs, uint32_t
         SLC_REQUIRE(descs);
     }
     if (count > MOST_ADDS_UNDER_LOCK) {
-        return slc_batch_add_now(world, descs, count, stride, bodies);
+        return slc_chunk_add_now(world, descs, count, stride, bodies);
     }
     slc_turn turn = slc_turn_begin(world);
     return slc_turn_end(&turn, add_few(&turn, descs, count, stride, bodies));

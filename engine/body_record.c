@@ -9,9 +9,7 @@ void slc_record_retain(const slc_body_record *record) {
     if (record->shape) {
         slc_shape_retain(record->shape);
     }
-    if (record->group_table) {
-        slc_group_table_retain(record->group_table);
-    }
+    slc_group_table_retain(record->group_table);
 }
 
 void slc_record_release(const slc_body_record *record) {

@@ -7,8 +7,8 @@
 #include "engine/explain.h"
 #include "filters/key_index.h"
 
-_Static_assert(SLC_BODY_PAIR_HOOK << CALLBACK_SHAPE_FILTER == SLC_BODY_SHAPE_FILTER &&
-                   SLC_BODY_PAIR_HOOK << CALLBACK_LISTENER == SLC_BODY_LISTENER,
+_Static_assert(SLC_BODY_WANTS_PAIR_HOOK << CALLBACK_SHAPE_FILTER == SLC_BODY_WANTS_SHAPE_FILTER &&
+                   SLC_BODY_WANTS_PAIR_HOOK << CALLBACK_LISTENER == SLC_BODY_WANTS_LISTENER,
                "callback_flag shifts by the callback");
 
 typedef struct group_founder {

@@ -77,7 +77,7 @@ slc_result slc_census_open(slc_engine *engine, slc_census *census);
 void slc_census_close(slc_census *census);
 
 static inline uint32_t callback_flag(slc_census_callback callback) {
-    return (uint32_t)SLC_BODY_PAIR_HOOK << callback;
+    return (uint32_t)SLC_BODY_WANTS_PAIR_HOOK << callback;
 }
 
 static inline uint32_t census_examined_count(const slc_census *census) {

@@ -1,7 +1,8 @@
 /* Registers the host's callbacks, and calls them. */
 #include "engine/contact_worker.h"
 
-#define CALLBACK_FLAGS (SLC_BODY_PAIR_HOOK | SLC_BODY_SHAPE_FILTER | SLC_BODY_LISTENER)
+#define CALLBACK_FLAGS                                                                             \
+    (SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_SHAPE_FILTER | SLC_BODY_WANTS_LISTENER)
 
 slc_result slc_world_set_callbacks(slc_world *world, const slc_callbacks_desc *desc) {
     SLC_REQUIRE(world);
@@ -15,9 +16,9 @@ slc_result slc_world_set_callbacks(slc_world *world, const slc_callbacks_desc *d
     slc_engine *engine = world->engine;
     SLC_TRY(slc_engine_lock_at_rest(engine));
     engine->contacts->callbacks = callbacks;
-    engine->contacts->registered = (callbacks.pair_hook ? SLC_BODY_PAIR_HOOK : 0u) |
-                                   (callbacks.shape_filter ? SLC_BODY_SHAPE_FILTER : 0u) |
-                                   (listens ? SLC_BODY_LISTENER : 0u);
+    engine->contacts->registered = (callbacks.pair_hook ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
+                                   (callbacks.shape_filter ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
+                                   (listens ? SLC_BODY_WANTS_LISTENER : 0u);
     slc_engine_refilter_all(engine);
     slc_engine_unlock(engine);
     return result_ok();

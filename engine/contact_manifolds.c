@@ -274,7 +274,7 @@ static bool take_block(record_writer *writer) {
             count_miss(worker, pair->record, test);
             continue;
         }
-        links += (pair->callbacks & SLC_BODY_LISTENER) != 0;
+        links += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = scratch->hits[hit].next) {
             if (test->parts != SLC_NO_INDEX) {
                 mend_seams(writer, &scratch->parts[test->parts], &scratch->hits[hit].raw);
@@ -317,7 +317,7 @@ static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair
             memmove(record_links(record), writer.links, block_size(record->link_count, 0, 0));
         }
     }
-    if (pair->callbacks & SLC_BODY_LISTENER) {
+    if (pair->callbacks & SLC_BODY_WANTS_LISTENER) {
         seek_link(&writer, UINT64_MAX);
     }
 }
@@ -328,7 +328,7 @@ void slc_pair_record_hits(contact_worker *worker, const open_pair *pair) {
     const contact_record *last = pair->last;
     const shape_test *test = &worker->scratch->tests[pair->tests.first];
     if (pair->tests.end - pair->tests.first != 1 || test->parts != SLC_NO_INDEX ||
-        test->first_hit != test->last_hit || pair->callbacks & SLC_BODY_LISTENER ||
+        test->first_hit != test->last_hit || pair->callbacks & SLC_BODY_WANTS_LISTENER ||
         last->manifold_count > 1) {
         record_any_hits(worker, pair);
         return;

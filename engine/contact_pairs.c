@@ -105,7 +105,7 @@ static bool passes_hook(contact_worker *worker, open_pair *pair) {
 static void add_tests(contact_worker *worker, open_pair *pair, uint32_t a, uint32_t b) {
     const slc_frame *frame = worker->frame;
     const slc_shape *shape_a = frame_shapes(frame)[a], *shape_b = frame_shapes(frame)[b];
-    if (pair->callbacks & SLC_BODY_SHAPE_FILTER || shape_a->type == SLC_SHAPE_COMPOUND ||
+    if (pair->callbacks & SLC_BODY_WANTS_SHAPE_FILTER || shape_a->type == SLC_SHAPE_COMPOUND ||
         shape_b->type == SLC_SHAPE_COMPOUND) {
         slc_pair_add_parts(worker, pair);
         return;
@@ -146,7 +146,7 @@ static void open_changed_pair(contact_worker *worker, open_pair *pair, uint32_t 
                        : 0;
     worker->tally.computed++;
     worker->tally.hook.in++;
-    if (!(pair->callbacks & SLC_BODY_PAIR_HOOK) || passes_hook(worker, pair)) {
+    if (!(pair->callbacks & SLC_BODY_WANTS_PAIR_HOOK) || passes_hook(worker, pair)) {
         add_tests(worker, pair, a, b);
     }
 }
@@ -155,7 +155,7 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
     contact_record *record = pair->record;
     bool was_reported = pair->last->flags & RECORD_REPORTED;
     /* No listener will see this pair's shapes again. */
-    if (pair->reshaped || !(pair->callbacks & SLC_BODY_LISTENER)) {
+    if (pair->reshaped || !(pair->callbacks & SLC_BODY_WANTS_LISTENER)) {
         remove_links(worker, pair->bodies, pair->last);
     }
     if (pair->reshaped) {

@@ -96,7 +96,7 @@ static bool descend(const part_walk *walk) {
         prune(walk, CAUSE_CHILD_QUERY_ONLY);
     } else if (leaves && !bits_pass(walk)) { /* a child may replace its parent's */
         prune(walk, CAUSE_CHILD_BITS);
-    } else if (walk->pair->callbacks & SLC_BODY_SHAPE_FILTER && !filter_accepts(walk)) {
+    } else if (walk->pair->callbacks & SLC_BODY_WANTS_SHAPE_FILTER && !filter_accepts(walk)) {
         prune(walk, CAUSE_SHAPE_FILTER);
     } else if (leaves) {
         return keep_leaves(walk);

@@ -50,7 +50,8 @@ typedef struct contact_index {
 
 struct slc_contact_stage {
     slc_callbacks_desc callbacks;
-    uint32_t registered; /* SLC_BODY_PAIR_HOOK and its like, for each kind that has a callback */
+    uint32_t
+        registered; /* SLC_BODY_WANTS_PAIR_HOOK and its like, for each kind that has a callback */
 
     contact_generation generations[2];
     contact_generation *current, *next;

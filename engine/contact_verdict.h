@@ -40,7 +40,8 @@ bool slc_contacts_get_verdict(const slc_engine *engine, slc_body a, slc_body b,
 /* The same for element `index` of slc_engine_get_pairs. */
 slc_contact_verdict slc_contacts_get_verdict_at(const slc_engine *engine, uint32_t index);
 
-/* Which of SLC_BODY_PAIR_HOOK, SLC_BODY_SHAPE_FILTER and SLC_BODY_LISTENER have a callback. */
+/* Which of SLC_BODY_WANTS_PAIR_HOOK, SLC_BODY_WANTS_SHAPE_FILTER and SLC_BODY_WANTS_LISTENER have a
+ * callback. */
 uint32_t slc_contacts_registered_callbacks(const slc_engine *engine);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct open_pair {
     const contact_record *last; /* never null; empty if it began */
     index_range tests;
     uint32_t flags_a, flags_b;
-    uint32_t callbacks; /* SLC_BODY_PAIR_HOOK and its like: those that apply */
+    uint32_t callbacks; /* SLC_BODY_WANTS_PAIR_HOOK and its like: those that apply */
     slc_response response;
     float margin;
     bool reshaped; /* nothing of `last` carries over */
@@ -112,7 +112,8 @@ static inline slc_shape_pair *window_add_test(contact_worker *worker, const slc_
 /* One point answers for a sensor, unless `validate` may turn that one down. */
 static inline bool one_point_will_do(const contact_worker *worker, const open_pair *pair,
                                      bool sensor) {
-    return sensor && !(pair->callbacks & SLC_BODY_LISTENER && worker->stage->callbacks.validate);
+    return sensor &&
+           !(pair->callbacks & SLC_BODY_WANTS_LISTENER && worker->stage->callbacks.validate);
 }
 
 /* ---- contact_parts.c ---- */

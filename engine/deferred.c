@@ -2,7 +2,7 @@
 #include "engine/deferred.h"
 
 #include "base/radix_sort.h"
-#include "engine/batch.h"
+#include "engine/chunk.h"
 #include "engine/engine.h"
 
 static slc_heap *deferred_heap(slc_engine *engine) {
@@ -94,15 +94,15 @@ void slc_deferred_apply(slc_engine *engine) {
     slc_deferred *deferred = &engine->deferred;
     const uint32_t count = array_length(deferred->writes);
     take_exclusions(engine);
-    if (count == 0 && !deferred->batches) {
+    if (count == 0 && !deferred->chunks) {
         return;
     }
     /* Grafting publishes frames, so it comes before the overlay that was set aside is opened. */
-    slc_batches_graft(&deferred->batches);
+    slc_chunks_graft(&deferred->chunks);
     if (deferred->needed.patches) {
         (void)slc_log_open(engine, deferred->needed);
     }
-    slc_batches_append(&deferred->batches);
+    slc_chunks_append(&deferred->chunks);
     const uint64_t *keys = sort_writes(deferred);
     for (uint32_t i = 0; i < count; i++) {
         slc_write_apply(engine, &deferred->writes[(uint32_t)keys[i]]);

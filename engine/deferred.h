@@ -12,7 +12,7 @@ typedef struct slc_deferred {
     uint64_t *ranks;         /* array: by write; they apply from the lowest */
     uint64_t *keys, *spare;  /* arrays: room to sort them */
     slc_overlay_size needed; /* by all of them */
-    slc_batch *batches;      /* a list of those that have been committed */
+    slc_chunk *chunks;       /* a list of those that have been committed */
     /* The step is reading the world's exclusions, so a copy takes the changes. */
     slc_exclusions exclusions;
     bool has_exclusions;

@@ -75,8 +75,8 @@ struct slc_engine {
     slc_registry registry;
     slc_log log;
     slc_deferred deferred;
-    slc_batch *open_batches; /* a list */
-    slc_lineage *lineage;    /* null until the first snapshot */
+    slc_chunk *open_chunks; /* a list */
+    slc_lineage *lineage;   /* null until the first snapshot */
 
     /* Under the writers' lock, or the step's own while it runs. */
     slc_draft draft;
@@ -137,7 +137,7 @@ static inline slc_result result_during_step(void) {
 slc_result slc_engine_lock_at_rest(slc_engine *engine);
 void slc_engine_unlock(slc_engine *engine);
 
-/* The same, and WRONG_STATE too while a batch is open. */
+/* The same, and WRONG_STATE too while a chunk is open. */
 slc_result slc_engine_lock_settled(slc_engine *engine);
 
 /* The last good step's pairs. */

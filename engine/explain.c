@@ -4,6 +4,7 @@
 #include "filters/group_mask.h"
 #include "filters/rules.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,6 +26,15 @@ bool slc_explain_stop(slc_explanation *explanation, slc_stage stage, slc_cause c
     (void)vsnprintf(explanation->text, sizeof explanation->text, format, arguments);
     va_end(arguments);
     return true;
+}
+
+bool slc_explain_back_face(slc_explanation *explanation, uint32_t triangle) {
+    return slc_explain_stop(explanation, SLC_STAGE_GEOMETRY, SLC_CAUSE_BACK_FACE,
+                            "the shapes overlap, but triangle %" PRIu32
+                            " is one-sided and the other "
+                            "shape's centre is behind it; it has sunk through, or the mesh needs "
+                            "the other winding or `two_sided`",
+                            triangle);
 }
 
 static void append_lack(char *text, const slc_rules *rules, const char *refuser,

@@ -24,4 +24,7 @@ static inline slc_group record_group(const slc_body_record *record) {
     return (slc_group){record->traits.group, record->traits.subgroup, record->group_table};
 }
 
+/* Stops it for an overlap that gives no manifold, and returns true. */
+bool slc_explain_back_face(slc_explanation *explanation, uint32_t triangle);
+
 #endif

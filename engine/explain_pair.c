@@ -160,9 +160,25 @@ static const late_cause *first_cause(const late_cause *list, size_t count, uint3
     return &list[at];
 }
 
+/* A test of two shapes counts triangles from both sides, so it finds what contacts pass over. */
+static bool stopped_by_back_face(const inquiry *pair) {
+    const slc_shape_test test = {.kind = SLC_TEST_PENETRATION,
+                                 .shape_a = pair->a.record.shape,
+                                 .shape_b = pair->b.record.shape,
+                                 .pose_a = slc_view_get_placement(pair->view, pair->a.ref).pose,
+                                 .pose_b = slc_view_get_placement(pair->view, pair->b.ref).pose};
+    slc_shape_test_result overlap;
+    return !pair->answer->pending && !pair->engine->narrowphase &&
+           !slc_failed(slc_shapes_test(&test, &overlap)) && overlap.found &&
+           overlap.triangle != SLC_NO_INDEX && overlap.distance < -SLC_DEFAULT_TOLERANCE &&
+           slc_explain_back_face(pair->answer, overlap.triangle);
+}
+
 static void explain_late_stop(const inquiry *pair, uint32_t causes) {
     const late_cause *stop = first_cause(stops, SLC_COUNT_OF(stops), causes);
-    slc_explain_stop(pair->answer, stop->stage, stop->cause, "%s", stop->text);
+    if (stop->bit != CAUSE_APART || !stopped_by_back_face(pair)) {
+        slc_explain_stop(pair->answer, stop->stage, stop->cause, "%s", stop->text);
+    }
 }
 
 static void explain_touch(const inquiry *pair, uint32_t causes) {

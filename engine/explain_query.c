@@ -26,7 +26,7 @@ static attempt try_alone(const inquiry *ask, const slc_query *query) {
     slc_query_run run;
     slc_query_begin(&run, &ask->scope, query, 0, &result);
     /* That mode would not list a touch. The default response is already chosen. */
-    run.mode = run.mode == SLC_MODE_ANY ? SLC_MODE_CLOSEST : run.mode;
+    run.mode = run.mode == SLC_QUERY_MODE_ANY ? SLC_QUERY_MODE_CLOSEST : run.mode;
     const slc_bounds bounds = slc_view_get_bounds(run.view, ask->ref);
     tried.in_reach = slc_probe_meets(&run.walk.probe, run.walk.length, &bounds);
     if (tried.in_reach) {
@@ -74,18 +74,23 @@ static const struct {
 static void explain_refusal(const inquiry *ask, slc_cause cause) {
     const slc_view *view = ask->scope.view;
     const slc_rules *rules = view->frame->rules;
+    const slc_query_filter *filter = ask->query->filter;
     const slc_layer layer = ref_layer(view, ask->ref);
     const size_t row = (size_t)cause - SLC_CAUSE_QUERY_TREES;
     slc_explanation by_layers = {0};
     slc_explain_stop(ask->answer, refusals[row].stage, cause, "%s", refusals[row].text);
-    if (cause == SLC_CAUSE_QUERY_TREES) {
+    if (cause == SLC_CAUSE_QUERY_TREES && filter->tree_count == 0) {
+        slc_text_append(ask->answer->text, ", since tree_count is 0");
+    } else if (cause == SLC_CAUSE_QUERY_LAYERS && filter->layer_count == 0) {
+        slc_text_append(ask->answer->text, ", since layer_count is 0");
+    } else if (cause == SLC_CAUSE_QUERY_TREES) {
         slc_text_append(ask->answer->text, ", %s",
                         slc_rules_tree_name(rules, ref_tree(view, ask->ref)).text);
     } else if (cause == SLC_CAUSE_QUERY_LAYERS) {
         slc_text_append(ask->answer->text, ", %s", slc_rules_layer_name(rules, layer).text);
     } else if (cause == SLC_CAUSE_QUERY_AS_LAYER &&
-               slc_explain_layers(rules, *ask->query->filter->as_layer, layer, "the query",
-                                  "the body", &by_layers)) {
+               slc_explain_layers(rules, *filter->as_layer, layer, "the query", "the body",
+                                  &by_layers)) {
         slc_text_append(ask->answer->text, ": %s", by_layers.text);
     }
 }
@@ -109,18 +114,26 @@ static bool meets_a_back_face(const inquiry *ask) {
     slc_query two_sided = *ask->query;
     two_sided.flags |= SLC_QUERY_BACK_FACES;
     const attempt tried = try_alone(ask, &two_sided);
-    return tried.found &&
-           slc_explain_stop(ask->answer, SLC_STAGE_GEOMETRY, SLC_CAUSE_QUERY_BACK_FACE,
-                            "it meets triangle %" PRIu32 " from behind, and lacks "
-                            "SLC_QUERY_BACK_FACES",
-                            tried.hit.triangle);
+    return tried.found && slc_explain_stop(ask->answer, SLC_STAGE_GEOMETRY, SLC_CAUSE_BACK_FACE,
+                                           "it meets triangle %" PRIu32 " from behind, and lacks "
+                                           "SLC_QUERY_BACK_FACES",
+                                           tried.hit.triangle);
+}
+
+/* An overlap counts triangles from both sides, and a collide does not. */
+static bool collides_from_behind(const inquiry *ask) {
+    slc_query overlap = *ask->query;
+    overlap.kind = SLC_QUERY_OVERLAP;
+    const attempt tried = try_alone(ask, &overlap);
+    return tried.found && tried.hit.triangle != SLC_NO_INDEX &&
+           slc_explain_back_face(ask->answer, tried.hit.triangle);
 }
 
 /* The nearest that the query's shape is to the body, where it starts. */
 static attempt try_nearest(const inquiry *ask, float within) {
     slc_query nearest = *ask->query;
     nearest.kind = SLC_QUERY_COLLIDE;
-    nearest.mode = SLC_MODE_CLOSEST;
+    nearest.mode = SLC_QUERY_MODE_CLOSEST;
     nearest.max_distance = within;
     return try_alone(ask, &nearest);
 }
@@ -136,6 +149,9 @@ static bool only_touches(const inquiry *ask) {
 static void explain_miss(const inquiry *ask, bool in_reach) {
     if (kind_is_cast(ask->query->kind) &&
         (only_touches(ask) || meets_a_back_face(ask) || stops_short(ask))) {
+        return;
+    }
+    if (ask->query->kind == SLC_QUERY_COLLIDE && collides_from_behind(ask)) {
         return;
     }
     const slc_bounds box = slc_view_get_bounds(ask->scope.view, ask->ref);
@@ -160,7 +176,7 @@ static void explain_miss(const inquiry *ask, bool in_reach) {
 static void explain_hit(const inquiry *ask, const slc_hit *hit) {
     const slc_query *query = ask->query;
     const bool is_cast = kind_is_cast(query->kind), blocks = hit->response == SLC_RESPONSE_BLOCK;
-    const bool lists_blocks = !is_cast && (!query->mode || query->mode == SLC_MODE_ALL);
+    const bool lists_blocks = !is_cast && (!query->mode || query->mode == SLC_QUERY_MODE_ALL);
     slc_query_result all = {0};
     slc_query_run_whole(&ask->scope, query, 0, &all);
     if (all.blocked && all.block.body.id != hit->body.id &&
@@ -169,8 +185,8 @@ static void explain_hit(const inquiry *ask, const slc_hit *hit) {
                          "the body in slot %" PRIu32 " blocks first, at %g; this one is at %g",
                          slc_body_get_slot(all.block.body), (double)all.block.distance,
                          (double)hit->distance);
-    } else if (!blocks && query->mode == SLC_MODE_ANY) {
-        slc_explain_stop(ask->answer, SLC_STAGE_RESULT, SLC_CAUSE_QUERY_NO_ROOM,
+    } else if (!blocks && query->mode == SLC_QUERY_MODE_ANY) {
+        slc_explain_stop(ask->answer, SLC_STAGE_RESULT, SLC_CAUSE_QUERY_NOT_LISTED,
                          "it touches the body, and mode any lists no touches");
     } else {
         ask->answer->response = hit->response;

@@ -32,7 +32,7 @@ static void copy_group_tables(void *to_items, const void *from_items, uint32_t c
 }
 
 static const struct {
-    uint32_t item_size, chunk_shift;
+    uint32_t item_size, stripe_shift;
     slc_mirror_copy_fn *copy; /* only for counted pointers */
 } formats[COLUMN_COUNT] = {
     [COLUMN_GENERATION] = {sizeof(uint32_t), 6, NULL},
@@ -74,7 +74,7 @@ void slc_frame_set_rules(slc_frame *frame, slc_rules *rules) {
 void slc_frame_init(slc_frame *frame) {
     *frame = (slc_frame){0};
     for (uint32_t index = 0; index < COLUMN_COUNT; index++) {
-        frame->columns[index] = mirror_of(formats[index].item_size, formats[index].chunk_shift);
+        frame->columns[index] = mirror_of(formats[index].item_size, formats[index].stripe_shift);
     }
 }
 
@@ -146,7 +146,7 @@ static void count_body(slc_frame *frame, uint32_t slot, uint32_t sign) {
     frame->every_step_count += flags & SLC_BODY_CALLBACKS_EVERY_STEP ? sign : 0;
 }
 
-/* An equal value leaves the chunk's stamp alone, which spares the next sync a copy. */
+/* An equal value leaves the stripe's stamp alone, which spares the next sync a copy. */
 SLC_INLINE void put_item(slc_frame *frame, slc_column index, uint32_t slot, const void *value) {
     slc_mirror *column = &frame->columns[index];
     if (!column->count || memcmp(item_of(column, slot), value, formats[index].item_size) == 0) {

@@ -28,7 +28,8 @@ static bool resolve_lane(const slc_query_run *run, const slc_sheet *leaves, uint
 }
 
 static slc_body_ref lane_ref(const slc_query_run *run, const slc_sheet *leaves, uint32_t lane) {
-    return view_ref(run->view, leaves->children[lane] & ~CHILD_MOVED);
+    uint32_t slot = leaves->children[lane] & ~CHILD_MOVED;
+    return slot == run->blocker.slot ? run->blocker : view_ref(run->view, slot);
 }
 
 static void test_lane(slc_query_run *run, const slc_sheet *leaves, uint32_t lane) {
@@ -163,7 +164,7 @@ static slc_leaves_fn *choose_visit(const slc_query_run *run) {
     if (run->is_cast) {
         return visit_nearest_first;
     }
-    bool plain = !run->is_exact && !run->filter && run->mode == SLC_MODE_ALL;
+    bool plain = !run->is_exact && !run->filter && run->mode == SLC_QUERY_MODE_ALL;
     return plain && run->result->bodies ? visit_slots : visit_in_turn;
 }
 
@@ -180,11 +181,12 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 
     run->is_cast = kind_is_cast(query->kind);
     run->is_exact = query->kind <= SLC_QUERY_COLLIDE;
-    slc_query_mode usual = run->is_cast ? SLC_MODE_CLOSEST : SLC_MODE_ALL;
-    run->mode = query->mode == SLC_MODE_DEFAULT ? usual : query->mode;
-    run->fallback = run->mode == SLC_MODE_ALL ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
+    slc_query_mode usual = run->is_cast ? SLC_QUERY_MODE_CLOSEST : SLC_QUERY_MODE_ALL;
+    run->mode = query->mode == SLC_QUERY_MODE_DEFAULT ? usual : query->mode;
+    run->fallback = run->mode == SLC_QUERY_MODE_ALL ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
     run->pass = PASS_WHOLE;
     run->in_recent = run->ended = false;
+    run->blocker = (slc_body_ref){0};
     run->cause = SLC_CAUSE_NONE;
     run->bodies_visited = run->hits_found = run->slot_count = 0;
     run->nearest_dropped = INFINITY;
@@ -256,7 +258,7 @@ void slc_query_run_whole(const slc_query_scope *scope, const slc_query *query, u
     slc_query_run run;
     slc_query_begin(&run, scope, query, index, result);
     const bool counting = atomic_load_explicit(&scope->engine->counting, memory_order_relaxed);
-    const bool shortens = run.is_cast && run.mode != SLC_MODE_ANY;
+    const bool shortens = run.is_cast && run.mode != SLC_QUERY_MODE_ANY;
     /* Without a filter, all hits have one response. */
     if (shortens && result->visit && run.filter) {
         run.pass = PASS_BLOCK;

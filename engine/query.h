@@ -40,6 +40,8 @@ typedef struct slc_query_run {
     bool is_cast, is_exact;
     bool in_recent; /* the walk is in the overlay's leaves */
     bool ended;
+    /* The body that blocks, as it was then. A second pass must not see it somewhere else. */
+    slc_body_ref blocker;
 
     /* Why the body that came farthest through the funnel was stopped, for explanations. */
     slc_cause cause;

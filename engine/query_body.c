@@ -212,6 +212,9 @@ static slc_cause screen_part(const slc_query_filter *filter, const slc_shape_par
     if (part->flags & SLC_CHILD_SENSOR && filter->skip & SLC_SKIP_SENSORS) {
         return SLC_CAUSE_QUERY_SKIP;
     }
+    if (part->flags & SLC_CHILD_SENSOR && filter->as_layer) {
+        *named = lesser_named(*named, SLC_RESPONSE_TOUCH);
+    }
     if (part->sub_shape && !shape_is_compound(part->shape)) {
         slc_cause cause = slc_query_test_words(filter, part->words, named);
         if (cause) {

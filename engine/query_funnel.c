@@ -34,7 +34,8 @@ static slc_cause screen_kind(const slc_query_filter *filter, const slc_rules *ru
         if (!slc_rules_allow(rules, *filter->as_layer, layer)) {
             return SLC_CAUSE_QUERY_AS_LAYER;
         }
-        *ceiling = slc_rules_response(rules, *filter->as_layer, layer);
+        *ceiling = flags & SLC_BODY_SENSOR ? SLC_RESPONSE_TOUCH
+                                           : slc_rules_response(rules, *filter->as_layer, layer);
     }
     if (filter->group_bits && !(group_mask_of_layer(layer).group & *filter->group_bits)) {
         return SLC_CAUSE_QUERY_GROUP_BITS;

@@ -109,15 +109,16 @@ void slc_query_flush_slots(slc_query_run *run) {
 
 /* ---- Taking hits ---- */
 
-static void take_block(slc_query_run *run, const slc_hit *hit) {
+static void take_block(slc_query_run *run, const slc_query_body *body, const slc_hit *hit) {
     slc_query_result *result = run->result;
-    if (run->pass == PASS_REST || (result->blocked && !hit_precedes(hit, &result->block))) {
+    if (result->blocked && !hit_precedes(hit, &result->block)) {
         return;
     }
     result->block = *hit;
     result->blocked = true;
+    run->blocker = body->ref;
     run->walk.length = hit->distance;
-    run->ended = run->mode == SLC_MODE_ANY;
+    run->ended = run->mode == SLC_QUERY_MODE_ANY;
 }
 
 static void take(slc_query_run *run, slc_query_body *body, const slc_hit *hit,
@@ -125,12 +126,12 @@ static void take(slc_query_run *run, slc_query_body *body, const slc_hit *hit,
     slc_query_result *result = run->result;
     run->hits_found += run->pass != PASS_REST;
     if (hit->response == SLC_RESPONSE_BLOCK) {
-        take_block(run, hit);
-        if (run->is_cast || run->mode != SLC_MODE_ALL) {
+        take_block(run, body, hit);
+        if (run->is_cast || run->mode != SLC_QUERY_MODE_ALL) {
             return;
         }
     }
-    if (run->mode == SLC_MODE_ANY || run->pass == PASS_BLOCK) {
+    if (run->mode == SLC_QUERY_MODE_ANY || run->pass == PASS_BLOCK) {
         return;
     }
     if (result->visit) {
@@ -151,7 +152,7 @@ static void take(slc_query_run *run, slc_query_body *body, const slc_hit *hit,
 /* Whether the hit has to wait for the body's others, of which only one is listed. */
 static bool competes(const slc_query_run *run, const slc_hit *hit) {
     bool ends_search =
-        hit->response == SLC_RESPONSE_BLOCK && (run->is_cast || run->mode == SLC_MODE_ANY);
+        hit->response == SLC_RESPONSE_BLOCK && (run->is_cast || run->mode == SLC_QUERY_MODE_ANY);
     return !ends_search && run->is_exact && !(run->query->flags & SLC_QUERY_SUB_SHAPES) &&
            run->query->kind != SLC_QUERY_COLLIDE;
 }

@@ -104,11 +104,14 @@ slc_result slc_query_validate(const slc_rules *rules, const slc_query *query) {
     if ((uint32_t)query->kind > SLC_QUERY_BOUNDS_ORIENTED_BOX) {
         return invalid("kind", "is not a kind of query");
     }
-    if ((uint32_t)query->mode > SLC_MODE_ALL) {
+    if ((uint32_t)query->mode > SLC_QUERY_MODE_ALL) {
         return invalid("mode", "is not a mode");
     }
     if (query->flags & ~(uint32_t)QUERY_FLAGS) {
         return invalid("flags", "has an unknown bit");
+    }
+    if (query->kind == SLC_QUERY_RAY && query->shape) {
+        return invalid("kind", "is a ray, the default, which has no shape; was a sweep meant?");
     }
     SLC_TRY(validate_volume(query));
     if (kind_is_cast(query->kind)) {

@@ -112,7 +112,7 @@ slc_result slc_registry_find(const slc_registry *registry, slc_body body, const 
         return slc_bad_handle(body, argument);
     }
     if ((*state & STATE_STATUS) == SLOT_CLAIMED) {
-        return result_error(SLC_ERROR_BAD_HANDLE, argument, "is in a batch that is not committed");
+        return result_error(SLC_ERROR_BAD_HANDLE, argument, "is in a chunk that is not committed");
     }
     return result_ok();
 }
@@ -158,7 +158,7 @@ void slc_registry_vacate(slc_registry *registry, uint32_t slot) {
 static slc_result check_named_slot(const slc_registry *registry, uint32_t slot) {
     uint32_t state = slot < registry_slot_count(registry) ? registry_state(registry, slot) : 0;
     if (!(state & STATE_RESERVED)) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "was not reserved");
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "was not reserved; zero takes any");
     }
     if ((state & STATE_STATUS) != SLOT_VACANT) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "already has a body");

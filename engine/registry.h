@@ -19,7 +19,7 @@
 #define STATE_STATUS 3u
 enum {
     SLOT_VACANT,
-    SLOT_CLAIMED,  /* by an add that is under way, or by an open batch */
+    SLOT_CLAIMED,  /* by an add that is under way, or by an open chunk */
     SLOT_PROMISED, /* by a deferred add */
     SLOT_LIVE
 };

@@ -1,8 +1,7 @@
 /* Hands a step's unpacked writes to the world, in bulk where a host could. */
+#include "engine/body_desc.h"
 #include "engine/engine.h"
 #include "engine/replay_state.h"
-
-#define ALL_FIELDS (2u * SLC_FIELD_DOMINANCE - 1)
 
 /* The rules with those moves of the map whose layers they have. */
 static slc_result apply_map(slc_replay *replay, slc_rules **rules) {
@@ -55,7 +54,7 @@ static slc_result change_bodies(slc_replay *replay) {
         const replayed_body *change = &replay->writes.changes[i];
         slc_body_desc old;
         SLC_TRY(slc_body_get(replay->world, change->body, &old));
-        uint32_t fields = ALL_FIELDS & ~(old.shape == change->desc.shape ? SLC_FIELD_SHAPE : 0u);
+        uint32_t fields = FIELDS_ALL & ~(old.shape == change->desc.shape ? SLC_FIELD_SHAPE : 0u);
         uint32_t on = change->desc.flags & ~old.flags, off = old.flags & ~change->desc.flags;
         SLC_TRY(slc_body_change(replay->world, change->body, fields, &change->desc));
         if (on) {

@@ -115,10 +115,10 @@ static void run_task(uint32_t task, uint32_t worker, void *context) {
     slc_engine *engine = context;
     slc_step_driver *driver = &engine->step.driver;
     uint8_t waiting = TASK_WAITING;
-    /* Relaxed: whoever handed the task over has ordered the plan before it. */
+    /* Acquire pairs with offer_tasks, so even a late duplicate sees the plan that it runs. */
     if (task >= SLC_MAX_TASKS ||
         !atomic_compare_exchange_strong_explicit(&driver->progress[task], &waiting, TASK_RUNNING,
-                                                 memory_order_relaxed, memory_order_relaxed)) {
+                                                 memory_order_acquire, memory_order_relaxed)) {
         return;
     }
     const float_mode host = float_mode_enter();
@@ -142,8 +142,8 @@ static bool tasks_are_done(const slc_step_driver *driver) {
 static slc_task_set offer_tasks(slc_engine *engine) {
     slc_step_driver *driver = &engine->step.driver;
     for (uint32_t task = 0; task < driver->plan.task_count; task++) {
-        /* Relaxed: as in run_task. */
-        atomic_store_explicit(&driver->progress[task], TASK_WAITING, memory_order_relaxed);
+        /* Release: the plan is written before a task can be claimed. */
+        atomic_store_explicit(&driver->progress[task], TASK_WAITING, memory_order_release);
     }
     return (slc_task_set){run_task, engine, driver->plan.task_count, phases[driver->phase].name};
 }

@@ -1,8 +1,7 @@
 /* A world's life and its settings. */
 #include "base/validate.h"
-#include "engine/batch.h"
+#include "engine/chunk.h"
 #include "engine/engine.h"
-#include "jobs/jobs.h"
 
 #define DEFAULT_PAIR_LIMIT 16777216u
 
@@ -94,7 +93,7 @@ void slc_world_destroy(slc_world *world) {
     slc_engine *engine = world->engine;
     slc_observers_destroy(engine);
     slc_contacts_destroy(engine);
-    slc_batches_free(engine);
+    slc_chunks_free(engine);
     slc_deferred_free(engine);
     free_step_state(engine);
     slc_draft_free(engine);
@@ -126,9 +125,9 @@ slc_result slc_engine_lock_at_rest(slc_engine *engine) {
 
 slc_result slc_engine_lock_settled(slc_engine *engine) {
     SLC_TRY(slc_engine_lock_at_rest(engine));
-    if (engine->open_batches) {
+    if (engine->open_chunks) {
         slc_gate_unlock(&engine->gate);
-        return result_error(SLC_ERROR_WRONG_STATE, "world", "has a batch open");
+        return result_error(SLC_ERROR_WRONG_STATE, "world", "has a chunk open");
     }
     return result_ok();
 }

@@ -20,7 +20,7 @@ static slc_vec3 plus(slc_vec3 a, slc_vec3 b, float times) {
 /* Leaves whatever it overlaps, deepest first. */
 static void push_out(character *hero) {
     for (int round = 0; round < 8; round++) {
-        slc_query around = {SLC_QUERY_COLLIDE, SLC_MODE_CLOSEST, .position = hero->at,
+        slc_query around = {SLC_QUERY_COLLIDE, SLC_QUERY_MODE_CLOSEST, .position = hero->at,
                             .shape = hero->capsule};
         slc_query_result found = {0};
         check(slc_world_query(hero->world, &around, &found));

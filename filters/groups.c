@@ -66,7 +66,9 @@ slc_result slc_group_table_create(const slc_group_table_desc *desc, slc_group_ta
 }
 
 void slc_group_table_retain(slc_group_table *table) {
-    refcount_retain(&table->references);
+    if (table) {
+        refcount_retain(&table->references);
+    }
 }
 
 void slc_group_table_release(slc_group_table *table) {

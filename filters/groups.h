@@ -17,8 +17,6 @@ struct slc_group_table {
     uint64_t disabled[]; /* a triangle of bits; empty if there is a callback */
 };
 
-void slc_group_table_retain(slc_group_table *table);
-
 /* For a table with no callback, and two different subgroups that it has. */
 bool slc_group_table_disables(const slc_group_table *table, uint32_t a, uint32_t b);
 

@@ -35,8 +35,6 @@ struct slc_rules {
     slc_heap heap;
 };
 
-void slc_rules_retain(slc_rules *rules);
-
 /* One layer, which meets itself. */
 slc_result slc_rules_create_default(const slc_allocator *allocator, slc_rules **rules);
 

@@ -61,7 +61,9 @@ static void copy_names(block *into, const char **to, const char *const *from, ui
 }
 
 void slc_rules_retain(slc_rules *rules) {
-    refcount_retain(&rules->references);
+    if (rules) {
+        refcount_retain(&rules->references);
+    }
 }
 
 void slc_rules_release(slc_rules *rules) {

@@ -1,6 +1,4 @@
 /* The jobs object: checks arguments, and sends task sets to the pool or to the host's scheduler. */
-#include "jobs/jobs.h"
-
 #include "base/compiler.h"
 #include "base/platform.h"
 #include "base/refcount.h"

@@ -25,8 +25,8 @@ typedef struct side_thread {
 } side_thread;
 
 static const char *const operation_names[OPERATION_COUNT] = {
-    "queries",           "reads",           "moves",          "layer_changes", "adds", "removes",
-    "batches_committed", "batches_aborted", "deferred_writes"};
+    "queries",          "reads",          "moves",          "layer_changes", "adds", "removes",
+    "chunks_committed", "chunks_aborted", "deferred_writes"};
 
 /* Waking from a nap preempts another thread, which mixes them well even on few cores. */
 static void *keep_acting(void *context) {

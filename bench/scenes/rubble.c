@@ -159,8 +159,9 @@ static void furnish_body(scene *s, uint32_t i) {
     slc_shape_info info;
     require(slc_shape_get_info(body->shape, &info));
     body->flags = (kind == ROLE_SENSOR ? SLC_BODY_SENSOR : 0u) |
-                  (info.type == SLC_SHAPE_COMPOUND ? SLC_BODY_SHAPE_FILTER : 0u) |
-                  (i % 7 == 0 ? SLC_BODY_PAIR_HOOK : 0u) | (i % 11 == 0 ? SLC_BODY_LISTENER : 0u);
+                  (info.type == SLC_SHAPE_COMPOUND ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
+                  (i % 7 == 0 ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
+                  (i % 11 == 0 ? SLC_BODY_WANTS_LISTENER : 0u);
 }
 
 static void furnish_rubble(scene *s) {
@@ -209,8 +210,9 @@ static void attach_rubble(slc_world *world) {
                                .validate = reject_deep_hits,
                                .added = slide_on_ice,
                                .persisted = slide_on_ice,
-                               .flagged_only =
-                                   SLC_BODY_PAIR_HOOK | SLC_BODY_SHAPE_FILTER | SLC_BODY_LISTENER};
+                               .flagged_only = SLC_BODY_WANTS_PAIR_HOOK |
+                                               SLC_BODY_WANTS_SHAPE_FILTER |
+                                               SLC_BODY_WANTS_LISTENER};
     require(slc_world_set_callbacks(world, &desc));
 }
 

@@ -17,7 +17,7 @@ typedef struct answer {
 } answer;
 
 static void ask(actor *a, slc_query query, answer *out) {
-    query.mode = SLC_MODE_ALL;
+    query.mode = SLC_QUERY_MODE_ALL;
     slc_query_result result = {.hits = out->hits, .capacity = MAX_HITS};
     require(slc_world_query(a->model->world, &query, &result));
     if (result.overflow) {

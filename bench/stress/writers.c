@@ -44,17 +44,17 @@ bool act_as_mover(actor *a) {
 
 static void prepare_and_commit(actor *a, chunk *c, const slc_body_desc *descs) {
     slc_world *world = a->model->world;
-    slc_batch *batch;
+    slc_chunk *prepared;
     if (roll(a, 4) == 0) {
-        require(slc_batch_prepare(world, descs, CHUNK_SIZE, 0, c->bodies, &batch));
-        slc_batch_abort(batch);
+        require(slc_chunk_prepare(world, descs, CHUNK_SIZE, 0, c->bodies, &prepared));
+        slc_chunk_abort(prepared);
         a->done[DID_ABORT]++;
         if (slc_body_is_valid(world, c->bodies[0])) {
-            fail(EXIT_RUN_FAILED, "wrong answer: a handle of an aborted batch is valid");
+            fail(EXIT_RUN_FAILED, "wrong answer: a handle of an aborted chunk is valid");
         }
     }
-    require(slc_batch_prepare(world, descs, CHUNK_SIZE, 0, c->bodies, &batch));
-    note_write(a, slc_batch_commit(batch), DID_ADD, CHUNK_SIZE, &c->wait_for);
+    require(slc_chunk_prepare(world, descs, CHUNK_SIZE, 0, c->bodies, &prepared));
+    note_write(a, slc_chunk_commit(prepared), DID_ADD, CHUNK_SIZE, &c->wait_for);
     a->done[DID_COMMIT]++;
 }
 

@@ -205,12 +205,12 @@ static void jump(const char *folder) {
     entity *platform = game_spawn(&g, (slc_body_desc){.shape = box(2, 0.1f, 2),
                                                       .position.y = 2,
                                                       .motion = SLC_MOTION_STATIC,
-                                                      .flags = SLC_BODY_LISTENER});
-    check(
-        slc_world_set_callbacks(g.world, &(slc_callbacks_desc){.added = pass_from_below,
-                                                               .persisted = pass_from_below,
-                                                               .context = platform,
-                                                               .flagged_only = SLC_BODY_LISTENER}));
+                                                      .flags = SLC_BODY_WANTS_LISTENER});
+    check(slc_world_set_callbacks(g.world,
+                                  &(slc_callbacks_desc){.added = pass_from_below,
+                                                        .persisted = pass_from_below,
+                                                        .context = platform,
+                                                        .flagged_only = SLC_BODY_WANTS_LISTENER}));
     ball->velocity.y = 8.5f;
     int entered = 0, left = 0;
     for (int step = 0; step < 180; step++) {

@@ -34,9 +34,10 @@ enum {
     SLC_BODY_DISABLED = 1 << 4,        /* nothing sees it; it keeps its handle and can be moved */
     SLC_BODY_NO_EVENTS = 1 << 5,       /* its contacts raise no begin or end events */
     SLC_BODY_CALLBACKS_EVERY_STEP = 1 << 6, /* even for pairs that did not change */
-    SLC_BODY_PAIR_HOOK = 1 << 7, /* these three ask for a callback registered for flagged bodies */
-    SLC_BODY_SHAPE_FILTER = 1 << 8,
-    SLC_BODY_LISTENER = 1 << 9
+    SLC_BODY_WANTS_PAIR_HOOK =
+        1 << 7, /* these three ask for a callback registered for flagged bodies */
+    SLC_BODY_WANTS_SHAPE_FILTER = 1 << 8,
+    SLC_BODY_WANTS_LISTENER = 1 << 9
 };
 
 /* Of two bodies' rules, the later in this list wins. */
@@ -103,38 +104,41 @@ SLC_API slc_result slc_bodies_remove(slc_world *world, const slc_body *bodies, u
  * stays deterministic with them. Errors: LIMIT. Any thread. */
 SLC_API slc_result slc_world_reserve_slots(slc_world *world, uint32_t count, uint32_t *first);
 
-/* Bodies whose subtree is already built, for streaming. */
-typedef struct slc_batch slc_batch;
+/* Bodies whose subtree is already built, for streaming. It is *open* until it is committed or
+ * aborted. */
+typedef struct slc_chunk slc_chunk;
 
 /* Does the slow part of slc_bodies_add without holding up steps or other writers. The handles are
- * issued now, and work once the batch is committed. Any thread. */
-SLC_API slc_result slc_batch_prepare(slc_world *world, const slc_body_desc *descs, uint32_t count,
-                                     size_t stride, slc_body *bodies, slc_batch **batch);
+ * issued now, and work once the chunk is committed. Any thread. */
+SLC_API slc_result slc_chunk_prepare(slc_world *world, const slc_body_desc *descs, uint32_t count,
+                                     size_t stride, slc_body *bodies, slc_chunk **chunk);
 
-/* A write. It ends the batch, unless it fails. */
-SLC_API slc_result slc_batch_commit(slc_batch *batch);
+/* A write. It ends the chunk, unless it fails. */
+SLC_API slc_result slc_chunk_commit(slc_chunk *chunk);
 
-/* Ends the batch and makes its handles stale. Null is ignored. Any thread. */
-SLC_API void slc_batch_abort(slc_batch *batch);
+/* Ends the chunk and makes its handles stale. Null is ignored. Any thread. */
+SLC_API void slc_chunk_abort(slc_chunk *chunk);
 
 /* ---- Changing ---- */
 
+/* They share no bit with the flags, so one given for the other is refused. */
 enum {
     /* Keeps the pose. A body that gains or loses its shape also takes the desc's position and
      * rotation, or its bounds. */
-    SLC_FIELD_SHAPE = 1 << 0,
-    SLC_FIELD_LAYER = 1 << 1,
-    SLC_FIELD_MOTION = 1 << 2,
-    SLC_FIELD_USER_DATA = 1 << 3,
-    SLC_FIELD_GROUP = 1 << 4,
-    SLC_FIELD_SOLVER_BITS = 1 << 5,
-    SLC_FIELD_WORDS = 1 << 6,
-    SLC_FIELD_SURFACE = 1 << 7,
-    SLC_FIELD_MARGIN = 1 << 8,
-    SLC_FIELD_DOMINANCE = 1 << 9
+    SLC_FIELD_SHAPE = 1 << 16,
+    SLC_FIELD_LAYER = 1 << 17,
+    SLC_FIELD_MOTION = 1 << 18,
+    SLC_FIELD_USER_DATA = 1 << 19,
+    SLC_FIELD_GROUP = 1 << 20,
+    SLC_FIELD_SOLVER_BITS = 1 << 21,
+    SLC_FIELD_WORDS = 1 << 22,
+    SLC_FIELD_SURFACE = 1 << 23,
+    SLC_FIELD_MARGIN = 1 << 24,
+    SLC_FIELD_DOMINANCE = 1 << 25
 };
 
-/* A write. Takes the named fields (SLC_FIELD_*) from `desc`, with the errors of an add. */
+/* A write. Takes the named fields (SLC_FIELD_*) from `desc`, with the errors of an add.
+ * For the flags, see slc_body_set_flags. */
 SLC_API slc_result slc_body_change(slc_world *world, slc_body body, uint32_t fields,
                                    const slc_body_desc *desc);
 
@@ -159,6 +163,7 @@ SLC_API slc_result slc_exclusion_remove(slc_world *world, slc_body a, slc_body b
 SLC_API slc_result slc_body_set_pose(slc_world *world, slc_body body, const slc_pose *pose);
 SLC_API slc_result slc_body_set_bounds(slc_world *world, slc_body body, const slc_bounds *bounds);
 
+/* A stride left at zero means a tightly packed array, so set each that points into a struct. */
 typedef struct slc_pose_batch {
     const slc_body *bodies;
     uint32_t count;
@@ -190,7 +195,7 @@ SLC_API slc_result slc_bodies_stage_bounds(slc_world *world, const slc_bounds_ba
 SLC_API bool slc_body_is_valid(const slc_world *world, slc_body body);
 
 /* The body as queries see it, with `bounds` and `slot` filled for every body. The shape and the
- * group table are borrowed, and live while the body has them. */
+ * group table are borrowed, and live while the body has them. To add a copy, zero its `slot`. */
 SLC_API slc_result slc_body_get(const slc_world *world, slc_body body, slc_body_desc *desc);
 
 /* Writes up to `capacity` handles in slot order, and returns how many bodies there are. */

@@ -152,8 +152,9 @@ typedef struct slc_callbacks_desc {
 
     void *context; /* must live until the callbacks are replaced */
 
-    /* Any of SLC_BODY_PAIR_HOOK, SLC_BODY_SHAPE_FILTER and SLC_BODY_LISTENER. A callback named here
-     * sees only the pairs in which a body has that flag. The others see every pair. */
+    /* Any of SLC_BODY_WANTS_PAIR_HOOK, SLC_BODY_WANTS_SHAPE_FILTER and SLC_BODY_WANTS_LISTENER. A
+     * callback named here sees only the pairs in which a body has that flag. The others see every
+     * pair. */
     uint32_t flagged_only;
 } slc_callbacks_desc;
 

@@ -37,11 +37,12 @@ typedef enum slc_cause {
     SLC_CAUSE_CHILD_BITS = 15, /* a compound child's bits or flags */
     SLC_CAUSE_UNSUPPORTED = 16,
     SLC_CAUSE_SHAPES_APART = 17,
-    SLC_CAUSE_LISTENER = 18,
+    SLC_CAUSE_BACK_FACE = 18, /* it meets a one-sided triangle from behind */
+    SLC_CAUSE_LISTENER = 19,
     /* These stop nothing. They say why a pair that passes has no contact, or only touches. */
-    SLC_CAUSE_BOUNDS_ONLY = 19,
-    SLC_CAUSE_SENSOR = 20,
-    SLC_CAUSE_SOLVER_BITS = 21,
+    SLC_CAUSE_BOUNDS_ONLY = 20,
+    SLC_CAUSE_SENSOR = 21,
+    SLC_CAUSE_SOLVER_BITS = 22,
 
     /* A query's, in the order of its funnel. The first ten name the field of its filter. */
     SLC_CAUSE_QUERY_TREES = 32,
@@ -58,12 +59,11 @@ typedef enum slc_cause {
     SLC_CAUSE_QUERY_SHAPE_FILTER = 43,
     SLC_CAUSE_QUERY_UNSUPPORTED = 44,
     SLC_CAUSE_QUERY_TOO_SHORT = 45,
-    SLC_CAUSE_QUERY_BACK_FACE = 46,
-    SLC_CAUSE_QUERY_MOVES_AWAY = 47, /* a sweep starts touching, and does not move into it */
-    SLC_CAUSE_QUERY_STARTS_INSIDE = 48,
-    SLC_CAUSE_QUERY_POST_FILTER = 49,
-    SLC_CAUSE_QUERY_HIDDEN = 50, /* another body blocks first */
-    SLC_CAUSE_QUERY_NO_ROOM = 51 /* it touches, and mode any lists nothing */
+    SLC_CAUSE_QUERY_MOVES_AWAY = 46, /* a sweep starts touching, and does not move into it */
+    SLC_CAUSE_QUERY_STARTS_INSIDE = 47,
+    SLC_CAUSE_QUERY_POST_FILTER = 48,
+    SLC_CAUSE_QUERY_HIDDEN = 49,    /* another body blocks first */
+    SLC_CAUSE_QUERY_NOT_LISTED = 50 /* it touches, and mode any lists nothing */
 } slc_cause;
 
 typedef struct slc_explanation {

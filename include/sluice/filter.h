@@ -130,7 +130,8 @@ typedef struct slc_layer_tree {
 SLC_API slc_result slc_rules_create_remapped(slc_rules *from, const slc_layer_tree *moves,
                                              uint32_t count, slc_rules **rules);
 
-/* Drops the caller's reference. Null is ignored. */
+/* These take and drop a reference. Null is ignored. */
+SLC_API void slc_rules_retain(slc_rules *rules);
 SLC_API void slc_rules_release(slc_rules *rules);
 
 /* Errors: OUT_OF_RANGE for a layer that the rules do not have. */
@@ -173,7 +174,8 @@ typedef struct slc_group_table_desc {
 SLC_API slc_result slc_group_table_create(const slc_group_table_desc *desc,
                                           slc_group_table **table);
 
-/* Drops the caller's reference. Null is ignored. */
+/* These take and drop a reference. Null is ignored. */
+SLC_API void slc_group_table_retain(slc_group_table *table);
 SLC_API void slc_group_table_release(slc_group_table *table);
 
 #ifdef __cplusplus

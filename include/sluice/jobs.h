@@ -41,8 +41,9 @@ typedef struct slc_jobs_desc {
  * Errors: OUT_OF_RANGE for over 256 threads, SYSTEM if a thread cannot start. Any thread. */
 SLC_API slc_result slc_jobs_create(const slc_jobs_desc *desc, slc_jobs **jobs);
 
-/* Drops the caller's reference; worlds hold their own. The last one stops the workers, so it must
- * not be dropped by a task. Null is ignored. Any thread. */
+/* These take and drop a reference; worlds hold their own. The last one stops the workers, so it
+ * must not be dropped by a task. Null is ignored. Any thread. */
+SLC_API void slc_jobs_retain(slc_jobs *jobs);
 SLC_API void slc_jobs_release(slc_jobs *jobs);
 
 /* 1 for null. Any thread. */

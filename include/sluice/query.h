@@ -39,19 +39,20 @@ typedef enum slc_query_kind {
 } slc_query_kind;
 
 typedef enum slc_query_mode {
-    SLC_MODE_DEFAULT = 0, /* closest for casts, otherwise all */
-    SLC_MODE_CLOSEST = 1, /* hits block unless a filter says otherwise */
-    SLC_MODE_ANY = 2,     /* the same, but the first block found ends it, and nothing is listed */
-    SLC_MODE_ALL = 3      /* hits touch unless a filter says otherwise */
+    SLC_QUERY_MODE_DEFAULT = 0, /* closest for casts, otherwise all */
+    SLC_QUERY_MODE_CLOSEST = 1, /* hits block unless a filter says otherwise */
+    SLC_QUERY_MODE_ANY = 2, /* the same, but the first block found ends it, and nothing is listed */
+    SLC_QUERY_MODE_ALL = 3  /* hits touch unless a filter says otherwise */
 } slc_query_mode;
 
-/* Flags of a query. */
+/* Flags of a query. They lie above the kinds and the modes, so one given for the other is refused.
+ */
 enum {
-    SLC_QUERY_BACK_FACES = 1 << 0,  /* casts hit one-sided triangles from behind too */
-    SLC_QUERY_SKIP_INSIDE = 1 << 1, /* casts pass what they start inside of */
+    SLC_QUERY_BACK_FACES = 1 << 8,  /* casts hit one-sided triangles from behind too */
+    SLC_QUERY_SKIP_INSIDE = 1 << 9, /* casts pass what they start inside of */
     /* Lists each child of a compound, and for a cast each triangle, where a body is otherwise
      * listed once. */
-    SLC_QUERY_SUB_SHAPES = 1 << 2
+    SLC_QUERY_SUB_SHAPES = 1 << 10
 };
 
 #define SLC_DEFAULT_TOLERANCE 0.001f
@@ -106,7 +107,9 @@ typedef struct slc_query_result {
     slc_body *bodies; /* the quickest; only for overlaps, without SLC_QUERY_SUB_SHAPES */
     /* For collide, beside `hits`; may be null. Side a is the body, and b the query's shape. */
     slc_raw_manifold *manifolds;
-    slc_query_test_fn *visit; /* gets each hit, in any order, until it returns false */
+    /* Gets each hit, in any order, until it returns false. A body that moves into a cast while it
+     * runs may block it ahead of touches that have been visited. */
+    slc_query_test_fn *visit;
     void *context;
     uint32_t capacity;
 
@@ -119,7 +122,7 @@ typedef struct slc_query_result {
 } slc_query_result;
 
 /* Errors: NOT_FINITE, OUT_OF_RANGE or INVALID_ARGUMENT with the field at fault, such as a zero
- * direction, a negative length or a layer that the rules lack. */
+ * direction, a negative length, a ray that has a shape or a layer that the rules lack. */
 SLC_API slc_result slc_world_query(const slc_world *world, const slc_query *query,
                                    slc_query_result *result);
 

@@ -68,8 +68,8 @@ typedef struct slc_query_filter {
 
     const slc_layer *layers; /* only bodies of these layers */
     uint32_t layer_count;
-    /* Only bodies that this layer meets under the world's rules; where they say touch, the
-     * response is at most touch. */
+    /* Only bodies that this layer meets under the world's rules; where they say touch, and
+     * for a sensor, the response is at most touch. */
     const slc_layer *as_layer;
     /* On the mask route: only bodies whose group has one of these bits, whatever their mask. */
     const uint32_t *group_bits;

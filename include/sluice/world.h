@@ -34,7 +34,7 @@ typedef struct slc_world_desc {
  * lacks. Any thread. */
 SLC_API slc_result slc_world_create(const slc_world_desc *desc, slc_world **world);
 
-/* Also ends any open batches. No other call on the world may be running. Null is ignored. */
+/* Also ends any open chunks. No other call on the world may be running. Null is ignored. */
 SLC_API void slc_world_destroy(slc_world *world);
 
 /* The path in use. Any thread. */
@@ -44,7 +44,7 @@ SLC_API slc_simd slc_world_get_simd(const slc_world *world);
  * Any thread may call these. Each gives WRONG_STATE during a step or a commit. */
 
 /* Replaces the rules; the next step ends and begins pairs to match. Errors: OUT_OF_RANGE, with the
- * slot as its index, for a body whose layer the new rules lack; WRONG_STATE while a batch is open.
+ * slot as its index, for a body whose layer the new rules lack; WRONG_STATE while a chunk is open.
  */
 SLC_API slc_result slc_world_set_rules(slc_world *world, slc_rules *rules);
 
@@ -53,7 +53,7 @@ SLC_API slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limi
 
 /* Subtracts `offset` from every position, staged ones and contacts too. Pairs and contacts are
  * kept, and no event is raised. Errors: OUT_OF_RANGE, with the slot as its index, for a body that
- * would pass the coordinate limit; WRONG_STATE while a batch is open. */
+ * would pass the coordinate limit; WRONG_STATE while a chunk is open. */
 SLC_API slc_result slc_world_shift_origin(slc_world *world, slc_position offset);
 
 /* The sum of all shifts so far. */
@@ -139,7 +139,7 @@ typedef struct slc_snapshot slc_snapshot;
 
 /* Saves into `*snapshot`, which is null for a new one, or an earlier one whose memory is reused.
  * If that fails, an earlier one is left as it was.
- * Errors: WRONG_STATE during a step or while a batch is open. Any thread. */
+ * Errors: WRONG_STATE during a step or while a chunk is open. Any thread. */
 SLC_API slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot);
 
 /* Afterwards the same calls give the same handles, contacts and events as after the save. Discard

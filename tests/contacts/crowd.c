@@ -56,14 +56,14 @@ static void create_crowd(crowd *people, uint32_t thread_count, slc_callbacks_des
     static const slc_shape_type types[] = {SLC_SHAPE_SPHERE, SLC_SHAPE_CAPSULE, SLC_SHAPE_BOX,
                                            SLC_SHAPE_HULL, SLC_SHAPE_COMPOUND};
     for (uint32_t i = 0; i < BODY_COUNT; i++) {
-        uint32_t flags = (i % 13 ? 0 : SLC_BODY_SENSOR) | (i % 3 ? 0 : SLC_BODY_LISTENER);
+        uint32_t flags = (i % 13 ? 0 : SLC_BODY_SENSOR) | (i % 3 ? 0 : SLC_BODY_WANTS_LISTENER);
         people->bodies[i] =
             add(people->world,
                 (slc_body_desc){.shape = make_shape(types[i % 5]), .flags = flags, .user_data = i});
     }
     people->marker = add(people->world, (slc_body_desc){.shape = make_sphere(2)});
     callbacks.context = people;
-    callbacks.flagged_only = SLC_BODY_LISTENER;
+    callbacks.flagged_only = SLC_BODY_WANTS_LISTENER;
     assert_ok(slc_world_set_callbacks(people->world, &callbacks));
 }
 

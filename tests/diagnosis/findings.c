@@ -160,7 +160,8 @@ static slc_world *group_tables_differ(bool faulty) {
 
 static slc_world *callback_not_registered(bool faulty) {
     slc_world *world = two_layers(0, false);
-    add_row(world, 2, (slc_body_desc){.flags = faulty ? SLC_BODY_PAIR_HOOK : SLC_BODY_LISTENER});
+    add_row(world, 2,
+            (slc_body_desc){.flags = faulty ? SLC_BODY_WANTS_PAIR_HOOK : SLC_BODY_WANTS_LISTENER});
     assert_ok(slc_world_set_callbacks(world, &(slc_callbacks_desc){.validate = reject_most}));
     return world;
 }

@@ -65,8 +65,8 @@ Test(explain_query, each_field_of_the_filter) {
     slc_response touch = SLC_RESPONSE_TOUCH;
     query.filter = &(slc_query_filter){.pre_filter = answer, .context = &touch};
     assert_cause(world, query, body, SLC_CAUSE_NONE);
-    query.mode = SLC_MODE_ANY;
-    assert_cause(world, query, body, SLC_CAUSE_QUERY_NO_ROOM);
+    query.mode = SLC_QUERY_MODE_ANY;
+    assert_cause(world, query, body, SLC_CAUSE_QUERY_NOT_LISTED);
     slc_world_destroy(world);
 }
 
@@ -113,9 +113,18 @@ Test(explain_query, each_way_to_miss_a_surface) {
     const slc_body body = add_shaped(world, (slc_body_desc){field, .position = {-0.3f, 0, -0.6f}});
     assert_cause(world, ray, body, SLC_CAUSE_NONE);
     assert_cause(world, (slc_query){.position.y = -1, .direction.y = 1, .length = 2}, body,
-                 SLC_CAUSE_QUERY_BACK_FACE);
+                 SLC_CAUSE_BACK_FACE);
     assert_cause(world, (slc_query){.kind = SLC_QUERY_POINT}, body, SLC_CAUSE_SHAPES_APART);
     assert_cause(world, (slc_query){SLC_QUERY_OVERLAP, .shape = field}, body,
                  SLC_CAUSE_QUERY_UNSUPPORTED);
+
+    slc_shape *ball = new_sphere(0.2f);
+    assert_cause(world, (slc_query){SLC_QUERY_COLLIDE, .position.y = -0.1f, .shape = ball}, body,
+                 SLC_CAUSE_BACK_FACE);
+    const slc_body sunk = add_shaped(world, (slc_body_desc){ball, .position.y = -0.1f});
+    slc_explanation why;
+    assert_ok(slc_world_step(world));
+    assert_ok(slc_world_explain_pair(world, body, sunk, &why));
+    cr_assert(why.cause == SLC_CAUSE_BACK_FACE && strstr(why.text, "winding"), "%s", why.text);
     slc_world_destroy(world);
 }

@@ -47,9 +47,9 @@ int main(void) {
     slc_body_desc descs[] = {{.shape = box, .motion = SLC_MOTION_STATIC, .user_data = 7},
                              {.shape = ball, .layer = 1, .position = {0, 5, 0}}};
     slc_body bodies[2];
-    slc_batch *batch;
-    OK(slc_batch_prepare(world, descs, 2, 0, bodies, &batch));
-    OK(slc_batch_commit(batch));
+    slc_chunk *chunk;
+    OK(slc_chunk_prepare(world, descs, 2, 0, bodies, &chunk));
+    OK(slc_chunk_commit(chunk));
 
     int calls = 0;
     size_t captured = 0;

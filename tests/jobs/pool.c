@@ -3,7 +3,6 @@
 #include "jobs/pool.h"
 #include "base/compiler.h"
 #include "base/platform.h"
-#include "jobs/jobs.h"
 #include "tests/support/check.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"

@@ -152,6 +152,7 @@ Test(query_cases, a_ray_from_kilometres_away_hits_a_pebble_accurately) {
 
 Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
     slc_world *world = new_world((slc_world_desc){0});
+    slc_shape *ball = new_sphere(1);
     const slc_layer unknown = 3;
     const struct {
         slc_query query;
@@ -164,6 +165,8 @@ Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
                   {{.kind = SLC_QUERY_BOUNDS_SPHERE, .radius = -1}, "radius"},
                   {{.kind = SLC_QUERY_BOUNDS_BOX, .bounds.min.x = 1}, "bounds"},
                   {{.kind = (slc_query_kind)11}, "kind"},
+                  {{.shape = ball, .direction.x = 1}, "kind"},
+                  {{.flags = SLC_QUERY_SWEEP, .direction.x = 1}, "flags"},
                   {{.kind = SLC_QUERY_POINT, .filter = &(slc_query_filter){.as_layer = &unknown}},
                    "as_layer"}};
     for (uint32_t i = 0; i < SLC_COUNT_OF(faults); i++) {
@@ -175,6 +178,7 @@ Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
                   "fault %u", i);
         cr_assert_eq(results[0].count, 7);
     }
+    slc_shape_release(ball);
     slc_world_destroy(world);
 }
 
@@ -217,4 +221,55 @@ Test(query_cases, channels_take_the_lesser_response) {
     cr_assert_eq(slc_channel_get_query_response(objects, pawn), SLC_RESPONSE_IGNORE);
     assert_code(slc_channel_pack(&(slc_channel_desc){.channel = 32}, &pawn),
                 SLC_ERROR_OUT_OF_RANGE);
+}
+
+Test(query_cases, as_a_layer_a_ray_only_touches_sensors) {
+    slc_world *world = new_world((slc_world_desc){0});
+    slc_shape *ball = new_sphere(1), *compound;
+    const slc_compound_child child = {ball, .flags = SLC_CHILD_SENSOR};
+    assert_ok(slc_shape_create_compound(&(slc_compound_desc){&child, .child_count = 1}, &compound));
+    add_body(world, (slc_body_desc){ball, .position.x = 3, .flags = SLC_BODY_SENSOR});
+    add_shaped(world, (slc_body_desc){compound, .position.x = 6});
+    const slc_body wall = add_shaped(world, (slc_body_desc){ball, .position.x = 9});
+    slc_query ray = {.direction.x = 1, .length = 20};
+    slc_hit touches[4];
+    slc_query_result found = {.hits = touches, .capacity = 4};
+    assert_ok(slc_world_query(world, &ray, &found));
+    cr_assert(found.blocked && found.block.distance == 2 && found.count == 0);
+    ray.filter = &(slc_query_filter){.as_layer = &(slc_layer){0}};
+    assert_ok(slc_world_query(world, &ray, &found));
+    cr_assert(found.blocked && found.block.body.id == wall.id && found.count == 2);
+    slc_world_destroy(world);
+}
+
+typedef struct mover {
+    slc_world *world;
+    float to;
+} mover;
+
+/* Near hits touch and far ones block, and the body moves once it has been seen. */
+static slc_response judge_and_move(const slc_query_candidate *candidate, void *context) {
+    const mover *move = context;
+    const slc_bounds bounds = cube_at(move->to, 0, 0);
+    assert_ok(slc_body_set_bounds(move->world, candidate->body, &bounds));
+    return candidate->hit->distance < 5 ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
+}
+
+static bool go_on(const slc_query_candidate *candidate, void *context) {
+    (void)candidate;
+    (void)context;
+    return true;
+}
+
+Test(query_cases, a_body_that_moves_during_a_visited_cast_is_reported_once) {
+    for (uint32_t leaving = 0; leaving < 2; leaving++) {
+        mover move = {new_world((slc_world_desc){0}), leaving ? 8 : 2};
+        add_cube(move.world, leaving ? 2 : 8, 0, 0);
+        const slc_query_filter filter = {.post_filter = judge_and_move, .context = &move};
+        const slc_query ray = {.filter = &filter, .direction.x = 1, .length = 20};
+        slc_query_result found = {.visit = go_on};
+        assert_ok(slc_world_query(move.world, &ray, &found));
+        cr_assert_eq(found.count + found.blocked, 1, "leaving: %u", leaving);
+        slc_world_destroy(move.world);
+    }
 }

@@ -96,7 +96,8 @@ static slc_query draw_query(scene *s, slc_query_kind kind, slc_query_mode mode) 
     query.direction = rng_vector(&s->random, -1, 1);
     query.length = rng_float(&s->random, 0, 12);
     query.bounds = rng_bounds(&s->random, 6, 2);
-    query.shape = s->shapes[rng_below(&s->random, MOVABLE_SHAPES)];
+    slc_shape *shape = s->shapes[rng_below(&s->random, MOVABLE_SHAPES)];
+    query.shape = kind == SLC_QUERY_RAY ? NULL : shape;
     query.rotation = rng_rotation(&s->random);
     query.half_size = rng_vector(&s->random, 0, 3);
     query.radius = rng_float(&s->random, 0, 3);
@@ -106,7 +107,7 @@ static slc_query draw_query(scene *s, slc_query_kind kind, slc_query_mode mode) 
 
 static slc_hit closest_of(const slc_world *world, slc_query query) {
     slc_query_result found = {.block.distance = INFINITY};
-    query.mode = SLC_MODE_CLOSEST;
+    query.mode = SLC_QUERY_MODE_CLOSEST;
     assert_ok(slc_world_query(world, &query, &found));
     return found.block;
 }
@@ -130,7 +131,7 @@ static uint32_t compare_with_loop(const scene *s, slc_query query) {
     for (uint32_t i = 0; i < BODY_COUNT; i++) {
         slc_query_result alone = {.block.distance = INFINITY};
         slc_query closest = query;
-        closest.mode = SLC_MODE_CLOSEST;
+        closest.mode = SLC_QUERY_MODE_CLOSEST;
         if (slc_failed(slc_world_query(s->alone[i], &closest, &alone)) ||
             alone.block.distance != listed[i]) {
             cr_assert(false, "kind %d, body %u: %g, not %g", query.kind, i, (double)listed[i],
@@ -143,7 +144,7 @@ static uint32_t compare_with_loop(const scene *s, slc_query query) {
     const slc_hit closest = closest_of(s->world, query);
     cr_assert(closest.distance == nearest && closest.user_data == first);
     cr_assert(query.kind == SLC_QUERY_COLLIDE || all.count == count);
-    query.mode = SLC_MODE_ANY;
+    query.mode = SLC_QUERY_MODE_ANY;
     assert_ok(slc_world_query(s->world, &query, &any));
     cr_assert(any.blocked == (count > 0) && (!count || listed[any.block.user_data] < INFINITY));
     return count;
@@ -155,7 +156,8 @@ Test(query_properties, every_kind_and_mode_equals_a_loop_over_the_bodies) {
         for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
             uint32_t hits = 0;
             for (uint32_t round = 0; round < 60 + effort(240); round++) {
-                hits += compare_with_loop(s, draw_query(s, (slc_query_kind)kind, SLC_MODE_ALL));
+                hits +=
+                    compare_with_loop(s, draw_query(s, (slc_query_kind)kind, SLC_QUERY_MODE_ALL));
             }
             cr_assert_gt(hits, 0, "kind %u", kind);
         }
@@ -181,7 +183,7 @@ Test(query_properties, a_sweep_stops_where_finely_sampled_distances_reach_zero) 
     for (uint32_t round = 0; round < effort(1500); round++) {
         const uint32_t index = round % SHAPE_COUNT;
         const slc_body_desc *body = &s->descs[index];
-        slc_query sweep = draw_query(s, SLC_QUERY_SWEEP, SLC_MODE_CLOSEST);
+        slc_query sweep = draw_query(s, SLC_QUERY_SWEEP, SLC_QUERY_MODE_CLOSEST);
         sweep.flags = SLC_QUERY_BACK_FACES;
         sweep.direction = v3_sub(v3_add(body->position, sweep.direction), sweep.position);
         const slc_hit hit = closest_of(s->alone[index], sweep);
@@ -210,7 +212,7 @@ Test(query_properties, bounds_queries_agree_with_their_exact_twins) {
     for (uint32_t round = 0; round < effort(9000); round++) {
         static const slc_query_kind kinds[] = {
             SLC_QUERY_BOUNDS_SPHERE, SLC_QUERY_BOUNDS_ORIENTED_BOX, SLC_QUERY_BOUNDS_SWEPT_BOX};
-        slc_query query = draw_query(s, kinds[round % 3], SLC_MODE_CLOSEST), exact;
+        slc_query query = draw_query(s, kinds[round % 3], SLC_QUERY_MODE_CLOSEST), exact;
         query.position = v3_add_scaled(s->descs[SHAPE_COUNT].bounds.min, query.position, 0.5f);
         query.bounds = bounds_around(query.position, query.half_size);
         slc_shape *shape = round % 3
@@ -244,7 +246,7 @@ Test(query_properties, a_batch_gives_each_query_its_own_answer_in_the_callers_or
     scene *s = new_scene(4, jobs);
     for (uint32_t i = 0; i < COUNT; i++) {
         queries[i] = draw_query(s, (slc_query_kind)(i % KIND_COUNT),
-                                i % 2 ? SLC_MODE_ALL : SLC_MODE_CLOSEST);
+                                i % 2 ? SLC_QUERY_MODE_ALL : SLC_QUERY_MODE_CLOSEST);
         results[i] = (slc_query_result){.hits = hits[i], .capacity = 2};
     }
     assert_ok(slc_world_query_batch(s->world, queries, COUNT, 0, results));

@@ -195,24 +195,24 @@ Test(errors, t7_null_removed_reused_and_made_up_handles) {
     slc_world_destroy(world);
 }
 
-Test(errors, an_open_batch_holds_the_rules_the_origin_and_rollback) {
+Test(errors, an_open_chunk_holds_the_rules_the_origin_and_rollback) {
     slc_world *world = new_world((slc_world_desc){0}), *other = new_world((slc_world_desc){0});
     slc_snapshot *snapshot = NULL;
-    slc_batch *batch;
+    slc_chunk *chunk;
     slc_body body;
     assert_ok(slc_world_save(world, &snapshot));
     assert_error(slc_world_restore(other, snapshot), SLC_ERROR_INVALID_ARGUMENT, "snapshot",
                  SLC_NO_INDEX);
-    assert_ok(slc_batch_prepare(world, &(slc_body_desc){.bounds = cube_at(9e11f, 0, 0)}, 1, 0,
-                                &body, &batch));
+    assert_ok(slc_chunk_prepare(world, &(slc_body_desc){.bounds = cube_at(9e11f, 0, 0)}, 1, 0,
+                                &body, &chunk));
     assert_code(slc_world_save(world, &snapshot), SLC_ERROR_WRONG_STATE);
     assert_code(slc_world_restore(world, snapshot), SLC_ERROR_WRONG_STATE);
     assert_code(slc_world_shift_origin(world, v3(1, 0, 0)), SLC_ERROR_WRONG_STATE);
     assert_code(slc_body_remove(world, body), SLC_ERROR_BAD_HANDLE);
-    assert_ok(slc_batch_commit(batch));
+    assert_ok(slc_chunk_commit(chunk));
     assert_error(slc_world_shift_origin(world, v3(-2e11f, 0, 0)), SLC_ERROR_OUT_OF_RANGE, "offset",
                  slc_body_get_slot(body));
-    assert_ok(slc_batch_prepare(world, &(slc_body_desc){0}, 1, 0, &body, &batch));
+    assert_ok(slc_chunk_prepare(world, &(slc_body_desc){0}, 1, 0, &body, &chunk));
     slc_world_destroy(world);
     slc_world_destroy(other);
     slc_snapshot_destroy(snapshot);
@@ -229,5 +229,16 @@ Test(errors, reserved_slots_are_only_for_adds_that_name_them) {
     assert_ok(slc_body_remove(world, named));
     cr_assert_eq(slc_body_get_slot(add_cube(world, 0, 0, 0)), first + 3);
     assert_code(slc_world_reserve_slots(world, SLC_MAX_BODIES, &first), SLC_ERROR_LIMIT);
+    slc_world_destroy(world);
+}
+
+Test(errors, a_flag_is_not_taken_for_a_field) {
+    slc_world *world = new_world((slc_world_desc){0});
+    const slc_body body = add_shaped(world, (slc_body_desc){.shape = new_sphere(1)});
+    slc_body_desc desc = {.flags = SLC_BODY_SENSOR};
+    assert_code(slc_body_change(world, body, SLC_BODY_SENSOR, &desc), SLC_ERROR_INVALID_ARGUMENT);
+    assert_code(slc_body_set_flags(world, body, SLC_FIELD_SHAPE, true), SLC_ERROR_INVALID_ARGUMENT);
+    assert_ok(slc_body_get(world, body, &desc));
+    cr_assert(desc.shape && desc.flags == 0);
     slc_world_destroy(world);
 }

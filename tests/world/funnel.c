@@ -124,7 +124,7 @@ Test(funnel, f4_mask_bits_do_not_alias_and_one_side_is_not_enough) {
     add_body(world, (slc_body_desc){.layer = slc_layer_pack(bits[3], 0)});
     for (uint32_t i = 0; i < 4; i++) {
         slc_query_result found = {0};
-        const slc_query point = {SLC_QUERY_POINT, SLC_MODE_ANY,
+        const slc_query point = {SLC_QUERY_POINT, SLC_QUERY_MODE_ANY,
                                  &(slc_query_filter){.group_bits = &bits[i]}, .flags = 0};
         assert_ok(slc_world_query(world, &point, &found));
         cr_assert_eq(found.blocked, i == 3);

@@ -113,16 +113,16 @@ static void place(model_body *body, slc_bounds bounds) {
 
 /* ---- Adding and removing ---- */
 
-static bool add_as_batch(model *m, const slc_body_desc *descs, uint32_t count, slc_body *handles) {
-    slc_batch *batch;
-    if (!model_accepts(m, slc_batch_prepare(m->world, descs, count, 0, handles, &batch))) {
+static bool add_as_chunk(model *m, const slc_body_desc *descs, uint32_t count, slc_body *handles) {
+    slc_chunk *chunk;
+    if (!model_accepts(m, slc_chunk_prepare(m->world, descs, count, 0, handles, &chunk))) {
         return false;
     }
     model_check_queries(m);
-    if (below(m, 4) && model_accepts(m, slc_batch_commit(batch))) {
+    if (below(m, 4) && model_accepts(m, slc_chunk_commit(chunk))) {
         return true;
     }
-    slc_batch_abort(batch);
+    slc_chunk_abort(chunk);
     cr_assert(count == 0 || !slc_body_is_valid(m->world, handles[0]));
     return false;
 }
@@ -137,7 +137,7 @@ static void add_some(model *m) {
     }
     const bool added = below(m, 3)
                            ? model_accepts(m, slc_bodies_add(m->world, descs, count, 0, handles))
-                           : add_as_batch(m, descs, count, handles);
+                           : add_as_chunk(m, descs, count, handles);
     for (uint32_t i = 0; added && i < count; i++) {
         cr_assert_lt(slc_body_get_slot(handles[i]), MODEL_SLOTS);
         model_body *body = &m->now.bodies[slc_body_get_slot(handles[i])];
@@ -231,7 +231,8 @@ static void take_shape(model_body *body, const slc_body_desc *desc) {
 static void change_one(model *m) {
     model_body *body = draw_body(m);
     const slc_body_desc desc = draw_desc(m);
-    const uint32_t fields = below(m, 2) ? 1u << below(m, 10) : below(m, 1 << 10);
+    const uint32_t fields =
+        SLC_FIELD_SHAPE * (below(m, 2) ? 1u << below(m, 10) : below(m, 1 << 10));
     if (!model_accepts(m, slc_body_change(m->world, body->handle, fields, &desc))) {
         return;
     }

@@ -11,7 +11,7 @@ TestSuite(trees, .timeout = 300);
 
 static uint64_t nodes_of_a_ray(slc_world *world) {
     assert_ok(slc_world_set_statistics(world, true));
-    slc_query ray = {SLC_QUERY_BOUNDS_RAY, SLC_MODE_ALL, .position = {-40, 0.1f, 0.2f},
+    slc_query ray = {SLC_QUERY_BOUNDS_RAY, SLC_QUERY_MODE_ALL, .position = {-40, 0.1f, 0.2f},
                      .direction = {1, 0, 0}, .length = 80};
     assert_ok(slc_world_query(world, &ray, &(slc_query_result){0}));
     return statistics_of(world).queries[SLC_COUNTED_BOUNDS_CAST].nodes_visited;
@@ -113,16 +113,16 @@ Test(trees, t3_six_bodies_removed_in_every_order) {
     slc_world_destroy(world);
 }
 
-Test(trees, t3_batches_of_every_small_size) {
+Test(trees, t3_chunks_of_every_small_size) {
     slc_world *world = new_world((slc_world_desc){0});
     slc_body_desc descs[6];
     for (uint32_t count = 0; count < 6; count++) {
         slc_body bodies[6];
-        slc_batch *batch;
+        slc_chunk *chunk;
         descs[count] = (slc_body_desc){.bounds = cube_at(2 * (float)count, 0, 0)};
-        assert_ok(slc_batch_prepare(world, descs, count, 0, bodies, &batch));
+        assert_ok(slc_chunk_prepare(world, descs, count, 0, bodies, &chunk));
         assert_hits(world, bodies, 0);
-        assert_ok(slc_batch_commit(batch));
+        assert_ok(slc_chunk_commit(chunk));
         assert_hits(world, bodies, (1u << count) - 1);
         assert_ok(slc_bodies_remove(world, bodies, count, 0));
         assert_hits(world, bodies, 0);
