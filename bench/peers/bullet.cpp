@@ -38,8 +38,7 @@ class bullet_peer {
             broad_phase.optimize();
         }
         /* Searching tree against tree pays only when most bodies move. */
-        broad_phase.m_deferedcollide =
-            getenv("DEFER") ? atoi(getenv("DEFER")) && f.step : f.moved_count > f.body_count / 2;
+        broad_phase.m_deferedcollide = f.moved_count > f.body_count / 2;
         for (uint32_t k = 0; k < f.renewed_count; k++) {
             broad_phase.destroyProxy(proxies[f.renewed[k]], nullptr);
             add(f.renewed[k]);
