@@ -52,9 +52,13 @@ static void plan_routes(slc_build *build) {
     build->bucket_count = bucket + 1;
 }
 
-static bool plan_encode(slc_build *build) {
+static bool is_bucketed(const slc_build_desc *desc) {
+    return desc->input.count >= 2 * BUCKET_SIZE && !desc->by_medians;
+}
+
+static bool cut_scratch(slc_build *build) {
     uint32_t count = build->desc.input.count;
-    bool bucketed = count >= 2 * BUCKET_SIZE && !build->desc.by_medians;
+    bool bucketed = is_bucketed(&build->desc);
     uint32_t most_buckets = bucketed ? BUILD_MOST_BUCKETS : 1;
     build->bucket_count = bucketed ? min_u32(count / BUCKET_SIZE, BUILD_MOST_BUCKETS / 2) : 1;
     build->bucket_levels = bucketed ? BUILD_BUCKET_LEVELS : 1;
@@ -73,11 +77,21 @@ static bool plan_encode(slc_build *build) {
         SCRATCH_PART(build->buckets, most_buckets),
         SCRATCH_PART(build->coder, 1),
     };
-    if (!slc_scratch_cut(build->desc.scratch, parts, SLC_COUNT_OF(parts))) {
+    return slc_scratch_cut(build->desc.scratch, parts, SLC_COUNT_OF(parts));
+}
+
+bool slc_build_reserve(slc_scratch *scratch, uint32_t count, uint32_t thread_count) {
+    slc_build build = build_of(
+        (slc_build_desc){.scratch = scratch, .thread_count = thread_count, .input.count = count});
+    return cut_scratch(&build);
+}
+
+static bool plan_encode(slc_build *build) {
+    if (!cut_scratch(build)) {
         return false;
     }
     slc_key_coder_fit(build->coder, &build->desc.input);
-    if (bucketed) {
+    if (is_bucketed(&build->desc)) {
         plan_routes(build);
     }
     return true;
@@ -322,7 +336,7 @@ static bool build_top(const slc_build *build) {
     tree->height = level;
     tree->root = 1;
     tree->body_count = build->desc.input.count;
-    slc_wear_reset(tree);
+    slc_wear_reset(tree, build->desc.by_medians);
     return slc_tree_reserve_like(tree, build->desc.heap, tree);
 }
 

@@ -70,4 +70,7 @@ void slc_build_run(slc_build *build, uint32_t task);
 /* The whole build, on this thread. */
 bool slc_build_now(slc_build_desc desc);
 
+/* Grows the scratch for a build of `count` bodies. Its contents are lost. */
+bool slc_build_reserve(slc_scratch *scratch, uint32_t count, uint32_t thread_count);
+
 #endif

@@ -44,6 +44,16 @@ bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from) {
     return true;
 }
 
+bool slc_tree_reserve_for(slc_tree *tree, slc_heap *heap, uint32_t body_count) {
+    bool reserved = true;
+    for (uint32_t level = 0, count = body_count; reserved && count > 1; level++) {
+        count = count * 5 / 16; /* a rebuilt node has about 3.2 children */
+        reserved = slc_mirror_reserve(&tree->levels[level].nodes, heap, count) &&
+                   slc_mirror_reserve(&tree->levels[level].parents, heap, count);
+    }
+    return reserved;
+}
+
 /* Serial zero syncs the nodes too. */
 static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial) {
     const bool reshaped = to->layout != from->layout;

@@ -122,6 +122,9 @@ void slc_tree_destroy(slc_tree *tree, slc_heap *heap);
 /* Empties the tree and keeps its memory. */
 void slc_tree_clear(slc_tree *tree, uint64_t serial);
 
+/* Makes about as much room as a rebuild with so many bodies takes. */
+bool slc_tree_reserve_for(slc_tree *tree, slc_heap *heap, uint32_t body_count);
+
 /* Makes `to` equal to `from`. If memory runs out, `to` is fit only for another sync; but after
  * slc_tree_reserve_like, which changes nothing else, it cannot. */
 bool slc_tree_sync(slc_tree *to, slc_heap *heap, const slc_tree *from);

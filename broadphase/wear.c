@@ -9,6 +9,12 @@
 #define RUINOUS_DECAY 0.5f
 #define FORESEEN_RUIN 1.0f
 
+/* A tree that was split at medians has to decay this far to cost as much as a rebuilt one. */
+#define LEAD_OF_MEDIANS 0.25f
+
+/* Most of the cost of decay is in the search of a tree against itself. */
+#define DEBT_SHARE_WITHOUT_SELF_SEARCH 0.25f
+
 /* The levels whose lanes hold the sampled boxes. */
 static const uint32_t sampled_levels[2] = {1, 3};
 
@@ -36,13 +42,14 @@ static float sample_size(const slc_tree *tree, uint32_t sample) {
     return count ? sum / (float)count : 0;
 }
 
-void slc_wear_reset(slc_tree *tree) {
+void slc_wear_reset(slc_tree *tree, bool by_medians) {
     tree->wear = (slc_tree_wear){0};
     for (uint32_t sample = 0; sample < 2 && sampled_levels[sample] < tree->height; sample++) {
         uint32_t count = tree->levels[sampled_levels[sample]].nodes.count;
         tree->wear.strides[sample] =
             max_u32(divide_up(count, SAMPLED_NODES), min_u32(count / 8, 4));
-        tree->wear.built_sizes[sample] = sample_size(tree, sample);
+        tree->wear.built_sizes[sample] =
+            sample_size(tree, sample) + (by_medians ? LEAD_OF_MEDIANS : 0);
     }
 }
 
@@ -52,7 +59,8 @@ void slc_wear_measure(slc_tree *tree) {
     for (uint32_t sample = 0; sample < 2; sample++) {
         wear->decay = max_f(wear->decay, sample_size(tree, sample) - wear->built_sizes[sample]);
     }
-    wear->debt += wear->decay;
+    const uint32_t word = tree->height ? node_word(tree_root(tree)) : 0;
+    wear->debt += wear->decay * (words_meet(word, word) ? 1 : DEBT_SHARE_WITHOUT_SELF_SEARCH);
 }
 
 bool slc_wear_has_paid_for_rebuild(const slc_tree *tree) {

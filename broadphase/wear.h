@@ -10,7 +10,7 @@
 #include "broadphase/tree.h"
 
 /* Takes the tree as it is now for new. */
-void slc_wear_reset(slc_tree *tree);
+void slc_wear_reset(slc_tree *tree, bool by_medians);
 
 /* After a step's refit. */
 void slc_wear_measure(slc_tree *tree);

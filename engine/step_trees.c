@@ -91,10 +91,19 @@ static bool edit_tree(slc_engine *engine, uint32_t tree) {
 
 /* ---- Refitting ---- */
 
+/* A tree that is refitted will be rebuilt some day, and that step must not have to allocate. */
+static bool reserve_for_rebuild(slc_engine *engine, uint32_t index) {
+    const slc_frame *frame = engine->draft.frame;
+    const uint32_t count = source_tree(engine, index)->body_count;
+    return slc_tree_reserve_for(frame->trees[index], &engine->heaps[HEAP_TREES], count) &&
+           array_reserve(engine->scratch.heap, engine->step.trees.ids, frame->body_count) &&
+           slc_build_reserve(&engine->scratch, count, engine->thread_count);
+}
+
 static bool outline_tree(slc_engine *engine, uint32_t index) {
     slc_frame *frame = engine->draft.frame;
     slc_heap *heap = &engine->heaps[HEAP_TREES];
-    return slc_frame_need_tree(frame, heap, index) &&
+    return slc_frame_need_tree(frame, heap, index) && reserve_for_rebuild(engine, index) &&
            slc_tree_sync_outline(frame->trees[index], heap, source_tree(engine, index),
                                  frame->serial);
 }
