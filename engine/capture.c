@@ -179,6 +179,7 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
         capture->lacks |= SLC_LACKS_NARROWPHASE;
     }
     bool shifted = engine->was_shifted;
+    capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
     slc_pair_list pairs = {engine->results.pairs, engine->results.pair_count};
     captured_step step = {
         .number = engine->step_count - 1,

@@ -5,6 +5,8 @@
 #include "filters/groups.h"
 #include "narrowphase_stub/shape.h"
 
+#define THINNEST_STAND_IN 1e-6f
+
 /* ---- The table ---- */
 
 static const void *address_of(const captured_object *object) {
@@ -185,7 +187,10 @@ uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape
     if (info.type == SLC_SHAPE_CUSTOM) {
         objects->lacks |= SLC_LACKS_CUSTOM_SHAPES;
         info.type = SLC_SHAPE_BOX;
-        info.box.half_size = v3_max(v3_abs(info.local_bounds.min), v3_abs(info.local_bounds.max));
+        /* A custom shape may be flat, and a box may not. */
+        info.box.half_size =
+            v3_max(v3_max(v3_abs(info.local_bounds.min), v3_abs(info.local_bounds.max)),
+                   v3_splat(THINNEST_STAND_IN));
     }
     wire_u8(wire, TAG_SHAPE);
     wire_u8(wire, info.type);

@@ -19,6 +19,7 @@ slc_result slc_world_set_callbacks(slc_world *world, const slc_callbacks_desc *d
     engine->contacts->registered = (callbacks.pair_hook ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
                                    (callbacks.shape_filter ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
                                    (listens ? SLC_BODY_WANTS_LISTENER : 0u);
+    engine->callback_changes++;
     slc_engine_refilter_all(engine);
     slc_engine_unlock(engine);
     return result_ok();

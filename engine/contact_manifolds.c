@@ -1,7 +1,6 @@
 /* Turns a pair's hits into manifolds, in the place where the host will read them: combines the
  * bodies' surfaces, hands on the last step's warm-start values, and passes each to the listener. */
 #include "engine/contact_worker.h"
-#include "narrowphase_stub/compound_seam.h"
 
 #define DEFAULT_FRICTION 0.5f
 #define STATIC_DOMINANCE 128
@@ -122,9 +121,12 @@ static const slc_manifold *predecessor(const contact_record *last, index_range c
     float best_score = 0;
     for (uint32_t i = candidates.first; i < candidates.end; i++) {
         const slc_manifold *old = &last->manifolds[i];
-        /* Normals decide. Nearness parts those that are alike, such as two treads of a stair. */
+        /* Materials decide, then normals. Nearness parts those that are alike, such as two treads
+         * of a stair. */
         float apart = v3_length_squared(v3_sub(old->points[0].on_a, raw->points[0].on_a));
         float score = v3_dot(old->normal, raw->normal) - 0.01f * apart / (1 + apart);
+        score +=
+            old->material_a == raw->material_a && old->material_b == raw->material_b ? 4.0f : 0.0f;
         if (!best || score > best_score) {
             best = old;
             best_score = score;
@@ -245,23 +247,6 @@ static void record_test(record_writer *writer, const part_pair *parts, uint32_t 
     }
 }
 
-/* Removes the ghost normals where a compound's children lie flush. It may add points. A host's
- * own narrow phase has the last word on its manifolds. */
-static void mend_seams(const record_writer *writer, const part_pair *parts, slc_raw_manifold *raw) {
-    const open_pair *pair = writer->pair;
-    const slc_engine *engine = writer->worker->engine;
-    if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
-        (engine->narrowphase && engine->narrowphase != slc_narrowphase_collide)) {
-        return;
-    }
-    if (parts->a.sub_shape != 0) {
-        slc_compound_mend_seam(&writer->roots.a, &parts->a, &parts->b, true, pair->margin, raw);
-    }
-    if (parts->b.sub_shape != 0) {
-        slc_compound_mend_seam(&writer->roots.b, &parts->b, &parts->a, false, pair->margin, raw);
-    }
-}
-
 /* Takes a block with room for every hit. False if there are none, or after a failure. */
 static bool take_block(record_writer *writer) {
     contact_worker *worker = writer->worker;
@@ -277,7 +262,7 @@ static bool take_block(record_writer *writer) {
         links += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = scratch->hits[hit].next) {
             if (test->parts != SLC_NO_INDEX) {
-                mend_seams(writer, &scratch->parts[test->parts], &scratch->hits[hit].raw);
+                slc_pair_mend_seams(worker, pair, &writer->roots, test, &scratch->hits[hit].raw);
             }
             manifolds++;
             points += scratch->hits[hit].raw.point_count;

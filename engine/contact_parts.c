@@ -1,6 +1,7 @@
 /* Stage 5: descends through a pair's compounds to the leaves that may touch, asking the children's
  * flags and bits and the shape filter on the way. */
 #include "engine/contact_worker.h"
+#include "narrowphase_stub/compound_seam.h"
 
 #define CAUSES_OF_PRUNING (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_SHAPE_FILTER)
 
@@ -152,5 +153,60 @@ void slc_pair_add_parts(contact_worker *worker, open_pair *pair) {
         test->pose_b = leaves->b.pose;
         test->max_distance = sensor ? 0 : pair->margin;
         test->first_only = one_point_will_do(worker, pair, sensor);
+    }
+}
+
+/* ---- Seams ---- */
+
+/* A pair's leaves that passed the filters, in order, and the two whose contact is being mended. */
+typedef struct seam_leaves {
+    const part_pair *passed, *mended;
+    uint32_t count;
+} seam_leaves;
+
+static bool has_passed(const seam_leaves *leaves, uint64_t key) {
+    index_range within = {0, leaves->count};
+    while (within.first < within.end) {
+        const uint32_t middle = within.first + (within.end - within.first) / 2;
+        if (key_of(&leaves->passed[middle]) < key) {
+            within.first = middle + 1;
+        } else {
+            within.end = middle;
+        }
+    }
+    return within.first < leaves->count && key_of(&leaves->passed[within.first]) == key;
+}
+
+static bool leaf_of_a_takes_part(uint32_t sub_shape, const void *context) {
+    const seam_leaves *leaves = context;
+    return has_passed(leaves, sub_shape_key(sub_shape, leaves->mended->b.sub_shape));
+}
+
+static bool leaf_of_b_takes_part(uint32_t sub_shape, const void *context) {
+    const seam_leaves *leaves = context;
+    return has_passed(leaves, sub_shape_key(leaves->mended->a.sub_shape, sub_shape));
+}
+
+/* A host's own narrow phase has the last word on its manifolds. */
+void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
+                         const part_pair *roots, const shape_test *test, slc_raw_manifold *raw) {
+    const contact_scratch *scratch = worker->scratch;
+    const part_pair *parts = &scratch->parts[test->parts];
+    slc_narrowphase_fn *narrowphase = worker->engine->narrowphase;
+    if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
+        (narrowphase && narrowphase != slc_narrowphase_collide)) {
+        return;
+    }
+    const seam_leaves leaves = {&scratch->parts[scratch->tests[pair->tests.first].parts], parts,
+                                pair->tests.end - pair->tests.first};
+    if (parts->a.sub_shape != 0) {
+        slc_compound_mend_seam(&(slc_seam){&roots->a, &parts->a, &parts->b, true, pair->margin,
+                                           leaf_of_a_takes_part, &leaves},
+                               raw);
+    }
+    if (parts->b.sub_shape != 0) {
+        slc_compound_mend_seam(&(slc_seam){&roots->b, &parts->b, &parts->a, false, pair->margin,
+                                           leaf_of_b_takes_part, &leaves},
+                               raw);
     }
 }

@@ -123,6 +123,10 @@ part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair);
 /* Stage 5: adds a test for each two leaves that may touch and pass the filters. */
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair);
 
+/* Removes the ghost normals where a compound's children lie flush. It may add points. */
+void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
+                         const part_pair *roots, const shape_test *test, slc_raw_manifold *raw);
+
 /* ---- contact_manifolds.c ---- */
 
 /* Fills the record's block from the hits of the pair's tests. */

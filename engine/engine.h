@@ -87,6 +87,7 @@ struct slc_engine {
     uint32_t pair_limit;
     double origin[3];
     bool was_shifted;          /* ever; a restore leaves it */
+    uint64_t callback_changes; /* a restore leaves this too */
     slc_exclusions exclusions; /* a change marks both bodies CHANGE_REFILTER */
     uint64_t step_count;       /* good steps */
     slc_step_results results;

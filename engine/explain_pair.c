@@ -125,9 +125,13 @@ typedef struct late_cause {
     const char *text;
 } late_cause;
 
-/* In the funnel's order. */
+/* A compound's children can be stopped at several stages. Those that touched tell the most. */
 static const late_cause stops[] = {
     {CAUSE_HOOK, SLC_STAGE_HOOK, SLC_CAUSE_PAIR_HOOK, "the pair hook answered ignore"},
+    {CAUSE_VALIDATE, SLC_STAGE_RESULT, SLC_CAUSE_LISTENER,
+     "the shapes touch, but the listener's `validate` rejected the manifolds"},
+    {CAUSE_LISTENER, SLC_STAGE_RESULT, SLC_CAUSE_LISTENER,
+     "the shapes touch, but the listener dropped every point or answered ignore"},
     {CAUSE_CHILD_QUERY_ONLY, SLC_STAGE_SHAPE, SLC_CAUSE_CHILD_BITS,
      "a compound's child that was near enough is query-only"},
     {CAUSE_CHILD_BITS, SLC_STAGE_SHAPE, SLC_CAUSE_CHILD_BITS,
@@ -135,10 +139,6 @@ static const late_cause stops[] = {
     {CAUSE_SHAPE_FILTER, SLC_STAGE_SHAPE, SLC_CAUSE_SHAPE_FILTER, "the shape filter refused them"},
     {CAUSE_UNSUPPORTED, SLC_STAGE_GEOMETRY, SLC_CAUSE_UNSUPPORTED,
      "the narrow phase cannot test these two types of shape against each other"},
-    {CAUSE_VALIDATE, SLC_STAGE_RESULT, SLC_CAUSE_LISTENER,
-     "the shapes touch, but the listener's `validate` rejected the manifolds"},
-    {CAUSE_LISTENER, SLC_STAGE_RESULT, SLC_CAUSE_LISTENER,
-     "the shapes touch, but the listener dropped every point or answered ignore"},
     /* Last, for a compound's other children being apart says nothing about the one that touched. */
     {CAUSE_APART, SLC_STAGE_GEOMETRY, SLC_CAUSE_SHAPES_APART,
      "their bounds overlap, but the shapes do not touch"}};

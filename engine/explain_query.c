@@ -17,12 +17,13 @@ typedef struct attempt {
     bool in_reach; /* of the body's bounds */
     bool found;
     slc_hit hit;
+    slc_hit touch;   /* the first that is listed; its response is the default if none is */
     slc_cause cause; /* the filter that stopped it, if any */
 } attempt;
 
 static attempt try_alone(const inquiry *ask, const slc_query *query) {
     attempt tried = {0};
-    slc_query_result result = {.hits = &tried.hit, .capacity = 1};
+    slc_query_result result = {.hits = &tried.touch, .capacity = 1};
     slc_query_run run;
     slc_query_begin(&run, &ask->scope, query, 0, &result);
     /* That mode would not list a touch. The default response is already chosen. */
@@ -39,7 +40,7 @@ static attempt try_alone(const inquiry *ask, const slc_query *query) {
         run_note(&run, slc_query_screen(&run, &body));
     }
     tried.found = result.blocked || result.count > 0;
-    tried.hit = result.blocked ? result.block : tried.hit;
+    tried.hit = result.blocked ? result.block : tried.touch;
     tried.cause = run.cause;
     return tried;
 }
@@ -205,6 +206,12 @@ static void explain(const inquiry *ask) {
     const attempt tried = try_alone(ask, ask->query);
     if (tried.found) {
         explain_hit(ask, &tried.hit);
+        /* One part of a body may be listed although the part that blocks is hidden. */
+        if (ask->answer->cause == SLC_CAUSE_QUERY_HIDDEN &&
+            tried.touch.response == SLC_RESPONSE_TOUCH) {
+            *ask->answer = (slc_explanation){.pending = ask->answer->pending};
+            explain_hit(ask, &tried.touch);
+        }
     } else if (tried.cause) {
         explain_refusal(ask, tried.cause);
     } else {

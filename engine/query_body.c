@@ -270,11 +270,23 @@ static void test_shape(slc_query_run *run, slc_query_body *body) {
     candidate->words = root.words;
 }
 
-static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const slc_bounds *bounds) {
+/* A centre and a half size would blur the faces of a huge box, so what is too far away to matter
+ * is cut off. A face that is made by the cut is never the nearest way out. */
+static slc_bounds box_near_query(const slc_query_run *run, slc_bounds box) {
+    const slc_bounds start = run->walk.probe.bounds;
+    const float depth = -v3_largest(v3_max(v3_sub(box.min, start.max), v3_sub(start.min, box.max)));
+    const float way = run->is_cast ? min_f(run->query->length, LONGEST_CAST) : 0;
+    const slc_bounds near =
+        bounds_inflate(start, 2 * (max_f(depth, 0) + way + v3_largest(bounds_size(start))));
+    return (slc_bounds){v3_max(box.min, near.min), v3_min(box.max, near.max)};
+}
+
+static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const slc_bounds *whole) {
+    const slc_bounds bounds = box_near_query(run, *whole);
     slc_shape_storage storage;
     const slc_shape_part box = {
-        .shape = slc_shape_borrow_box(&storage, v3_scale(bounds_size(*bounds), 0.5f)),
-        .pose = {.position = bounds_centre(*bounds)}};
+        .shape = slc_shape_borrow_box(&storage, v3_scale(bounds_size(bounds), 0.5f)),
+        .pose = {.position = bounds_centre(bounds)}};
     test_leaf(&(shape_meeting){.run = run, .body = body, .named = body->named}, &box);
 }
 

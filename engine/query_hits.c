@@ -8,6 +8,9 @@ static bool hit_precedes(const slc_hit *a, const slc_hit *b) {
     if (a->body.id != b->body.id) {
         return slc_body_get_slot(a->body) < slc_body_get_slot(b->body);
     }
+    if (a->depth != b->depth) {
+        return a->depth > b->depth;
+    }
     if (a->sub_shape != b->sub_shape) {
         return a->sub_shape < b->sub_shape;
     }

@@ -91,14 +91,15 @@ static bool sweep_leaves(const slc_shape_part *leaf_b, void *context) {
     shape_trial *trial = context;
     const slc_posed_shape a = part_posed(trial->leaf_a), b = part_posed(leaf_b);
     slc_cast_hit hit;
-    if (slc_geometry_sweep(&b, &a, &trial->path, &hit)) {
+    /* With no relative motion the direction is arbitrary, and only an overlap counts. */
+    if (slc_geometry_sweep(&b, &a, &trial->path, &hit) &&
+        (trial->path_length > 0 || hit.started_inside)) {
         float time = hit.distance > 0 ? min_f(hit.distance / trial->path_length, 1) : 0;
-        float gap = trial->path.skin - hit.depth;
         slc_position on_b = v3_add_scaled(hit.position, trial->test->displacement_b, time);
         keep_if_best(trial, leaf_b,
                      (slc_shape_test_result){.time = time,
-                                             .distance = gap,
-                                             .on_a = v3_add_scaled(on_b, hit.normal, gap),
+                                             .distance = hit.gap,
+                                             .on_a = v3_add_scaled(on_b, hit.normal, hit.gap),
                                              .on_b = on_b,
                                              .normal = v3_negate(hit.normal),
                                              .triangle = hit.triangle});

@@ -18,6 +18,7 @@ struct slc_snapshot {
     slc_registry registry;
     uint8_t *changes; /* array */
     uint32_t pending;
+    uint64_t callback_changes;
     slc_pair *pairs; /* array */
     slc_exclusions exclusions;
     slc_saved_contacts *contacts;
@@ -97,6 +98,7 @@ static bool save(slc_engine *engine, slc_snapshot *to) {
     slc_exclusions_copy(&to->exclusions, &engine->exclusions);
     slc_contacts_save(engine, to->contacts);
     to->pending = engine->pending;
+    to->callback_changes = engine->callback_changes;
     memcpy(to->origin, engine->origin, sizeof to->origin);
     return true;
 }
@@ -147,6 +149,9 @@ static bool restore(slc_engine *engine, const slc_snapshot *from) {
     slc_exclusions_copy(&engine->exclusions, &from->exclusions);
     slc_contacts_restore(engine, from->contacts);
     engine->pending = from->pending;
+    if (engine->callback_changes != from->callback_changes) {
+        slc_engine_refilter_all(engine);
+    }
     memcpy(engine->origin, from->origin, sizeof engine->origin);
 
     slc_pairs_clear_events(engine);

@@ -48,7 +48,9 @@ static void begin_results(slc_engine *engine, bool idle) {
 static slc_result begin(slc_engine *engine, bool commit_only) {
     SLC_TRY(slc_engine_lock_at_rest(engine));
     gate_set_stepping(&engine->gate, true);
-    const bool idle = !slc_step_has_changes(engine);
+    /* Pairs that are past a lowered limit must still fail the step. */
+    const bool idle =
+        !slc_step_has_changes(engine) && slc_engine_get_pairs(engine).count <= engine->pair_limit;
     slc_engine_unlock(engine);
 
     slc_step_driver *driver = &engine->step.driver;

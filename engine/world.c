@@ -148,8 +148,6 @@ slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limit) {
     slc_engine *engine = world->engine;
     SLC_TRY(slc_engine_lock_at_rest(engine));
     engine->pair_limit = pair_limit ? pair_limit : DEFAULT_PAIR_LIMIT;
-    /* So that the next step is not taken for idle, and judges the pairs that there are. */
-    engine->pending |= slc_engine_get_pairs(engine).count > engine->pair_limit ? CHANGE_MOVED : 0u;
     slc_engine_unlock(engine);
     return result_ok();
 }

@@ -13,9 +13,12 @@
 /* Points are equally high if they are within this share of their child's. */
 #define TOP_SHARE 1e-6f
 
+/* Where several children meet, a sibling's normal may be a ghost too. */
+#define MOST_MENDINGS 4u
+
 /* Everything is placed with the world's axes, and with the middle of the contact as the origin. */
 typedef struct seam_search {
-    uint32_t child_id;
+    const slc_seam *seam;
     slc_position origin;
     slc_bounds region; /* the origin and its tolerance, in the world */
     float rounding;
@@ -23,6 +26,7 @@ typedef struct seam_search {
     slc_vec3 normal; /* out of the child */
     float depth;
     convex_separation mended; /* from the child to the other shape */
+    bool along_face;          /* `mended` is to a face's plane, and may lie beyond its edges */
 } seam_search;
 
 static bool has_flat_faces(const slc_shape *shape) {
@@ -64,7 +68,7 @@ static bool find_shared_face(seam_search *search, const convex *sibling, float t
         if (-separation.distance <= deepest) {
             deepest = -separation.distance;
             search->mended = separation;
-            found = true;
+            found = search->along_face = true;
         }
     }
     return found;
@@ -74,7 +78,7 @@ static bool find_replacement(seam_search *search, const convex *sibling, float t
     convex_separation beside;
     slc_convex_separation(sibling, &search->other, INFINITY, &beside);
     /* A wedged corner is at most this much deeper under the shared face than in the two sides. */
-    float deepest = 2 * (max_f(search->depth, 0) + max_f(-beside.distance, 0)) + tolerance;
+    float deepest = 2 * (fabsf(search->depth) + fabsf(beside.distance)) + tolerance;
     float rise = height_along(&search->child, beside.normal) - height_along(sibling, beside.normal);
     if (fabsf(rise) <= tolerance) {
         search->mended = beside;
@@ -92,14 +96,15 @@ static bool touches_origin(const convex *body, float tolerance) {
 /* Stops the walk once it has a replacement. */
 static bool try_sibling(const slc_shape_part *part, void *context) {
     seam_search *search = context;
-    if (part->sub_shape == search->child_id ||
+    if (part->sub_shape == search->seam->child->sub_shape ||
         part->flags & (SLC_CHILD_SENSOR | SLC_CHILD_QUERY_ONLY)) {
         return true;
     }
     if (part->shape->type == SLC_SHAPE_COMPOUND) {
         return slc_compound_visit_overlapping(part, &search->region, try_sibling, search);
     }
-    if (!has_flat_faces(part->shape)) {
+    if (!has_flat_faces(part->shape) ||
+        !search->seam->takes_part(part->sub_shape, search->seam->context)) {
         return true;
     }
     convex sibling = place(part, search->origin);
@@ -110,17 +115,38 @@ static bool try_sibling(const slc_shape_part *part, void *context) {
     return !(is_ghost && find_replacement(search, &sibling, tolerance));
 }
 
-static void rewrite_manifold(const seam_search *search, bool child_is_a, float max_distance,
-                             slc_raw_manifold *manifold) {
-    convex_separation mended = search->mended;
-    contact_patch patch;
-    if (child_is_a) {
-        slc_convex_patch(&search->child, &search->other, &mended, max_distance, &patch);
-    } else {
-        mended = (convex_separation){mended.distance, v3_negate(mended.normal), mended.on_b,
-                                     mended.on_a};
-        slc_convex_patch(&search->other, &search->child, &mended, max_distance, &patch);
+/* The other shape's deepest point in the manifold, measured along the shared face. */
+static convex_separation remeasure(const seam_search *search, const slc_raw_manifold *manifold) {
+    const slc_vec3 normal = search->mended.normal;
+    convex_separation best = {.distance = INFINITY};
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        const slc_raw_point *point = &manifold->points[i];
+        slc_vec3 at = v3_sub(search->seam->child_is_a ? point->on_b : point->on_a, search->origin);
+        float distance = v3_dot(v3_sub(at, search->mended.on_a), normal);
+        if (distance < best.distance) {
+            best = (convex_separation){distance, normal, v3_add_scaled(at, normal, -distance), at};
+        }
     }
+    return best;
+}
+
+static convex_separation from_a_to_b(const seam_search *search, convex_separation from_child) {
+    return search->seam->child_is_a
+               ? from_child
+               : (convex_separation){from_child.distance, v3_negate(from_child.normal),
+                                     from_child.on_b, from_child.on_a};
+}
+
+static void rewrite_manifold(const seam_search *search, slc_raw_manifold *manifold) {
+    const bool child_is_a = search->seam->child_is_a;
+    /* The lowest point of a long shape may hang far beyond the face. */
+    const bool may_overhang = search->along_face && search->other.kind != CONVEX_POINT;
+    const convex_separation mended =
+        from_a_to_b(search, may_overhang ? remeasure(search, manifold) : search->mended);
+    contact_patch patch;
+    slc_convex_patch(child_is_a ? &search->child : &search->other,
+                     child_is_a ? &search->other : &search->child, &mended,
+                     search->seam->max_distance, &patch);
     manifold->normal = mended.normal;
     manifold->point_count = slc_reduce_points(patch.points, patch.count, mended.normal);
     for (uint32_t i = 0; i < manifold->point_count; i++) {
@@ -150,12 +176,9 @@ static slc_position top_of_contact(const slc_raw_manifold *manifold, bool child_
     return v3_add_scaled(points[0], sum, 1 / count);
 }
 
-void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *child,
-                            const slc_shape_part *other, bool child_is_a, float max_distance,
-                            slc_raw_manifold *manifold) {
-    if (!has_flat_faces(child->shape) || !shape_type_is_convex(other->shape->type)) {
-        return;
-    }
+static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
+    const slc_shape_part *child = seam->child;
+    const bool child_is_a = seam->child_is_a;
     const slc_vec3 normal = child_is_a ? manifold->normal : v3_negate(manifold->normal);
     const slc_position middle = top_of_contact(manifold, child_is_a, normal, child->shape->reach);
     float distance = INFINITY;
@@ -164,15 +187,25 @@ void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *ch
     }
     float rounding = PROBE_ROUNDING * v3_largest(v3_abs(middle));
     seam_search search = {
-        .child_id = child->sub_shape,
+        .seam = seam,
         .origin = middle,
         .region = bounds_around(middle, v3_splat(FLUSH_SHARE * child->shape->reach + rounding)),
         .rounding = rounding,
         .child = place(child, middle),
-        .other = place(other, middle),
+        .other = place(seam->other, middle),
         .normal = normal,
         .depth = -distance};
-    if (!slc_compound_visit_overlapping(root, &search.region, try_sibling, &search)) {
-        rewrite_manifold(&search, child_is_a, max_distance, manifold);
+    if (slc_compound_visit_overlapping(seam->root, &search.region, try_sibling, &search)) {
+        return false;
+    }
+    rewrite_manifold(&search, manifold);
+    return true;
+}
+
+void slc_compound_mend_seam(const slc_seam *seam, slc_raw_manifold *manifold) {
+    bool going =
+        has_flat_faces(seam->child->shape) && shape_type_is_convex(seam->other->shape->type);
+    for (uint32_t round = 0; going && round < MOST_MENDINGS; round++) {
+        going = mend_once(seam, manifold);
     }
 }

@@ -4,11 +4,20 @@
 
 #include "narrowphase_stub/geometry.h"
 
-/* `manifold` is between `other` and `child`, a leaf of the compound `root`. If it lies on a face or
- * an edge that is buried against a sibling, it gets the normal and points of the surface that the
- * two children share. It is never rejected, since a filter may have refused the sibling. */
-void slc_compound_mend_seam(const slc_shape_part *root, const slc_shape_part *child,
-                            const slc_shape_part *other, bool child_is_a, float max_distance,
-                            slc_raw_manifold *manifold);
+/* A contact between `other` and `child`, a leaf of the compound `root`. */
+typedef struct slc_seam {
+    const slc_shape_part *root, *child, *other;
+    bool child_is_a;
+    float max_distance;
+    /* Whether the filters let another leaf of `root` meet `other`. One that they refuse is not
+     * there, and buries nothing. */
+    bool (*takes_part)(uint32_t sub_shape, const void *context);
+    const void *context;
+} slc_seam;
+
+/* If the manifold lies on a face or an edge that is buried against a sibling, it gets the normal
+ * and points of the surface that the children share. It is never rejected, since the listener may
+ * yet reject the sibling's. */
+void slc_compound_mend_seam(const slc_seam *seam, slc_raw_manifold *manifold);
 
 #endif

@@ -52,7 +52,8 @@ static void clip_to_wall(const footprint *from, const facet *face, const prism *
         }
         if (i < sides && (inset_a >= 0) != (inset_b >= 0) && to->count < FOOTPRINT_CAPACITY) {
             uint32_t edges = (a->edges & b->edges) | 1u << edge;
-            uint32_t source = a->edges & b->edges ? 0 : mix_feature(a->feature, inset_a >= 0);
+            uint32_t source =
+                a->edges & b->edges ? 0 : mix_feature(2 * a->feature + 1, inset_a >= 0);
             to->points[to->count++] = (footprint_point){
                 .position = v3_add_scaled(a->position, v3_sub(b->position, a->position),
                                           inset_a / (inset_a - inset_b)),

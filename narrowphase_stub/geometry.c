@@ -104,9 +104,8 @@ bool slc_geometry_sweep(const slc_posed_shape *target, const slc_posed_shape *mo
         return false;
     }
     /* The hit is on the mover where it started. Carry it along, and across to the target. */
-    float across = hit->started_inside ? -hit->depth : path->skin;
     hit->position = v3_add_scaled(v3_add_scaled(hit->position, path->direction, hit->distance),
-                                  hit->normal, across);
+                                  hit->normal, hit->gap);
     hit->normal = v3_negate(hit->normal);
     hit->material = target->shape->material;
     return true;

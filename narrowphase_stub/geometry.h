@@ -78,6 +78,7 @@ typedef struct slc_cast_path {
 struct slc_cast_hit {
     float distance;
     float depth;           /* of a sweep that starts overlapping: how far to move along `normal` */
+    float gap;             /* a sweep's signed distance there: the skin, or less at its start */
     slc_position position; /* on the target */
     slc_vec3 normal;       /* unit, out of the target; against the ray if that starts inside */
     uint32_t triangle;

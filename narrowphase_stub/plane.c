@@ -144,6 +144,7 @@ bool slc_plane_sweep(half_space plane, const convex *mover, const slc_cast_path 
     float approach = v3_dot(start.normal, path->direction), gap = start.distance - path->skin;
     hit->started_inside = start.distance < -path->tolerance;
     hit->depth = hit->started_inside ? -start.distance : 0;
+    hit->gap = min_f(start.distance, path->skin);
     hit->distance = 0;
     if (!hit->started_inside) {
         if (approach <= (gap <= path->tolerance ? LEVEL_SLOPE : 0)) {

@@ -182,6 +182,8 @@ static void note_overlap(sweep_search *sweep, const facet *face, slc_cast_hit *h
     float lead = 4 * face->rounding;
     if (!face->ridges && prism_is_pierced(&sweep->pair, face, &walls, face->lowest, face->gap)) {
         hit->depth = -face->gap;
+        hit->gap = face->gap;
+        hit->position = v3_add_scaled(face->lowest, face->normal, hit->depth);
         hit->normal = face->normal;
         lead = -lead;
     }
@@ -242,6 +244,8 @@ bool slc_surface_sweep(const slc_posed_shape *target, const slc_posed_shape *mov
     if (sweep.deepest.started_inside && !path->after) {
         sweep.best.started_inside = true;
         sweep.best.depth = sweep.deepest.depth;
+        sweep.best.gap = sweep.deepest.gap;
+        sweep.best.position = sweep.deepest.position;
         sweep.best.normal = sweep.deepest.normal;
     }
     *hit = sweep.best;

@@ -6,6 +6,8 @@
 #define MAX_ROUNDS 48
 /* A gap that counts as closed, as a share of the coordinates at the contact. */
 #define ARRIVED 4e-7f
+#define FAR_SIZES 1024.0f
+#define FAR_CAUTION 0x1p-16
 
 /* In doubles, so that a long way does not blur the place where it ends. */
 static convex advanced(const convex *mover, slc_vec3 direction, double way) {
@@ -82,7 +84,9 @@ bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_
         if (gap <= closed) {
             break;
         }
-        way += (double)gap / approach;
+        /* The rounding of a long way could carry the mover right through, so it stops short. */
+        bool is_far = gap > FAR_SIZES * convex_size(mover);
+        way += (double)gap / approach * (is_far ? 1 - FAR_CAUTION : 1);
         if (way > (double)path->length * (1 + ARRIVED) || way > 8.0 * SLC_MAX_COORDINATE) {
             return false;
         }
@@ -95,6 +99,7 @@ bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_
     }
     hit->distance = min_f((float)way, path->length);
     hit->depth = started_inside ? -start_distance : 0;
+    hit->gap = min_f(start_distance, path->skin);
     hit->position = contact.on_b;
     hit->normal = v3_negate(contact.normal);
     hit->started_inside = started_inside;

@@ -71,7 +71,9 @@ enum {
     SLC_LACKS_CALLBACKS = 1 << 0,       /* a pair hook, shape filter or listener: none runs */
     SLC_LACKS_GROUP_CALLBACKS = 1 << 1, /* such a table lets all its subgroups collide */
     SLC_LACKS_CUSTOM_SHAPES = 1 << 2,   /* each is a box around it */
-    SLC_LACKS_NARROWPHASE = 1 << 3      /* the built-in one runs */
+    SLC_LACKS_NARROWPHASE = 1 << 3,     /* the built-in one runs */
+    /* Results from before an origin shift: what only just touched may be rounded apart. */
+    SLC_LACKS_UNSHIFTED_RESULTS = 1 << 4
 };
 
 /* Only `state` is set unless it is SLC_REPLAY_STEPPED. */

@@ -143,7 +143,8 @@ typedef struct slc_callbacks_desc {
     /* Two sub-shapes' first accepted manifold goes to `added`, and every later one, in that step
      * too, to `persisted`. They may drop points, lower the response, and set the normal, friction,
      * restitution, surface velocity and value. The value starts at zero and lasts while the two
-     * sub-shapes touch, even with every point dropped. */
+     * sub-shapes touch, even with every point dropped. With a sensor body, only the first two
+     * sub-shapes that keep a manifold count as touching. */
     void (*added)(const slc_contact_call *call, void *context);
     void (*persisted)(const slc_contact_call *call, void *context);
 
@@ -183,9 +184,10 @@ typedef struct slc_one_way_desc {
 } slc_one_way_desc;
 
 /* Call it from both `added` and `persisted`. A body that arrives against the solid side keeps its
- * points until it leaves. Any other loses them, until it is on that side with no overlap.
- * Errors: INVALID_ARGUMENT if the call has no manifold or the platform is not in it, NOT_FINITE,
- * and OUT_OF_RANGE for a cosine beyond -1 to 1. */
+ * points until it leaves. Any other loses them, until it is on that side with no overlap. Each
+ * child of a compound judges for itself, so make a platform of one shape. Errors: INVALID_ARGUMENT
+ * if the call has no manifold or the platform is not in it, NOT_FINITE, and OUT_OF_RANGE for a
+ * cosine beyond -1 to 1. */
 SLC_API slc_result slc_contact_apply_one_way(const slc_contact_call *call,
                                              const slc_one_way_desc *desc);
 

@@ -97,9 +97,9 @@ struct slc_hit {
     bool back_face;
 };
 
-/* Hits are ordered by distance, then slot, sub-shape and triangle; so overlaps are in slot order.
- * The first hit that blocks is `block`. A cast lists the touches at or before it. An overlap or a
- * collide lists all its touches, and in mode *all* its blocks too. */
+/* Hits are ordered by distance, then slot, greater depth, sub-shape and triangle; so overlaps are
+ * in slot order. The first hit that blocks is `block`. A cast lists the touches at or before it. An
+ * overlap or a collide lists all its touches, and in mode *all* its blocks too. */
 typedef struct slc_query_result {
     /* In: where to list, if anywhere. Give `hits`, `bodies` or `visit`. The buffers have room for
      * `capacity` elements, and a full one keeps the first in order. */

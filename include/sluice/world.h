@@ -143,8 +143,9 @@ typedef struct slc_snapshot slc_snapshot;
 SLC_API slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot);
 
 /* Afterwards the same calls give the same handles, contacts and events as after the save. Discard
- * the handles issued since, for they will be issued again. The event lists are empty.
- * Errors: as for saving, and INVALID_ARGUMENT for another world's snapshot. Any thread. */
+ * the handles issued since, for they will be issued again. The event lists are empty. If the
+ * callbacks have been replaced since, the next step puts every pair through them. Errors: as for
+ * saving, and INVALID_ARGUMENT for another world's snapshot. Any thread. */
 SLC_API slc_result slc_world_restore(slc_world *world, const slc_snapshot *snapshot);
 
 /* Before or after its world. Null is ignored. Any thread. */

@@ -123,6 +123,12 @@ Test(compounds, nested_children_are_numbered_depth_first_and_inherit) {
     slc_shape_release(outer);
 }
 
+static bool always(uint32_t sub_shape, const void *context) {
+    (void)sub_shape;
+    (void)context;
+    return true;
+}
+
 /* The mended manifolds of a body with each child of an unposed compound, from child to body. */
 static void collide_with_children(slc_shape *compound, const slc_shape_part *body,
                                   manifold_list *all) {
@@ -135,7 +141,8 @@ static void collide_with_children(slc_shape *compound, const slc_shape_part *bod
         collide(&(slc_shape_pair){part->shape, body->shape, part->pose, .pose_b = body->pose},
                 &found);
         for (uint32_t i = 0; i < found.count; i++) {
-            slc_compound_mend_seam(&root, part, body, true, 0, &found.items[i]);
+            slc_compound_mend_seam(&(slc_seam){&root, part, body, true, .takes_part = always},
+                                   &found.items[i]);
             all->items[all->count++] = found.items[i];
         }
     }

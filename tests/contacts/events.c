@@ -167,3 +167,23 @@ Test(events, a_stretched_fast_mover_gets_a_pair_but_no_contact) {
     cr_assert(slc_world_get_pairs(world).count == 0);
     slc_world_destroy(world);
 }
+
+static slc_response ignore_all(const slc_contact_call *call, void *context) {
+    (void)call;
+    (void)context;
+    return SLC_RESPONSE_IGNORE;
+}
+
+Test(events, restored_pairs_go_through_callbacks_that_were_set_since_the_save) {
+    slc_world *world = make_world(0);
+    slc_snapshot *snapshot = NULL;
+    add(world, (slc_body_desc){.shape = make_sphere(1)});
+    add(world, (slc_body_desc){make_sphere(1), .position.x = 1});
+    assert_step(world, 1, 0);
+    assert_ok(slc_world_save(world, &snapshot));
+    assert_ok(slc_world_set_callbacks(world, &(slc_callbacks_desc){.pair_hook = ignore_all}));
+    assert_ok(slc_world_restore(world, snapshot));
+    assert_step(world, 0, 1);
+    slc_snapshot_destroy(snapshot);
+    slc_world_destroy(world);
+}

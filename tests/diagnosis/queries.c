@@ -128,3 +128,18 @@ Test(explain_query, each_way_to_miss_a_surface) {
     cr_assert(why.cause == SLC_CAUSE_BACK_FACE && strstr(why.text, "winding"), "%s", why.text);
     slc_world_destroy(world);
 }
+
+Test(explain_query, a_body_with_a_listed_part_is_not_called_hidden) {
+    slc_world *world = new_world((slc_world_desc){0});
+    slc_shape *ball = new_sphere(0.5f), *compound;
+    const slc_compound_child children[] = {{ball, .position.y = 3, .flags = SLC_CHILD_SENSOR},
+                                           {ball, .position.y = -3}};
+    assert_ok(
+        slc_shape_create_compound(&(slc_compound_desc){children, .child_count = 2}, &compound));
+    const slc_body body = add_shaped(world, (slc_body_desc){.shape = compound});
+    add_shaped(world, (slc_body_desc){.shape = ball});
+    slc_query query = ray;
+    query.filter = &(slc_query_filter){.as_layer = &(slc_layer){0}};
+    assert_cause(world, query, body, SLC_CAUSE_NONE);
+    slc_world_destroy(world);
+}

@@ -9,7 +9,7 @@ TestSuite(captures, .timeout = 300);
 typedef struct playback {
     slc_result result;
     slc_replay_state state;
-    uint32_t steps, mismatches;
+    uint32_t steps, mismatches, lacks;
     uint64_t pairs;
 } playback;
 
@@ -24,6 +24,7 @@ static playback replay_all(tape from, slc_replay_desc desc) {
         played.state = step.state;
         if (!slc_failed(played.result) && step.state == SLC_REPLAY_STEPPED) {
             played.steps++;
+            played.lacks = step.lacks;
             played.mismatches += !step.pairs_match || !step.contacts_match;
             played.pairs += slc_world_get_pairs(slc_replay_get_world(replay)).count;
         }
@@ -113,5 +114,29 @@ Test(captures, a_full_disk_halts_the_capture_and_not_the_world) {
     assert_code(slc_world_get_capture_status(m->world), SLC_ERROR_SYSTEM);
     model_destroy(m);
     cr_assert_eq(replay_all(recorded, (slc_replay_desc){0}).state, SLC_REPLAY_CUT_SHORT);
+    free(recorded.bytes);
+}
+
+static slc_vec3 square_support(const void *data, slc_vec3 direction) {
+    (void)data;
+    return (slc_vec3){direction.x < 0 ? -1 : 1, 0, direction.z < 0 ? -1 : 1};
+}
+
+Test(captures, a_replay_names_a_flat_custom_shape_and_a_shift_as_what_it_lacks) {
+    slc_world *world;
+    slc_shape *square;
+    tape recorded = {0};
+    assert_ok(slc_world_create(NULL, &world));
+    assert_ok(
+        slc_shape_create_custom(&(slc_custom_shape_desc){.support = square_support}, &square));
+    assert_ok(slc_body_add(world, &(slc_body_desc){.shape = square}, NULL));
+    assert_ok(slc_world_shift_origin(world, (slc_position){0, 0.1f, 0}));
+    assert_ok(slc_world_start_capture(world, &(slc_writer){tape_write, &recorded}));
+    assert_ok(slc_world_step(world));
+    slc_shape_release(square);
+    slc_world_destroy(world);
+    const playback played = replay_all(recorded, (slc_replay_desc){0});
+    assert_ok(played.result);
+    cr_assert_eq(played.lacks, SLC_LACKS_CUSTOM_SHAPES | SLC_LACKS_UNSHIFTED_RESULTS);
     free(recorded.bytes);
 }

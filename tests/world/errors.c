@@ -242,3 +242,20 @@ Test(errors, a_flag_is_not_taken_for_a_field) {
     cr_assert(desc.shape && desc.flags == 0);
     slc_world_destroy(world);
 }
+
+Test(errors, restored_pairs_are_held_to_the_limit) {
+    slc_world *world = new_world((slc_world_desc){0});
+    slc_snapshot *snapshot = NULL;
+    for (uint32_t i = 0; i < 3; i++) {
+        add_cube(world, 0, 0, 0);
+    }
+    assert_step(world, 3, 3, 0);
+    assert_ok(slc_world_save(world, &snapshot));
+    assert_ok(slc_world_set_pair_limit(world, 1));
+    assert_ok(slc_world_restore(world, snapshot));
+    assert_code(slc_world_step(world), SLC_ERROR_LIMIT);
+    assert_ok(slc_world_set_pair_limit(world, 3));
+    assert_step(world, 3, 0, 0);
+    slc_snapshot_destroy(snapshot);
+    slc_world_destroy(world);
+}
