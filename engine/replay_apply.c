@@ -119,6 +119,27 @@ static slc_result stage(slc_world *world, const replayed_move *moves) {
                                                               .displacement_stride = stride});
 }
 
+/* A body that moved before the shift is still at its old place here, which may be out of range
+ * afterwards. Its new place is staged later, so until then it can wait at the origin. */
+static slc_result shift_origin(slc_replay *replay, slc_vec3 offset) {
+    slc_world *world = replay->world;
+    const slc_result result = slc_world_shift_origin(world, offset);
+    if (result.code != SLC_ERROR_OUT_OF_RANGE) {
+        return result;
+    }
+    for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
+        for (uint32_t i = 0; i < array_length(replay->writes.moves[kind]); i++) {
+            const slc_body body = replay->writes.moves[kind][i].body;
+            slc_body_desc now;
+            if (!slc_failed(slc_body_get(world, body, &now))) {
+                SLC_TRY(now.shape ? slc_body_set_pose(world, body, &(slc_pose){0})
+                                  : slc_body_set_bounds(world, body, &(slc_bounds){0}));
+            }
+        }
+    }
+    return slc_world_shift_origin(world, offset);
+}
+
 slc_result slc_replay_apply(slc_replay *replay) {
     slc_world *world = replay->world;
     replayed_writes *writes = &replay->writes;
@@ -126,7 +147,7 @@ slc_result slc_replay_apply(slc_replay *replay) {
         SLC_TRY(slc_bodies_remove(world, writes->removals, array_length(writes->removals), 0));
     }
     for (uint32_t i = 0; i < array_length(writes->shifts); i++) {
-        SLC_TRY(slc_world_shift_origin(world, writes->shifts[i]));
+        SLC_TRY(shift_origin(replay, writes->shifts[i]));
     }
     SLC_TRY(change_rules_and_bodies(replay));
     SLC_TRY(add_bodies(world, writes->adds));

@@ -140,3 +140,21 @@ Test(captures, a_replay_names_a_flat_custom_shape_and_a_shift_as_what_it_lacks) 
     cr_assert_eq(played.lacks, SLC_LACKS_CUSTOM_SHAPES | SLC_LACKS_UNSHIFTED_RESULTS);
     free(recorded.bytes);
 }
+
+Test(captures, a_body_that_came_back_from_afar_before_a_shift_replays) {
+    slc_world *world;
+    slc_body body;
+    tape recorded = {0};
+    assert_ok(slc_world_create(NULL, &world));
+    assert_ok(slc_body_add(world, &(slc_body_desc){.bounds.max.x = 9e11f}, &body));
+    assert_ok(slc_world_start_capture(world, &(slc_writer){tape_write, &recorded}));
+    assert_ok(slc_world_step(world));
+    assert_ok(slc_body_set_bounds(world, body, &(slc_bounds){0}));
+    assert_ok(slc_world_shift_origin(world, (slc_position){-2e11f, 0, 0}));
+    assert_ok(slc_world_step(world));
+    slc_world_destroy(world);
+    const playback played = replay_all(recorded, (slc_replay_desc){0});
+    assert_ok(played.result);
+    cr_assert(played.steps == 2 && played.mismatches == 0);
+    free(recorded.bytes);
+}
