@@ -1,4 +1,4 @@
-/* sluice-bench. docs/bench.md is its manual. */
+/* sluice-bench. docs/performance.md is its manual. */
 #include "options.h"
 
 int main(int argc, char **argv) {

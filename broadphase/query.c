@@ -25,7 +25,7 @@ bool slc_probe_meets(const slc_probe *probe, float length, const slc_bounds *box
     probe_lanes lanes;
     spread_probe(&lanes, probe, probe->kind);
     f4 entry;
-    return u4_mask(test_node(&lanes, probe->kind, &node, f4_splat(length), &entry));
+    return u4_mask(test_node(&lanes, probe->kind, &node, cast_span(0, length), &entry));
 }
 
 bool slc_box_cast(const slc_bounds *start, slc_vec3 direction, const slc_bounds *box,

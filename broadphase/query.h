@@ -76,9 +76,24 @@ typedef bool slc_leaves_fn(slc_walk *walk, const slc_sheet *leaves, uint64_t lan
 struct slc_walk {
     slc_leaves_fn *visit;
     float length;     /* of a cast, up to LONGEST_CAST; `visit` may shorten it */
+    uint32_t trees;   /* a bit for each that it may enter */
     uint32_t classes; /* lanes whose words have none of these are skipped; zero skips none */
     uint32_t nodes_visited;
     slc_probe probe;
+};
+
+#define PACKET_SEATS 16u
+
+/* Walks that go down the trees together. */
+typedef struct slc_packet slc_packet;
+
+struct slc_packet {
+    /* Sees a sheet of leaves before the walks do, and can start the cache misses of them all. */
+    void (*foresee)(const slc_packet *packet, const slc_sheet *leaves, uint64_t lanes);
+    slc_walk *walks[PACKET_SEATS];
+    bool counts_nodes;
+    float first_leg;         /* how far the casts go before any goes farther */
+    uint32_t past_first_leg; /* gains a bit for each cast that may have visited a lane twice */
 };
 
 /* The most that `sort` takes, and how far it may write past them. */
@@ -89,6 +104,10 @@ struct slc_walk {
 typedef struct slc_query_kernels {
     /* `chosen` has a bit for each tree, none of them empty. A cast goes roughly nearest first. */
     bool (*walk)(slc_walk *walk, slc_tree *const *trees, uint32_t chosen);
+    /* The same for the walks in some `seats`, in no order. They are all boxes, which `visit` must
+     * not end, or all casts. False if it gave up on casts that go too far. */
+    bool (*walk_packet)(slc_packet *packet, uint32_t seats, slc_tree *const *trees,
+                        uint32_t chosen);
     /* Lanes 0 to `last_lane` of a flat list of leaves, whatever their words. */
     bool (*scan)(slc_walk *walk, const slc_node *leaves, uint32_t last_lane);
     /* Writes distinct slots to `sorted` in rising order. */

@@ -1,4 +1,5 @@
 /* The query kernels in SSE2 or NEON. */
-#include "broadphase/query_kernel.h"
+#include "broadphase/packet_kernel.h"
 
-const slc_query_kernels slc_query_kernels_baseline = {walk_trees, scan_leaves, sort_slots};
+const slc_query_kernels slc_query_kernels_baseline = {walk_trees, walk_packet, scan_leaves,
+                                                      sort_slots};

@@ -22,13 +22,21 @@ SLC_INLINE uint32_t count_lanes(uint64_t lanes) {
     return count_bits((uint32_t)lanes) + count_bits((uint32_t)(lanes >> 32));
 }
 
+SLC_INLINE u4 keep_classes(u4 passing, const slc_node *node, uint32_t classes) {
+    if (!classes) {
+        return passing;
+    }
+    const u4 foreign = u4_equal(u4_and(u4_load(node->word), u4_splat(classes)), u4_splat(0));
+    return u4_and(passing, u4_equal(foreign, u4_splat(0)));
+}
+
 /* Tests a node into a row, and returns the lanes that pass. A cast's others get a NaN entry. */
 SLC_INLINE uint64_t fill_row(const probe_lanes *lanes, slc_probe_kind kind, const slc_node *node,
-                             bool is_leaf, f4 length, uint32_t classes, slc_sheet *sheet,
+                             bool is_leaf, f8 span, uint32_t classes, slc_sheet *sheet,
                              uint32_t row) {
     const u4 zero = u4_splat(0);
     f4 entry = f4_splat(0);
-    u4 passing = test_node(lanes, kind, node, length, &entry);
+    u4 passing = test_node(lanes, kind, node, span, &entry);
     u4 children = u4_load_shared(node->child);
     if (is_leaf) {
         u4 unmoved = u4_equal(u4_and(children, u4_splat(CHILD_MOVED)), zero);
@@ -36,10 +44,7 @@ SLC_INLINE uint64_t fill_row(const probe_lanes *lanes, slc_probe_kind kind, cons
         entry = f4_from_bits(u4_and(f4_bits(entry), unmoved));
         sheet->nodes[row] = node;
     }
-    if (classes) {
-        u4 foreign = u4_equal(u4_and(u4_load(node->word), u4_splat(classes)), zero);
-        passing = u4_and(passing, u4_equal(foreign, zero));
-    }
+    passing = keep_classes(passing, node, classes);
     u4_store(&sheet->children[row * 4], children);
     if (kind == PROBE_CAST) {
         u4_store(&sheet->entries[row * 4], u4_or(f4_bits(entry), u4_equal(passing, zero)));
@@ -57,13 +62,13 @@ SLC_INLINE filled_sheet fill_sheet(const descent *down, slc_probe_kind kind, uin
                                    bool is_leaf, const uint32_t *indices, uint64_t *chosen,
                                    slc_sheet *sheet) {
     const slc_node *nodes = tree_nodes(down->tree, level);
-    const f4 length = f4_splat(down->walk->length);
+    const f8 span = cast_span(0, down->walk->length);
     const uint32_t classes = down->walk->classes;
     filled_sheet filled = {0};
     do {
         const slc_node *node = &nodes[indices[lowest_bit(*chosen)]];
         filled.passing |=
-            fill_row(&down->lanes, kind, node, is_leaf, length, classes, sheet, filled.rows++);
+            fill_row(&down->lanes, kind, node, is_leaf, span, classes, sheet, filled.rows++);
         *chosen &= *chosen - 1;
     } while (*chosen && filled.rows < SHEET_ROWS);
     down->walk->nodes_visited += filled.rows;
@@ -162,7 +167,7 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
     down.walk = walk;
     spread_probe(&down.lanes, &walk->probe, kind);
     bool going = true;
-    for (; going && chosen; chosen &= chosen - 1) {
+    for (chosen &= walk->trees; going && chosen; chosen &= chosen - 1) {
         down.tree = trees[lowest_bit(chosen)];
         going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1,
                                                               &down.tree->root, 1);
@@ -179,7 +184,7 @@ static bool scan_leaves(slc_walk *walk, const slc_node *leaves, uint32_t last_la
         uint64_t passing = 0;
         for (uint32_t row = 0; row * 4 < count; row++) {
             passing |= fill_row(&lanes, walk->probe.kind, &leaves[first / 4 + row], true,
-                                f4_splat(walk->length), 0, &sheet, row);
+                                cast_span(0, walk->length), 0, &sheet, row);
             walk->nodes_visited++;
         }
         passing &= UINT64_MAX >> (SHEET_ROWS * 4 - count);

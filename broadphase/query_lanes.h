@@ -2,25 +2,35 @@
 #ifndef SLUICE_BROADPHASE_QUERY_LANES_H
 #define SLUICE_BROADPHASE_QUERY_LANES_H
 
-#include "base/simd.h"
+#include "base/simd_wide.h"
 #include "broadphase/query.h"
 
 /* A cast is widened by this share of each coordinate and each distance: eight units of rounding. */
 #define CAST_SLACK 0x1p-20f
 
-/* One side of a cast's slab on one axis. */
-typedef struct slab_side {
-    f4 origin, scale;
-} slab_side;
+/* A cast's slab on one axis. The low halves give the distance at which it enters, and the high
+ * halves minus that at which it leaves, so one maximum narrows both ends. */
+typedef struct cast_slab {
+    f8 origin, scale;
+} cast_slab;
 
 /* A probe's numbers, spread over four lanes. */
 typedef struct probe_lanes {
+    union {
+        struct {
+            f4 min[3], max[3];
+        };
+        cast_slab slabs[3];
+    };
+    /* Where in a node the faces are that a cast enters and leaves by, in bytes. */
+    uint32_t entering_faces[3], leaving_faces[3];
     const slc_probe *probe;
-    f4 min[3], max[3];
-    slab_side entering[3], leaving[3];
-    /* Where in a node the faces of those sides are, in bytes. */
-    size_t entering_faces[3], leaving_faces[3];
 } probe_lanes;
+
+/* A part of a cast's way, in the slabs' form. */
+SLC_INLINE f8 cast_span(float from, float to) {
+    return f8_join(f4_splat(from), f4_splat(-to));
+}
 
 SLC_INLINE void spread_slab(probe_lanes *lanes, uint32_t axis, float min, float max,
                             float direction) {
@@ -28,12 +38,12 @@ SLC_INLINE void spread_slab(probe_lanes *lanes, uint32_t axis, float min, float 
     const float ends[2] = {max + slack, min - slack};
     float scale = 1 / direction;
     uint32_t backwards = float_bits(direction) >> 31;
-    lanes->entering[axis] = (slab_side){f4_splat(ends[backwards]), //
-                                        f4_splat(scale * (1 - CAST_SLACK))};
-    lanes->leaving[axis] = (slab_side){f4_splat(ends[backwards ^ 1]), //
-                                       f4_splat(scale * (1 + CAST_SLACK))};
-    lanes->entering_faces[axis] = axis * sizeof(f4) + backwards * offsetof(slc_node, max);
-    lanes->leaving_faces[axis] = axis * sizeof(f4) + (backwards ^ 1) * offsetof(slc_node, max);
+    lanes->slabs[axis] = (cast_slab){
+        f8_join(f4_splat(ends[backwards]), f4_splat(ends[backwards ^ 1])),
+        f8_join(f4_splat(scale * (1 - CAST_SLACK)), f4_splat(scale * -(1 + CAST_SLACK)))};
+    const uint32_t min_faces = axis * (uint32_t)sizeof(f4), to_max = offsetof(slc_node, max);
+    lanes->entering_faces[axis] = min_faces + backwards * to_max;
+    lanes->leaving_faces[axis] = min_faces + (backwards ^ 1) * to_max;
 }
 
 SLC_INLINE void spread_probe(probe_lanes *lanes, const slc_probe *probe, slc_probe_kind kind) {
@@ -100,31 +110,30 @@ SLC_INLINE u4 test_axes(const slc_probe *probe, const slc_node *node) {
     return passing;
 }
 
-SLC_INLINE f4 cross_side(const slab_side *side, const slc_node *node, size_t faces) {
-    const void *at = (const char *)node + faces;
-    return f4_mul(f4_sub(f4_load_shared(at), side->origin), side->scale);
+SLC_INLINE f4 load_faces(const slc_node *node, uint32_t offset) {
+    return f4_load_shared((const void *)((const char *)node + offset));
 }
 
-/* A cast that runs within a face gives 0 times infinity. That NaN must be the first operand of min
- * and max, which then drop it. */
-SLC_INLINE u4 test_cast(const probe_lanes *lanes, const slc_node *node, f4 length, f4 *entry) {
-    f4 enter = f4_splat(0), leave = length;
+/* A cast that runs within a face gives 0 times infinity. That NaN must be the first operand of max,
+ * which then drops it. */
+SLC_INLINE u4 test_cast(const probe_lanes *lanes, const slc_node *node, f8 span, f4 *entry) {
     SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
-        enter =
-            f4_max(cross_side(&lanes->entering[axis], node, lanes->entering_faces[axis]), enter);
-        leave = f4_min(cross_side(&lanes->leaving[axis], node, lanes->leaving_faces[axis]), leave);
+        const f8 faces = f8_join(load_faces(node, lanes->entering_faces[axis]),
+                                 load_faces(node, lanes->leaving_faces[axis]));
+        span = f8_max(f8_mul(f8_sub(faces, lanes->slabs[axis].origin), lanes->slabs[axis].scale),
+                      span);
     }
-    *entry = enter;
-    return f4_less_equal(enter, leave);
+    *entry = f8_low(span);
+    return f4_less_equal(*entry, f4_from_bits(u4_add(f4_bits(f8_high(span)), u4_splat(1u << 31))));
 }
 
-/* Only a cast reads `length` and sets `entry`. */
+/* Only a cast reads `span` and sets `entry`. */
 SLC_INLINE u4 test_node(const probe_lanes *lanes, slc_probe_kind kind, const slc_node *node,
-                        f4 length, f4 *entry) {
+                        f8 span, f4 *entry) {
     switch (kind) {
     case PROBE_CAST:
-        return test_cast(lanes, node, length, entry);
+        return test_cast(lanes, node, span, entry);
     case PROBE_SPHERE:
         return test_sphere(lanes->probe, node);
     case PROBE_ORIENTED_BOX:

@@ -47,11 +47,6 @@ SLC_INLINE uint32_t count_lanes(uint32_t mask) {
 #endif
 }
 
-SLC_INLINE void prefetch_node(const slc_node *node) {
-    SLC_PREFETCH(node);
-    SLC_PREFETCH(node->child);
-}
-
 /* ---- Testing ---- */
 
 SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc_node *node) {
@@ -70,10 +65,10 @@ SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_
                               uint32_t *hits) {
     size_t found = 0;
     for (size_t i = 0; i < LOOKAHEAD; i++) {
-        prefetch_node(&levels.b[list->b[i]]);
+        node_prefetch(&levels.b[list->b[i]]);
     }
     for (size_t i = 0, count = list->count; i < count; i++) {
-        prefetch_node(&levels.b[list->b[i + LOOKAHEAD]]);
+        node_prefetch(&levels.b[list->b[i + LOOKAHEAD]]);
         const slc_node *a = &levels.a[list->a[i] >> 2 * at_bodies], *b = &levels.b[list->b[i]];
         const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b)
                                         : grid_overlaps(a->min, a->max, b->min, b->max);

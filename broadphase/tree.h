@@ -98,6 +98,11 @@ static inline uint32_t node_word(const slc_node *node) {
     return node->word[0] | node->word[1] | node->word[2] | node->word[3];
 }
 
+SLC_INLINE void node_prefetch(const slc_node *node) {
+    SLC_PREFETCH(node);
+    SLC_PREFETCH(node->child);
+}
+
 static inline void node_clear(slc_node *node) {
     *node = (slc_node){0};
     for (uint32_t lane = 0; lane < 4; lane++) {

@@ -179,7 +179,9 @@ static void explain_hit(const inquiry *ask, const slc_hit *hit) {
     const bool is_cast = kind_is_cast(query->kind), blocks = hit->response == SLC_RESPONSE_BLOCK;
     const bool lists_blocks = !is_cast && (!query->mode || query->mode == SLC_QUERY_MODE_ALL);
     slc_query_result all = {0};
-    slc_query_run_whole(&ask->scope, query, 0, &all);
+    slc_query_run run;
+    slc_query_begin(&run, &ask->scope, query, 0, &all);
+    slc_query_run_alone(&run);
     if (all.blocked && all.block.body.id != hit->body.id &&
         (blocks ? !lists_blocks : is_cast && all.block.distance < hit->distance)) {
         slc_explain_stop(ask->answer, SLC_STAGE_RESULT, SLC_CAUSE_QUERY_HIDDEN,
@@ -250,7 +252,8 @@ slc_result slc_world_explain_query(const slc_world *world, const slc_query *quer
     SLC_REQUIRE(explanation);
     const slc_view view = slc_view_open(world->engine);
     const float_mode host = float_mode_enter();
-    inquiry ask = {.scope = {world->engine, &view, 0}, .query = query, .answer = explanation};
+    inquiry ask = {
+        .scope = query_scope_of(world->engine, &view, 0), .query = query, .answer = explanation};
     const slc_result result = check_and_explain(&ask, body);
     float_mode_leave(host);
     slc_view_close(&view);

@@ -41,12 +41,10 @@ static void test_lane(slc_query_run *run, const slc_sheet *leaves, uint32_t lane
     }
 }
 
-/* Starts the cache misses of all the bodies at once. The overlay's bodies are not in the columns.
- */
-static void prefetch_bodies(const slc_query_run *run, const slc_sheet *leaves, uint64_t lanes) {
-    const slc_frame *frame = run->view->frame;
-    bool shaped = run->is_exact && frame->shaped_count;
-    for (lanes = run->in_recent ? 0 : lanes; lanes; lanes &= lanes - 1) {
+void slc_query_prefetch_bodies(const slc_frame *frame, bool exact, const slc_sheet *leaves,
+                               uint64_t lanes) {
+    const bool shaped = exact && frame->shaped_count;
+    for (; lanes; lanes &= lanes - 1) {
         uint32_t slot = leaves->children[lowest_bit(lanes)] & ~CHILD_MOVED;
         if (shaped) {
             SLC_PREFETCH(&frame_flags(frame)[slot]);
@@ -55,6 +53,13 @@ static void prefetch_bodies(const slc_query_run *run, const slc_sheet *leaves, u
         }
         SLC_PREFETCH(&frame_generations(frame)[slot]);
         SLC_PREFETCH(&frame_user_data(frame)[slot]);
+    }
+}
+
+/* The overlay's bodies are not in the columns, and a packet has fetched its bodies already. */
+static void prefetch_bodies(const slc_query_run *run, const slc_sheet *leaves, uint64_t lanes) {
+    if (!run->in_recent && !run->in_packet) {
+        slc_query_prefetch_bodies(run->view->frame, run->is_exact, leaves, lanes);
     }
 }
 
@@ -185,7 +190,7 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
     run->mode = query->mode == SLC_QUERY_MODE_DEFAULT ? usual : query->mode;
     run->fallback = run->mode == SLC_QUERY_MODE_ALL ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
     run->pass = PASS_WHOLE;
-    run->in_recent = run->ended = false;
+    run->in_recent = run->in_packet = run->ended = false;
     run->blocker = (slc_body_ref){0};
     run->cause = SLC_CAUSE_NONE;
     run->bodies_visited = run->hits_found = run->slot_count = 0;
@@ -193,6 +198,7 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 
     run->walk.visit = choose_visit(run);
     run->walk.length = run->is_cast ? min_f(query->length, LONGEST_CAST) : 0;
+    run->walk.trees = run->filter ? slc_query_allowed_trees(run->filter) : UINT32_MAX;
     run->walk.classes = run->filter ? slc_query_allowed_classes(run->filter, run->view->frame) : 0;
     run->walk.nodes_visited = 0;
     aim_probe(&run->walk.probe, query);
@@ -203,20 +209,18 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 
 /* ---- Walking and counting ---- */
 
-typedef struct tally {
-    uint32_t nodes, bodies, hits;
-} tally;
-
-static void add_counts(slc_query_counters *counters, tally counts) {
+static void add_counts(slc_query_counters *counters, slc_query_tally counts) {
     atomic_fetch_add_explicit(&counters->queries, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&counters->nodes_visited, counts.nodes, memory_order_relaxed);
     atomic_fetch_add_explicit(&counters->bodies_visited, counts.bodies, memory_order_relaxed);
     atomic_fetch_add_explicit(&counters->hits, counts.hits, memory_order_relaxed);
 }
 
-static tally tally_since(const slc_query_run *run, tally before) {
-    return (tally){run->walk.nodes_visited - before.nodes, run->bodies_visited - before.bodies,
-                   run->hits_found - before.hits};
+void slc_query_count_in_tree(const slc_query_run *run, uint32_t tree, slc_query_tally before) {
+    const slc_query_tally now = run_tally(run);
+    add_counts(&run->scope->engine->tree_query_counters[tree],
+               (slc_query_tally){now.nodes - before.nodes, now.bodies - before.bodies,
+                                 now.hits - before.hits});
 }
 
 static slc_query_counter_kind counter_kind(const slc_query_run *run) {
@@ -231,49 +235,54 @@ static slc_query_counter_kind counter_kind(const slc_query_run *run) {
     return run->is_cast ? QUERY_BOUNDS_CAST : QUERY_BOUNDS_OVERLAP;
 }
 
-static void walk_view(slc_query_run *run, bool counting) {
-    const slc_view *view = run->view;
-    uint32_t trees = view->frame->filled_trees;
-    if (run->filter) {
-        trees &= slc_query_allowed_trees(run->filter);
-    }
+static void walk_trees(slc_query_run *run, bool counting) {
+    const slc_frame *frame = run->view->frame;
+    uint32_t trees = frame->filled_trees & run->walk.trees;
     run->in_recent = false;
     if (!counting && !run->ended) {
-        run->kernels->walk(&run->walk, view->frame->trees, trees);
+        run->kernels->walk(&run->walk, frame->trees, trees);
     }
     for (; counting && trees && !run->ended; trees &= trees - 1) {
-        uint32_t tree = lowest_bit(trees);
-        tally before = tally_since(run, (tally){0});
-        run->kernels->walk(&run->walk, view->frame->trees, 1u << tree);
-        add_counts(&run->scope->engine->tree_query_counters[tree], tally_since(run, before));
-    }
-    if (view->edition && !run->ended) {
-        run->in_recent = true;
-        run->kernels->scan(&run->walk, view->overlay->recent, view->edition);
+        const slc_query_tally before = run_tally(run);
+        run->kernels->walk(&run->walk, frame->trees, 1u << lowest_bit(trees));
+        slc_query_count_in_tree(run, lowest_bit(trees), before);
     }
 }
 
-void slc_query_run_whole(const slc_query_scope *scope, const slc_query *query, uint32_t index,
-                         slc_query_result *result) {
-    slc_query_run run;
-    slc_query_begin(&run, scope, query, index, result);
-    const bool counting = atomic_load_explicit(&scope->engine->counting, memory_order_relaxed);
-    const bool shortens = run.is_cast && run.mode != SLC_QUERY_MODE_ANY;
-    /* Without a filter, all hits have one response. */
-    if (shortens && result->visit && run.filter) {
-        run.pass = PASS_BLOCK;
+void slc_query_scan_recent(slc_query_run *run) {
+    if (run->view->edition && !run->ended) {
+        run->in_recent = true;
+        run->kernels->scan(&run->walk, run->view->overlay->recent, run->view->edition);
     }
-    walk_view(&run, counting);
-    if (run.pass == PASS_BLOCK || (shortens && result->blocked && result->unsupported_count)) {
-        run.pass = PASS_REST;
+}
+
+static bool can_shorten(const slc_query_run *run) {
+    return run->is_cast && run->mode != SLC_QUERY_MODE_ANY;
+}
+
+void slc_query_conclude(slc_query_run *run) {
+    slc_query_result *result = run->result;
+    if (run->pass == PASS_BLOCK ||
+        (result->unsupported_count && result->blocked && can_shorten(run))) {
+        run->pass = PASS_REST;
         result->count = result->unsupported_count = 0;
-        walk_view(&run, false);
+        walk_trees(run, false);
+        slc_query_scan_recent(run);
     }
-    slc_query_finish(&run);
-    if (counting) {
-        add_counts(&scope->engine->query_counters[counter_kind(&run)],
-                   tally_since(&run, (tally){0}));
+    slc_query_finish(run);
+    if (run->scope->counting) {
+        add_counts(&run->scope->engine->query_counters[counter_kind(run)], run_tally(run));
     }
+}
+
+void slc_query_run_alone(slc_query_run *run) {
+    /* Without a filter, all hits have one response. */
+    if (run->filter && run->result->visit && can_shorten(run)) {
+        run->pass = PASS_BLOCK;
+    }
+    walk_trees(run, run->scope->counting);
+    slc_query_scan_recent(run);
+    slc_query_conclude(run);
 }
 
 slc_result slc_world_query(const slc_world *world, const slc_query *query,
@@ -286,7 +295,10 @@ slc_result slc_world_query(const slc_world *world, const slc_query *query,
     float_mode host = float_mode_enter();
     slc_result checked = slc_query_validate(view.frame->rules, query);
     if (!slc_failed(checked)) {
-        slc_query_run_whole(&(slc_query_scope){world->engine, &view, 0}, query, 0, result);
+        const slc_query_scope scope = query_scope_of(world->engine, &view, 0);
+        slc_query_run run;
+        slc_query_begin(&run, &scope, query, 0, result);
+        slc_query_run_alone(&run);
     }
     float_mode_leave(host);
     slc_view_close(&view);

@@ -14,7 +14,15 @@ typedef struct slc_query_scope {
     slc_engine *engine;
     const slc_view *view;
     uint32_t task;
+    bool counting;
 } slc_query_scope;
+
+/* Relaxed: the switch guards only counters, which are atomic themselves. */
+static inline slc_query_scope query_scope_of(slc_engine *engine, const slc_view *view,
+                                             uint32_t task) {
+    return (slc_query_scope){engine, view, task,
+                             atomic_load_explicit(&engine->counting, memory_order_relaxed)};
+}
 
 /* What a visitor is shown, and the count of unsupported shapes, cannot be taken back when a nearer
  * block turns up. A cast that needs either finds its block in one pass and the rest in another. */
@@ -39,6 +47,7 @@ typedef struct slc_query_run {
     slc_query_pass pass;
     bool is_cast, is_exact;
     bool in_recent; /* the walk is in the overlay's leaves */
+    bool in_packet;
     bool ended;
     /* The body that blocks, as it was then. A second pass must not see it somewhere else. */
     slc_body_ref blocker;
@@ -84,6 +93,14 @@ static inline void run_note(slc_query_run *run, slc_cause cause) {
     run->cause = cause > run->cause ? cause : run->cause;
 }
 
+typedef struct slc_query_tally {
+    uint32_t nodes, bodies, hits;
+} slc_query_tally;
+
+static inline slc_query_tally run_tally(const slc_query_run *run) {
+    return (slc_query_tally){run->walk.nodes_visited, run->bodies_visited, run->hits_found};
+}
+
 /* ---- query_validate.c ---- */
 
 slc_result slc_query_validate(const slc_rules *rules, const slc_query *query);
@@ -94,8 +111,19 @@ slc_result slc_query_validate_gaps(float skin, float tolerance);
 
 void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc_query *query,
                      uint32_t index, slc_query_result *result);
-void slc_query_run_whole(const slc_query_scope *scope, const slc_query *query, uint32_t index,
-                         slc_query_result *result);
+
+/* All the rest: it walks the trees, scans the overlay's bodies, and concludes. */
+void slc_query_run_alone(slc_query_run *run);
+
+void slc_query_scan_recent(slc_query_run *run);
+void slc_query_conclude(slc_query_run *run);
+
+/* Adds what the run has done since `before` to a tree's statistics. */
+void slc_query_count_in_tree(const slc_query_run *run, uint32_t tree, slc_query_tally before);
+
+/* Starts the cache misses of the bodies in some lanes of a tree's leaves. */
+void slc_query_prefetch_bodies(const slc_frame *frame, bool exact, const slc_sheet *leaves,
+                               uint64_t lanes);
 
 /* ---- query_funnel.c ---- */
 

@@ -2,16 +2,11 @@
 #include "base/float_mode.h"
 #include "base/share.h"
 #include "base/validate.h"
-#include "engine/query.h"
+#include "engine/query_packet.h"
 
 /* The fewest elements that are worth a task. */
 #define CHECK_GRAIN 2048u
 #define RUN_GRAIN 32u
-
-/* A task runs its queries cell by cell, on a grid of at most this many bits. */
-#define MOST_CELL_BITS 13u
-#define AXIS_BITS 7u
-#define SAMPLED_QUERIES 64u
 
 typedef struct batch batch;
 
@@ -88,62 +83,6 @@ static slc_result check_query(const batch *work, uint32_t index) {
     return slc_query_validate(work->view->frame->rules, query);
 }
 
-static slc_position query_start(const slc_query *query) {
-    bool is_box = query->kind == SLC_QUERY_BOUNDS_BOX || query->kind == SLC_QUERY_BOUNDS_SWEPT_BOX;
-    return is_box ? query->bounds.min : query->position;
-}
-
-/* Cells in Morton order over where the queries start, as a sample of them shows that. */
-typedef struct query_grid {
-    slc_vec3 origin;
-    float scale[3];
-    uint32_t last_cell[3], cell_count;
-    uint16_t codes[3][1u << AXIS_BITS];
-} query_grid;
-
-static void lay_grid(query_grid *grid, const batch *work, index_range range) {
-    const uint32_t count = range.end - range.first,
-                   bits = min_u32(bit_width(count / 2), MOST_CELL_BITS);
-    slc_bounds extent = bounds_empty();
-    for (uint32_t i = 0, samples = min_u32(count, SAMPLED_QUERIES); i < samples; i++) {
-        extent = bounds_include(
-            extent, query_start(element_at(work, range.first + sample_index(i, count))));
-    }
-    const slc_vec3 size = v3_max(bounds_size(extent), v3_splat(1e-20f));
-    float sides[3] = {size.x, size.y, size.z};
-    uint32_t cuts[3] = {0}, order[MOST_CELL_BITS];
-    for (uint32_t bit = bits; bit-- > 0;) {
-        const uint32_t axis = order[bit] = v3_largest_axis(v3_from_array(sides));
-        sides[axis] = ++cuts[axis] == AXIS_BITS ? 0 : sides[axis] / 2;
-    }
-    grid->origin = extent.min;
-    grid->cell_count = 1u << bits;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        grid->scale[axis] = (float)(1u << cuts[axis]) / v3_axis(size, axis);
-        grid->last_cell[axis] = 0;
-        grid->codes[axis][0] = 0;
-    }
-    for (uint32_t bit = 0; bit < bits; bit++) {
-        uint16_t *codes = grid->codes[order[bit]];
-        const uint32_t cells = grid->last_cell[order[bit]] + 1;
-        for (uint32_t cell = 0; cell < cells; cell++) {
-            codes[cells + cell] = (uint16_t)(codes[cell] | 1u << bit);
-        }
-        grid->last_cell[order[bit]] += cells;
-    }
-}
-
-static uint32_t cell_of(const query_grid *grid, slc_position start) {
-    const slc_vec3 offset = v3_sub(start, grid->origin);
-    uint32_t code = 0;
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const float cell = v3_axis(offset, axis) * grid->scale[axis];
-        code |= grid->codes[axis][(uint32_t)clamp_f(cell, 0, (float)grid->last_cell[axis])];
-    }
-    return code;
-}
-
 static void prefetch_query(const batch *work, uint32_t index) {
     const char *query = element_at(work, index);
     const char *result = (const char *)result_at_index(work, index);
@@ -154,43 +93,14 @@ static void prefetch_query(const batch *work, uint32_t index) {
     }
 }
 
-/* Each cell's queries are a list, linked through the `count` of their results, which running a
- * query overwrites. So any number can be put in order with no memory but the heads. */
-typedef struct query_lists {
-    uint32_t heads[1u << MOST_CELL_BITS];
-    uint32_t cell, cell_count;
-} query_lists;
-
-/* The query after `index`, or after none; SLC_NO_INDEX at the end. */
-static uint32_t next_query(const batch *work, query_lists *lists, uint32_t index) {
-    uint32_t next = index == SLC_NO_INDEX ? index : result_at_index(work, index)->count;
-    while (next == SLC_NO_INDEX && lists->cell < lists->cell_count) {
-        next = lists->heads[lists->cell++];
-    }
-    if (next != SLC_NO_INDEX) {
-        prefetch_query(work, next);
-    }
-    return next;
-}
-
 static void run_queries(const batch *work, index_range range, uint32_t task) {
-    const slc_query_scope scope = {work->engine, work->view, task};
-    query_grid grid;
-    query_lists lists;
-    lay_grid(&grid, work, range);
-    lists.cell = 0;
-    lists.cell_count = grid.cell_count;
-    memset(lists.heads, 0xFF, grid.cell_count * sizeof *lists.heads);
+    slc_query_packet packet;
+    slc_query_packet_begin(&packet, query_scope_of(work->engine, work->view, task));
     for (uint32_t index = range.first; index < range.end; index++) {
-        uint32_t *head = &lists.heads[cell_of(&grid, query_start(element_at(work, index)))];
-        result_at_index(work, index)->count = *head;
-        *head = index;
+        prefetch_query(work, min_u32(index + PACKET_SEATS, range.end - 1));
+        slc_query_packet_add(&packet, element_at(work, index), index, result_at_index(work, index));
     }
-    for (uint32_t index = next_query(work, &lists, SLC_NO_INDEX); index != SLC_NO_INDEX;) {
-        const uint32_t next = next_query(work, &lists, index);
-        slc_query_run_whole(&scope, element_at(work, index), index, result_at_index(work, index));
-        index = next;
-    }
+    slc_query_packet_flush(&packet);
 }
 
 slc_result slc_world_query_batch(const slc_world *world, const slc_query *queries, uint32_t count,

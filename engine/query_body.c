@@ -293,15 +293,16 @@ static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const sl
 void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds *bounds) {
     slc_query_body body;
     body.ref = ref;
-    body.candidate = (slc_query_candidate){.body = ref_handle(run->view, ref),
-                                           .user_data = ref_user_data(run->view, ref)};
+    body.candidate.body = ref_handle(run->view, ref);
+    body.candidate.user_data = ref_user_data(run->view, ref);
+    body.candidate.words = (slc_filter_words){{0}};
     body.named = SLC_RESPONSE_DEFAULT;
     body.ceiling = SLC_RESPONSE_BLOCK;
     body.has_listed = false;
     if (run->filter || run->result->visit) {
         slc_query_describe(run, &body);
-    } else if (run->is_exact) {
-        body.candidate.shape = ref_shape(run->view, ref);
+    } else {
+        body.candidate.shape = run->is_exact ? ref_shape(run->view, ref) : NULL;
     }
     if (run->filter) {
         slc_cause cause = slc_query_screen(run, &body);

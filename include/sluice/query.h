@@ -126,9 +126,9 @@ typedef struct slc_query_result {
 SLC_API slc_result slc_world_query(const slc_world *world, const slc_query *query,
                                    slc_query_result *result);
 
-/* Gives results[i] what slc_world_query would for queries[i], on the world's jobs and in an order
- * that suits the caches. The queries may be of mixed kinds, and all see one version of the trees.
- * One bad element refuses the batch, with its index. */
+/* Gives results[i] what slc_world_query would for queries[i], on the world's jobs, with several
+ * under way at once on each thread. The queries may be of mixed kinds, and all see one version of
+ * the trees. One bad element refuses the batch, with its index. */
 SLC_API slc_result slc_world_query_batch(const slc_world *world, const slc_query *queries,
                                          uint32_t count, size_t stride, slc_query_result *results);
 

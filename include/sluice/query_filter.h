@@ -41,7 +41,7 @@ typedef struct slc_query_candidate {
 } slc_query_candidate;
 
 /* Both run on the querying thread, or on the workers for a batch, and may query and write to the
- * world. They may be asked twice about one thing, and about bodies that a nearer hit then hides. */
+ * world. They may be asked again about one thing, and about bodies that a nearer hit then hides. */
 typedef bool slc_query_test_fn(const slc_query_candidate *candidate, void *context);
 typedef slc_response slc_query_response_fn(const slc_query_candidate *candidate, void *context);
 
