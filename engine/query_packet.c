@@ -42,7 +42,7 @@ void slc_query_packet_begin(slc_query_packet *packet, slc_query_scope scope) {
     empty_seats(packet);
 }
 
-/* What a visitor has seen cannot be taken back. A cast for all hits has no reach to learn, and an
+/* What a visitor has seen cannot be taken back. Nothing cuts a cast for all hits short, and an
  * overlap for any hit is over too soon. */
 static bool suits_packet(const slc_query_run *run) {
     const slc_probe_kind kind = run->walk.probe.kind;
