@@ -22,8 +22,6 @@ static inline void array_set_length(void *array, size_t length) {
 #define array_length(array) ((uint32_t)stbds_arrlenu(array))
 #define array_capacity(array) ((size_t)stbds_arrcap(array))
 #define array_pop(array) stbds_arrpop(array)
-#define array_last(array) stbds_arrlast(array)
-#define array_remove_swap(array, index) stbds_arrdelswap(array, index)
 #define array_clear(array) array_set_length(array, 0)
 #define array_free(heap, array) slc_array_release(heap, &(array))
 

@@ -155,8 +155,7 @@ static void test_casts(convoy *all, uint32_t level, test_list *list) {
     test_level(all, PROBE_CAST, test_casts, level, list);
 }
 
-/* Returns the seats whose casts go on past this leg. */
-static uint32_t walk_leg(convoy *all, uint32_t seats, slc_tree *const *trees, uint32_t chosen) {
+static void walk_leg(convoy *all, uint32_t seats, slc_tree *const *trees, uint32_t chosen) {
     slc_walk *const *walks = all->packet->walks;
     level_fn *const test =
         walks[lowest_bit(seats)]->probe.kind == PROBE_CAST ? test_casts : test_boxes;
@@ -173,6 +172,11 @@ static uint32_t walk_leg(convoy *all, uint32_t seats, slc_tree *const *trees, ui
         }
         test(all, all->tree->height - 1, &roots);
     }
+}
+
+/* The seats whose casts go on past this leg. */
+static uint32_t still_going(const convoy *all, uint32_t seats) {
+    slc_walk *const *walks = all->packet->walks;
     uint32_t going = 0;
     for (; seats; seats &= seats - 1) {
         going |= (uint32_t)(walks[lowest_bit(seats)]->length > all->leg_end) << lowest_bit(seats);
@@ -198,7 +202,8 @@ static bool walk_packet(slc_packet *packet, uint32_t seats, slc_tree *const *tre
         all.any_classes |= walk->classes != 0;
     }
     for (uint32_t leg = 1; seats && all.patience >= 0; leg++) {
-        seats = walk_leg(&all, seats, trees, chosen);
+        walk_leg(&all, seats, trees, chosen);
+        seats = kind == PROBE_CAST ? still_going(&all, seats) : 0;
         packet->past_first_leg |= seats;
         all.leg_start = all.leg_end;
         all.leg_end = leg + 1 < MOST_LEGS ? all.leg_end * LEG_GROWTH : INFINITY;

@@ -14,9 +14,14 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
     SLC_TRY(slc_desc_read_fields(desc, fields, engine_frame(engine)->rules, &write.entry.record));
     write.entry.record.generation = handle_generation(body);
     write.bits = fields;
-    if (fields & SLC_FIELD_SHAPE && !desc->shape != !(state & STATE_SHAPED)) {
-        SLC_TRY(slc_desc_read_placement(desc, &write.entry.placement));
-        write.placed = desc->shape ? PLACEMENT_POSE : PLACEMENT_BOUNDS;
+    /* Kept though the body may not need it now: deferred writes apply in another order. */
+    if (fields & SLC_FIELD_SHAPE) {
+        const slc_result read = slc_desc_read_placement(desc, &write.entry.placement);
+        if (!slc_failed(read)) {
+            write.placed = desc->shape ? PLACEMENT_POSE : PLACEMENT_BOUNDS;
+        } else if (!desc->shape != !(state & STATE_SHAPED)) {
+            return read;
+        }
     }
     if (write.entry.record.shape &&
         !slc_registry_need_extras(&engine->registry, write.entry.slot)) {

@@ -144,6 +144,22 @@ static slc_result put_body(recording *record, slc_body_ref ref) {
     return result_ok();
 }
 
+/* A body that moved and came back has changed, and one that left had user data of its own. */
+static void put_history(const recording *record, uint32_t slot, uint32_t changes) {
+    slc_wire *wire = &record->capture->wire;
+    if (changes & CHANGE_REPLACED) {
+        wire_u8(wire, TAG_HISTORY);
+        wire_u8(wire, HISTORY_DEPARTED);
+        wire_u64(
+            wire,
+            registry_page(&record->engine->registry, slot)->departed_user_data[page_index(slot)]);
+    } else if (changes & CHANGES_OF_DESC && changes & (CHANGE_MOVED | CHANGE_SHAPE)) {
+        wire_u8(wire, TAG_HISTORY);
+        wire_u8(wire, (changes & CHANGE_MOVED ? HISTORY_MOVED : 0u) |
+                          (changes & CHANGE_SHAPE ? HISTORY_RESHAPED : 0u));
+    }
+}
+
 static slc_result put_bodies(recording *record) {
     slc_capture *capture = record->capture;
     const slc_frame *frame = record->view.frame;
@@ -155,8 +171,9 @@ static slc_result put_bodies(recording *record) {
         if (!changes) {
             continue;
         }
+        const bool is_known = slot <= capture->highest_slot;
         if (!is_occupied(frame, slot)) {
-            if (slot <= capture->highest_slot) {
+            if (is_known) {
                 put_slot(capture, TAG_VACANT, slot);
             }
         } else if (changes & CHANGES_OF_DESC) {
@@ -164,6 +181,9 @@ static slc_result put_bodies(recording *record) {
         } else {
             put_slot(capture, TAG_MOVE, slot);
             put_place(record, ref);
+        }
+        if (is_known && !capture->whole) {
+            put_history(record, slot, changes);
         }
     }
     return result_ok();

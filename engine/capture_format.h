@@ -25,8 +25,17 @@ typedef enum capture_tag {
     TAG_BODY = 7,
     TAG_MOVE = 8,
     TAG_EXCLUDE = 9,
-    TAG_STEP = 10
+    TAG_STEP = 10,
+    TAG_HISTORY = 11
 } capture_tag;
+
+/* What happened to a slot that its state at the step may not show. */
+enum {
+    HISTORY_MOVED = 1 << 0,
+    HISTORY_RESHAPED = 1 << 1,
+    HISTORY_DEPARTED = 1 << 2,
+    HISTORY_KINDS = 8
+};
 
 enum {
     PLACE_POSE = 1 << 0,

@@ -1,8 +1,6 @@
 /* The findings about layer rules: collisions that were probably meant, and cannot happen. */
 #include "engine/check.h"
 
-#include "filters/group_mask.h"
-
 #include <inttypes.h>
 
 /* By the motion rule alone. A lone body does not meet itself. */
@@ -92,7 +90,7 @@ static void check_tree_filter(slc_checker *checker, const slc_census_layer *a,
 static void check_one_sided(slc_checker *checker, const slc_census_layer *a,
                             const slc_census_layer *b) {
     const slc_rules *rules = checker->census->rules;
-    slc_group_mask open = group_mask_of_layer(a->layer), shut = group_mask_of_layer(b->layer);
+    slc_group_mask open = slc_layer_unpack(a->layer), shut = slc_layer_unpack(b->layer);
     if (slc_rules_stance(rules, a->layer, b->layer) <=
             slc_rules_stance(rules, b->layer, a->layer) ||
         shut.mask == 0 || !checker_wants(checker, SLC_FINDING_ONE_SIDED_MASK) ||
@@ -141,7 +139,7 @@ static const char lonely_remedy[] =
 static bool check_zero_mask(slc_checker *checker, const slc_census_layer *layer) {
     const slc_rules *rules = checker->census->rules;
     if (rules->route != ROUTE_MASK || rules->mask.either_way ||
-        group_mask_of_layer(layer->layer).mask) {
+        slc_layer_unpack(layer->layer).mask) {
         return false;
     }
     slc_finding finding = pair_finding(SLC_FINDING_ZERO_MASK, layer, layer);
@@ -207,7 +205,7 @@ static void check_included(slc_checker *checker, const slc_census_layer *layer) 
     slc_text_append(finding.remedy,
                     "Add %s to the `include` bits of the tree where it belongs, and keep it out of "
                     "that tree's `exclude`.",
-                    slc_rules_bits_name(rules, group_mask_of_layer(layer->layer).group).text);
+                    slc_rules_bits_name(rules, slc_layer_unpack(layer->layer).group).text);
     slc_checker_report(checker, &finding);
 }
 

@@ -1,4 +1,4 @@
-/* Chunkes: bodies that are checked and built into subtrees outside the lock, then grafted. */
+/* Chunks: bodies that are checked and built into subtrees outside the lock, then grafted. */
 #include "engine/chunk.h"
 
 #include "base/result.h"
@@ -8,6 +8,8 @@
 struct slc_chunk {
     slc_engine *engine;
     slc_chunk *next_open, *next_deferred;
+    slc_rules *rules; /* counted: those that it is built for */
+    bool is_held;     /* by the host, unlike that of a bulk add */
     slc_body_entry *entries;
     uint32_t capacity;
     uint32_t count; /* of the entries that count their references */
@@ -22,15 +24,16 @@ static slc_heap *chunk_heap(slc_engine *engine) {
 
 /* ---- Life ---- */
 
-/* While it is open, the rules and the origin that it was built for cannot change. */
-static slc_chunk *open_chunk(slc_engine *engine, const slc_rules **rules) {
+static slc_chunk *open_chunk(slc_engine *engine, bool is_held) {
     slc_chunk *chunk = slc_heap_allocate_zeroed(chunk_heap(engine), sizeof *chunk);
     if (chunk) {
         chunk->engine = engine;
+        chunk->is_held = is_held;
         slc_gate_lock(&engine->gate);
         chunk->next_open = engine->open_chunks;
         engine->open_chunks = chunk;
-        *rules = engine_frame(engine)->rules;
+        chunk->rules = engine_frame(engine)->rules;
+        slc_rules_retain(chunk->rules);
         slc_gate_unlock(&engine->gate);
     }
     return chunk;
@@ -44,6 +47,7 @@ static void end_chunk(slc_chunk *chunk) {
         link = &(*link)->next_open;
     }
     *link = chunk->next_open;
+    slc_rules_release(chunk->rules);
     for (uint32_t i = 0; i < chunk->count; i++) {
         slc_record_release(&chunk->entries[i].record);
     }
@@ -52,6 +56,14 @@ static void end_chunk(slc_chunk *chunk) {
     }
     slc_heap_release(heap, chunk->entries, chunk->capacity * sizeof *chunk->entries);
     slc_heap_release(heap, chunk, sizeof *chunk);
+}
+
+bool slc_chunks_any_held(const slc_engine *engine) {
+    const slc_chunk *chunk = engine->open_chunks;
+    while (chunk && !chunk->is_held) {
+        chunk = chunk->next_open;
+    }
+    return chunk != NULL;
 }
 
 void slc_chunks_free(slc_engine *engine) {
@@ -69,8 +81,8 @@ static uint32_t build_class(const slc_body_record *record, const slc_rules *rule
            slc_rules_allow(rules, record->layer, record->layer);
 }
 
-static bool build_subtree(slc_chunk *chunk, const slc_rules *rules, uint32_t tree,
-                          slc_body_list *list, slc_scratch *scratch) {
+static bool build_subtree(slc_chunk *chunk, uint32_t tree, slc_body_list *list,
+                          slc_scratch *scratch) {
     static const uint32_t words[CLASS_COUNT] = {1, 2 | 2u << WORD_MEETS_SHIFT};
     slc_heap *heap = scratch->heap;
     slc_body_list_clear(list);
@@ -78,7 +90,7 @@ static bool build_subtree(slc_chunk *chunk, const slc_rules *rules, uint32_t tre
         const slc_body_entry *entry = &chunk->entries[i];
         if (entry->tree == tree && !(entry->record.flags & SLC_BODY_DISABLED) &&
             !slc_body_list_push(list, heap, i + 1, entry->box,
-                                build_class(&entry->record, rules))) {
+                                build_class(&entry->record, chunk->rules))) {
             return false;
         }
     }
@@ -93,7 +105,7 @@ static bool build_subtree(slc_chunk *chunk, const slc_rules *rules, uint32_t tre
                                                 .input.words = words});
 }
 
-static bool build_subtrees(slc_chunk *chunk, const slc_rules *rules) {
+static bool build_subtrees(slc_chunk *chunk) {
     uint32_t trees = 0;
     for (uint32_t i = 0; i < chunk->count; i++) {
         const slc_body_entry *entry = &chunk->entries[i];
@@ -101,7 +113,7 @@ static bool build_subtrees(slc_chunk *chunk, const slc_rules *rules) {
     }
     slc_body_list list = {0};
     slc_scratch scratch = {.heap = chunk_heap(chunk->engine)};
-    while (trees && build_subtree(chunk, rules, lowest_bit(trees), &list, &scratch)) {
+    while (trees && build_subtree(chunk, lowest_bit(trees), &list, &scratch)) {
         trees &= trees - 1;
     }
     slc_body_list_free(&list, scratch.heap);
@@ -109,8 +121,8 @@ static bool build_subtrees(slc_chunk *chunk, const slc_rules *rules) {
     return trees == 0;
 }
 
-static slc_result fill_chunk(slc_chunk *chunk, const slc_rules *rules, const slc_body_desc *descs,
-                             uint32_t count, size_t stride) {
+static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint32_t count,
+                             size_t stride) {
     if (count > SLC_MAX_BODIES) {
         return result_error(SLC_ERROR_LIMIT, "count", "is above 16,777,215 bodies");
     }
@@ -120,11 +132,12 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_rules *rules, const slc
     if (!chunk->entries) {
         return result_out_of_memory();
     }
-    SLC_TRY(slc_descs_read(descs, count, stride, rules, chunk->engine->margin, chunk->entries));
+    SLC_TRY(
+        slc_descs_read(descs, count, stride, chunk->rules, chunk->engine->margin, chunk->entries));
     for (; chunk->count < count; chunk->count++) {
         slc_record_retain(&chunk->entries[chunk->count].record);
     }
-    return build_subtrees(chunk, rules) ? result_ok() : result_out_of_memory();
+    return build_subtrees(chunk) ? result_ok() : result_out_of_memory();
 }
 
 /* Under the lock. */
@@ -243,16 +256,25 @@ void slc_chunks_append(slc_chunk **list) {
  * its claim, so that a failure can give the very same slots back. */
 static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint32_t count,
                              size_t stride, slc_body *bodies, slc_chunk **prepared) {
-    const slc_rules *rules = NULL;
-    slc_chunk *chunk = open_chunk(world->engine, &rules);
-    if (!chunk) {
-        return result_out_of_memory();
+    slc_chunk *chunk;
+    slc_result result;
+    slc_turn turn;
+    /* A bulk add holds nothing back, so it starts again if the rules were replaced meanwhile. */
+    for (;;) {
+        chunk = open_chunk(world->engine, prepared != NULL);
+        if (!chunk) {
+            return result_out_of_memory();
+        }
+        float_mode host = float_mode_enter();
+        result = fill_chunk(chunk, descs, count, stride);
+        float_mode_leave(host);
+        turn = slc_turn_begin(world);
+        if (chunk->rules == engine_frame(world->engine)->rules) {
+            break;
+        }
+        end_chunk(chunk);
+        (void)slc_turn_end(&turn, result);
     }
-    float_mode host = float_mode_enter();
-    slc_result result = fill_chunk(chunk, rules, descs, count, stride);
-    float_mode_leave(host);
-
-    slc_turn turn = slc_turn_begin(world);
     result = slc_failed(result) ? result : claim_slots(chunk);
     if (slc_failed(result)) {
         end_chunk(chunk);

@@ -13,6 +13,9 @@ slc_result slc_chunk_add_now(slc_world *world, const slc_body_desc *descs, uint3
 void slc_chunks_graft(slc_chunk **list);
 void slc_chunks_append(slc_chunk **list);
 
+/* Whether the host has a chunk open, whose rules, origin and slots must then stay as they are. */
+bool slc_chunks_any_held(const slc_engine *engine);
+
 /* Frees the open chunks of a world that is being destroyed. */
 void slc_chunks_free(slc_engine *engine);
 

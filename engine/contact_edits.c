@@ -1,5 +1,6 @@
 /* The edits that a listener can ask for by name: dropping a point, and one-way platforms. */
 #include "base/validate.h"
+#include "engine/body_record.h"
 
 #include <sluice/contact.h>
 
@@ -40,7 +41,7 @@ static bool meets_solid_side(const slc_contact_call *call, const slc_one_way_des
     basis rotation = basis_from_quat((is_a ? call->a : call->b)->pose.rotation);
     slc_vec3 direction = v3_is_zero(desc->direction) ? v3(0, 1, 0) : desc->direction;
     float along = v3_dot(call->manifold->normal, basis_rotate(&rotation, direction));
-    float min_cosine = desc->min_cosine == 0 ? COSINE_OF_45_DEGREES : desc->min_cosine;
+    float min_cosine = value_or_default(desc->min_cosine, COSINE_OF_45_DEGREES);
     return (is_a ? along : -along) >= min_cosine * v3_length(direction);
 }
 

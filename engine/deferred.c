@@ -29,7 +29,8 @@ bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, slc_overla
 
 void slc_deferred_put(slc_engine *engine, const slc_write *write, uint64_t order) {
     slc_deferred *deferred = &engine->deferred;
-    /* Later calls in this step are checked against the body as it will be. */
+    /* Later calls in this step are checked against the shape that it will have. A body that is to
+     * be removed keeps its handle and its slot until then. */
     if (write->kind == WRITE_ADD) {
         slc_registry_set_status(&engine->registry, write->entry.slot, SLOT_PROMISED,
                                 write->entry.record.shape);

@@ -1,7 +1,6 @@
 /* Writes texts, and puts the layer rules' refusals into words. */
 #include "engine/explain.h"
 
-#include "filters/group_mask.h"
 #include "filters/rules.h"
 
 #include <inttypes.h>
@@ -41,7 +40,7 @@ static void append_lack(char *text, const slc_rules *rules, const char *refuser,
                         const char *refused, slc_layer refused_layer) {
     slc_text_append(text, "%s%s's mask lacks %s's group %s", text[0] ? ", and " : "", refuser,
                     refused,
-                    slc_rules_bits_name(rules, group_mask_of_layer(refused_layer).group).text);
+                    slc_rules_bits_name(rules, slc_layer_unpack(refused_layer).group).text);
 }
 
 bool slc_explain_layers(const slc_rules *rules, slc_layer a, slc_layer b, const char *name_a,

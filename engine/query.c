@@ -256,6 +256,11 @@ void slc_query_scan_recent(slc_query_run *run) {
     }
 }
 
+void slc_query_walk_again(slc_query_run *run) {
+    walk_trees(run, false);
+    slc_query_scan_recent(run);
+}
+
 static bool can_shorten(const slc_query_run *run) {
     return run->is_cast && run->mode != SLC_QUERY_MODE_ANY;
 }
@@ -266,8 +271,8 @@ void slc_query_conclude(slc_query_run *run) {
         (result->unsupported_count && result->blocked && can_shorten(run))) {
         run->pass = PASS_REST;
         result->count = result->unsupported_count = 0;
-        walk_trees(run, false);
-        slc_query_scan_recent(run);
+        run->nearest_dropped = INFINITY;
+        slc_query_walk_again(run);
     }
     slc_query_finish(run);
     if (run->scope->counting) {

@@ -25,7 +25,8 @@ static inline slc_query_scope query_scope_of(slc_engine *engine, const slc_view 
 }
 
 /* What a visitor is shown, and the count of unsupported shapes, cannot be taken back when a nearer
- * block turns up. A cast that needs either finds its block in one pass and the rest in another. */
+ * block turns up. A cast that needs either, or that may have met a body twice, finds its block in
+ * one pass and the rest in another. */
 typedef enum slc_query_pass {
     PASS_WHOLE,
     PASS_BLOCK,
@@ -116,6 +117,7 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 void slc_query_run_alone(slc_query_run *run);
 
 void slc_query_scan_recent(slc_query_run *run);
+void slc_query_walk_again(slc_query_run *run); /* trees and overlay; the trees do not count it */
 void slc_query_conclude(slc_query_run *run);
 
 /* Adds what the run has done since `before` to a tree's statistics. */

@@ -2,7 +2,6 @@
 #include "base/array.h"
 #include "engine/query.h"
 #include "engine/query_parts.h"
-#include "filters/group_mask.h"
 
 /* With more kinds than this, asking about each costs more than pruning by them saves. */
 #define MOST_KINDS_TO_PRUNE 48u
@@ -37,7 +36,7 @@ static slc_cause screen_kind(const slc_query_filter *filter, const slc_rules *ru
         *ceiling = flags & SLC_BODY_SENSOR ? SLC_RESPONSE_TOUCH
                                            : slc_rules_response(rules, *filter->as_layer, layer);
     }
-    if (filter->group_bits && !(group_mask_of_layer(layer).group & *filter->group_bits)) {
+    if (filter->group_bits && !(slc_layer_unpack(layer).group & *filter->group_bits)) {
         return SLC_CAUSE_QUERY_GROUP_BITS;
     }
     _Static_assert(SLC_SKIP_STATIC == 1 << SLC_MOTION_STATIC, "a skip bit for each motion type");

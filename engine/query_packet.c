@@ -62,7 +62,7 @@ void slc_query_packet_add(slc_query_packet *packet, const slc_query *query, uint
     if (run->is_cast && (packet->walks.first_leg == 0 || packet->casts_to_rest)) {
         slc_query_run_alone(run);
         packet->casts_to_rest -= packet->casts_to_rest > 0;
-        packet->walks.first_leg = run->walk.length;
+        packet->walks.first_leg = run->walk.length < LONGEST_CAST ? run->walk.length : 0;
         return;
     }
     run->in_packet = true;
@@ -80,7 +80,7 @@ static bool walk_seats(slc_query_packet *packet, uint32_t seats) {
         return kernels->walk_packet(&packet->walks, seats, frame->trees, frame->filled_trees);
     }
     bool whole = true;
-    for (uint32_t trees = frame->filled_trees; whole && trees; trees &= trees - 1) {
+    for (uint32_t trees = frame->filled_trees; whole && seats && trees; trees &= trees - 1) {
         const uint32_t tree = lowest_bit(trees);
         slc_query_tally before[PACKET_SEATS];
         for (uint32_t seat = 0; seat < packet->count; seat++) {
@@ -91,14 +91,24 @@ static bool walk_seats(slc_query_packet *packet, uint32_t seats) {
             if (packet->runs[seat].walk.nodes_visited != before[seat].nodes) {
                 slc_query_count_in_tree(&packet->runs[seat], tree, before[seat]);
             }
+            seats &= ~((uint32_t)packet->runs[seat].ended << seat);
         }
     }
     return whole;
 }
 
-static void adapt_first_leg(slc_packet *walks, const slc_query_result *result, bool went_on) {
-    const float least = result->blocked ? result->block.distance * LEAST_LEG_SHARE : 0;
-    walks->first_leg = max_f(walks->first_leg * (went_on ? FIRST_LEG_RISE : FIRST_LEG_FALL), least);
+static void adapt_first_leg(slc_query_packet *packet) {
+    float leg = packet->walks.first_leg, farthest_block = 0;
+    uint32_t blocked = 0;
+    for (uint32_t casts = packet->casts; casts; casts &= casts - 1) {
+        const slc_query_result *result = packet->runs[lowest_bit(casts)].result;
+        leg *=
+            packet->walks.past_first_leg >> lowest_bit(casts) & 1 ? FIRST_LEG_RISE : FIRST_LEG_FALL;
+        farthest_block = max_f(farthest_block, result->blocked ? result->block.distance : 0);
+        blocked += result->blocked;
+    }
+    leg = max_f(leg, farthest_block * LEAST_LEG_SHARE);
+    packet->walks.first_leg = blocked > PACKET_SEATS / 2 ? min_f(leg, farthest_block) : leg;
 }
 
 /* Meeting a body twice would list or count it twice, but gives the same block. */
@@ -109,17 +119,12 @@ static bool has_listed(const slc_query_run *run) {
 static void finish_seat(slc_query_packet *packet, uint32_t seat, bool casts_given_up) {
     slc_query_run *run = &packet->runs[seat];
     run->in_packet = false;
-    slc_query_scan_recent(run);
-    const bool went_on = packet->walks.past_first_leg >> seat & 1;
-    if (run->is_cast) {
-        adapt_first_leg(&packet->walks, run->result, went_on);
+    const bool given_up = run->is_cast && casts_given_up;
+    (given_up ? slc_query_walk_again : slc_query_scan_recent)(run);
+    if ((given_up || packet->walks.past_first_leg >> seat & 1) && has_listed(run)) {
+        run->pass = PASS_BLOCK;
     }
-    if ((went_on && has_listed(run)) || (run->is_cast && casts_given_up)) {
-        slc_query_begin(run, &packet->scope, run->query, run->index, run->result);
-        slc_query_run_alone(run);
-    } else {
-        slc_query_conclude(run);
-    }
+    slc_query_conclude(run);
 }
 
 void slc_query_packet_flush(slc_query_packet *packet) {
@@ -131,6 +136,7 @@ void slc_query_packet_flush(slc_query_packet *packet) {
     for (uint32_t seat = 0; seat < packet->count; seat++) {
         finish_seat(packet, seat, casts_given_up);
     }
+    adapt_first_leg(packet);
     packet->casts_to_rest += casts_given_up ? REST_AFTER_GIVING_UP : 0;
     empty_seats(packet);
 }

@@ -161,7 +161,8 @@ static slc_result check_named_slot(const slc_registry *registry, uint32_t slot) 
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "was not reserved; zero takes any");
     }
     if ((state & STATE_STATUS) != SLOT_VACANT) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "already has a body");
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot",
+                            "already has a body, or one whose removal is deferred");
     }
     if (state >> STATE_GENERATION_SHIFT == LAST_GENERATION) {
         return result_error(SLC_ERROR_LIMIT, "slot", "has had all the bodies that it can number");

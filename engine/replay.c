@@ -188,6 +188,7 @@ static void free_writes(replayed_writes *writes, slc_heap *heap) {
     array_free(heap, writes->changes);
     array_free(heap, writes->adds);
     array_free(heap, writes->exclusions);
+    array_free(heap, writes->histories);
     for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
         array_free(heap, writes->moves[kind]);
     }

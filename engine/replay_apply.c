@@ -33,19 +33,18 @@ static slc_result set_open_rules(slc_replay *replay) {
     return result;
 }
 
-static void note_partner(uint32_t partner, uint32_t count, void *context) {
-    (void)count;
-    *(uint32_t *)context = partner;
-}
-
-/* A body's entry is followed by all the exclusions that it still has. */
-static slc_result lift_exclusions(slc_replay *replay, slc_body body) {
-    const slc_exclusions *set = &replay->world->engine->exclusions;
-    while (exclusions_involve(set, slc_body_get_slot(body))) {
-        uint32_t partner = 0;
-        slc_exclusions_visit(set, slc_body_get_slot(body), note_partner, &partner);
-        SLC_TRY(slc_exclusion_remove(replay->world, body, replay->bodies[partner]));
+/* A body's entry is followed by all the exclusions that it still has. The public calls would also
+ * refilter its partners, which the captured step may have left alone. */
+static slc_result exclude(const slc_replay *replay, slot_pair slots) {
+    slc_engine *engine = replay->world->engine;
+    if (!replay->bodies[slots.a].id || !replay->bodies[slots.b].id || slots.a == slots.b) {
+        return result_bad_capture("has an exclusion that is not between two bodies");
     }
+    if (!slc_exclusions_reserve(&engine->exclusions, &engine->heaps[HEAP_BODIES], 1,
+                                max_u32(slots.a, slots.b))) {
+        return result_out_of_memory();
+    }
+    slc_exclusions_add(&engine->exclusions, slots.a, slots.b);
     return result_ok();
 }
 
@@ -63,7 +62,8 @@ static slc_result change_bodies(slc_replay *replay) {
         if (off) {
             SLC_TRY(slc_body_set_flags(replay->world, change->body, off, false));
         }
-        SLC_TRY(lift_exclusions(replay, change->body));
+        slc_exclusions_drop_slot(&replay->world->engine->exclusions,
+                                 slc_body_get_slot(change->body));
     }
     return result_ok();
 }
@@ -140,6 +140,22 @@ static slc_result shift_origin(slc_replay *replay, slc_vec3 offset) {
     return slc_world_shift_origin(world, offset);
 }
 
+/* No call of the host's can say these things, so they go straight into the engine. */
+static void take_history(const slc_replay *replay, replayed_history history) {
+    slc_engine *engine = replay->world->engine;
+    if (replay->bodies[history.slot].id) {
+        engine_mark(
+            engine, history.slot,
+            (history.happened & HISTORY_MOVED ? CHANGE_MOVED : 0u) |
+                (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u));
+    }
+    if (history.happened & HISTORY_DEPARTED &&
+        history.slot < registry_slot_count(&engine->registry)) {
+        registry_page(&engine->registry, history.slot)
+            ->departed_user_data[page_index(history.slot)] = history.departed_user_data;
+    }
+}
+
 slc_result slc_replay_apply(slc_replay *replay) {
     slc_world *world = replay->world;
     replayed_writes *writes = &replay->writes;
@@ -152,8 +168,7 @@ slc_result slc_replay_apply(slc_replay *replay) {
     SLC_TRY(change_rules_and_bodies(replay));
     SLC_TRY(add_bodies(world, writes->adds));
     for (uint32_t i = 0; i < array_length(writes->exclusions); i++) {
-        slot_pair slots = writes->exclusions[i];
-        SLC_TRY(slc_exclusion_add(world, replay->bodies[slots.a], replay->bodies[slots.b]));
+        SLC_TRY(exclude(replay, writes->exclusions[i]));
     }
     for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
         if (array_length(writes->moves[kind])) {
@@ -161,6 +176,10 @@ slc_result slc_replay_apply(slc_replay *replay) {
         }
         array_clear(writes->moves[kind]);
     }
+    for (uint32_t i = 0; i < array_length(writes->histories); i++) {
+        take_history(replay, writes->histories[i]);
+    }
+    array_clear(writes->histories);
     array_clear(writes->removals);
     array_clear(writes->shifts);
     array_clear(writes->changes);

@@ -16,6 +16,11 @@ typedef struct replayed_move {
     captured_place place;
 } replayed_move;
 
+typedef struct replayed_history {
+    uint32_t slot, happened; /* HISTORY_* */
+    uint64_t departed_user_data;
+} replayed_history;
+
 typedef struct slot_pair {
     uint32_t a, b;
 } slot_pair;
@@ -28,6 +33,7 @@ typedef struct replayed_writes {
     replayed_body *changes, *adds;
     slot_pair *exclusions;
     replayed_move *moves[PLACE_KINDS];
+    replayed_history *histories;
 } replayed_writes;
 
 struct slc_replay {

@@ -42,6 +42,8 @@ static slc_result read_move(unpacker *in) {
     SLC_TRY(read_slot(in));
     replayed_move move = {.body = in->replay->bodies[in->slot]};
     SLC_TRY(read_place(in, &move.place));
+    const replayed_history history = {.slot = in->slot, .happened = HISTORY_MOVED};
+    SLC_TRY(PUSH(in->replay, in->replay->writes.histories, history));
     return PUSH(in->replay, in->replay->writes.moves[move.place.kind], move);
 }
 
@@ -98,6 +100,15 @@ static slc_result read_exclusion(unpacker *in) {
     return PUSH(in->replay, in->replay->writes.exclusions, slots);
 }
 
+static slc_result read_history(unpacker *in) {
+    replayed_history history = {.slot = in->slot, .happened = wire_u8(in->wire, 0)};
+    if (history.slot == 0 || history.happened >= HISTORY_KINDS) {
+        return result_bad_capture("has a history of no slot, or of an unknown kind");
+    }
+    history.departed_user_data = history.happened & HISTORY_DEPARTED ? wire_u64(in->wire, 0) : 0;
+    return PUSH(in->replay, in->replay->writes.histories, history);
+}
+
 static slc_result read_forget(unpacker *in) {
     uint32_t index = wire_u32(in->wire, 0) - 1;
     /* An unpacked desc only borrows its objects. */
@@ -143,6 +154,8 @@ static slc_result read_entry(unpacker *in, uint32_t tag) {
         return read_move(in);
     case TAG_EXCLUDE:
         return read_exclusion(in);
+    case TAG_HISTORY:
+        return read_history(in);
     default:
         return result_bad_capture("has an entry of an unknown kind");
     }

@@ -125,7 +125,7 @@ slc_result slc_engine_lock_at_rest(slc_engine *engine) {
 
 slc_result slc_engine_lock_settled(slc_engine *engine) {
     SLC_TRY(slc_engine_lock_at_rest(engine));
-    if (engine->open_chunks) {
+    if (slc_chunks_any_held(engine)) {
         slc_gate_unlock(&engine->gate);
         return result_error(SLC_ERROR_WRONG_STATE, "world", "has a chunk open");
     }
@@ -155,8 +155,8 @@ slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limit) {
 slc_result slc_world_get_origin(const slc_world *world, double origin[3]) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(origin);
-    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    slc_gate_lock(&world->engine->gate);
     memcpy(origin, world->engine->origin, sizeof world->engine->origin);
-    slc_engine_unlock(world->engine);
+    slc_gate_unlock(&world->engine->gate);
     return result_ok();
 }

@@ -5,24 +5,29 @@ typedef struct cylinder {
     float radius, half_height;
 } cylinder;
 
-static slc_vec3 farthest_point(const void *data, slc_vec3 direction) {
-    const cylinder *own = data;
+static slc_vec3 rim_point(const cylinder *own, slc_vec3 direction) {
     float across = sqrtf(direction.x * direction.x + direction.z * direction.z);
     float scale = across > 1e-6f ? own->radius / across : 0;
     return (slc_vec3){direction.x * scale, copysignf(own->half_height, direction.y),
                       direction.z * scale};
 }
 
+static slc_vec3 farthest_point(const slc_shape_question *question, const void *data) {
+    return rim_point(data, question->direction);
+}
+
 /* A cap as an octagon, or a line down the side. */
-static uint32_t facing_part(const void *data, slc_vec3 direction, slc_vec3 *vertices) {
+static uint32_t facing_part(const slc_shape_question *question, const void *data) {
+    const slc_vec3 direction = question->direction;
+    slc_vec3 *vertices = question->vertices;
     if (fabsf(direction.y) < 0.7f) {
-        vertices[0] = vertices[1] = farthest_point(data, direction);
+        vertices[0] = vertices[1] = rim_point(data, direction);
         vertices[1].y = -vertices[0].y;
         return 2;
     }
     for (int i = 0; i < 8; i++) {
         float angle = 0.78539816f * (float)i;
-        vertices[i] = farthest_point(data, (slc_vec3){cosf(angle), direction.y, sinf(angle)});
+        vertices[i] = rim_point(data, (slc_vec3){cosf(angle), direction.y, sinf(angle)});
     }
     return 8;
 }

@@ -1,4 +1,4 @@
-/* The two-way test of groups and masks, for mask layers, solver bits and compound children. */
+/* The two-way test of groups and masks, for solver bits and compound children. */
 #ifndef SLUICE_FILTERS_GROUP_MASK_H
 #define SLUICE_FILTERS_GROUP_MASK_H
 
@@ -7,10 +7,6 @@
 /* Left at zero, both have every bit. */
 static inline slc_group_mask group_mask_resolve(slc_group_mask bits) {
     return bits.group | bits.mask ? bits : (slc_group_mask){UINT32_MAX, UINT32_MAX};
-}
-
-static inline slc_group_mask group_mask_of_layer(slc_layer layer) {
-    return group_mask_resolve((slc_group_mask){(uint32_t)layer, (uint32_t)(layer >> 32)});
 }
 
 static inline bool group_masks_pass(slc_group_mask a, slc_group_mask b) {

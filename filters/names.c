@@ -2,7 +2,6 @@
 #include "filters/rules.h"
 
 #include "base/compiler.h"
-#include "filters/group_mask.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,7 +37,7 @@ static const char *single_bit_name(const slc_rules *rules, uint32_t bits) {
 }
 
 static slc_name mask_layer_name(const slc_rules *rules, slc_layer layer) {
-    slc_group_mask bits = group_mask_of_layer(layer);
+    slc_group_mask bits = slc_layer_unpack(layer);
     const char *given = single_bit_name(rules, bits.group);
     slc_name name;
     if (given) {

@@ -2,12 +2,11 @@
 #include "filters/rules.h"
 
 #include "base/result.h"
-#include "filters/group_mask.h"
 
 /* ---- Trees ---- */
 
 uint32_t slc_rules_including_tree(const slc_rules *rules, slc_layer layer) {
-    uint32_t group = group_mask_of_layer(layer).group;
+    uint32_t group = slc_layer_unpack(layer).group;
     for (uint32_t tree = 0; tree < rules->mask.tree_count; tree++) {
         const slc_mask_tree *bits = &rules->mask.trees[tree];
         if ((group & bits->include) && !(group & bits->exclude)) {
@@ -60,7 +59,7 @@ slc_response slc_rules_stance(const slc_rules *rules, slc_layer layer, slc_layer
         return rules->table.stances[layer * rules->table.layer_count + other];
     }
     if (rules->route == ROUTE_MASK) {
-        bool accepts = group_mask_of_layer(layer).mask & group_mask_of_layer(other).group;
+        bool accepts = slc_layer_unpack(layer).mask & slc_layer_unpack(other).group;
         return accepts ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_IGNORE;
     }
     slc_rule_question question = {.layer = layer, .other_layer = other};

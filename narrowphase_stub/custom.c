@@ -18,17 +18,22 @@ static const slc_custom_shape_desc *desc_of(const slc_shape *shape) {
     return &((const custom_shape *)shape)->desc;
 }
 
+static slc_vec3 ask_support(const slc_custom_shape_desc *desc, slc_vec3 direction) {
+    return desc->support(&(slc_shape_question){.direction = direction}, desc->data);
+}
+
 slc_vec3 slc_custom_support(const slc_shape *shape, slc_vec3 direction) {
     const slc_custom_shape_desc *desc = desc_of(shape);
-    return desc->support(desc->data, unit_vector(direction));
+    return ask_support(desc, unit_vector(direction));
 }
 
 void slc_custom_face(const slc_shape *shape, slc_vec3 direction, convex_face *face) {
     const slc_custom_shape_desc *desc = desc_of(shape);
-    face->count = desc->face ? desc->face(desc->data, direction, face->vertices) : 0;
+    face->count =
+        desc->face ? desc->face(&(slc_shape_question){direction, face->vertices}, desc->data) : 0;
     if (face->count == 0 || face->count > CONVEX_FACE_CAPACITY) {
         face->count = 1;
-        face->vertices[0] = desc->support(desc->data, direction);
+        face->vertices[0] = ask_support(desc, direction);
     }
     const slc_vec3 *vertices = face->vertices;
     d3 area = {0, 0, 0};
@@ -59,8 +64,8 @@ static slc_bounds core_bounds(const slc_custom_shape_desc *desc, const basis *ro
     float low[3], high[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
         slc_vec3 direction = basis_unrotate(rotation, along_axis(axis, 1));
-        low[axis] = v3_dot(direction, desc->support(desc->data, v3_negate(direction)));
-        high[axis] = v3_dot(direction, desc->support(desc->data, direction));
+        low[axis] = v3_dot(direction, ask_support(desc, v3_negate(direction)));
+        high[axis] = v3_dot(direction, ask_support(desc, direction));
     }
     return (slc_bounds){v3_from_array(low), v3_from_array(high)};
 }
@@ -130,7 +135,7 @@ static slc_result check_support(const slc_custom_shape_desc *desc) {
     for (int i = 0; i < 27; i++) {
         int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
         directions[i] = unit_vector(v3((float)x, (float)y, (float)z));
-        points[i] = desc->support(desc->data, directions[i]);
+        points[i] = ask_support(desc, directions[i]);
         SLC_TRY(slc_validate_vector(points[i], "support"));
         size = max_f(size, v3_largest(v3_abs(points[i])));
     }

@@ -17,7 +17,7 @@ extern "C" {
 
 #define SLC_MAX_BODIES 16777215u
 
-/* A true zero for friction and margin, where 0 means the default. */
+/* A true zero for a field such as friction or margin, where 0 means the default. */
 #define SLC_EXACTLY_ZERO (-1.0f)
 
 typedef enum slc_motion {
@@ -89,7 +89,8 @@ static inline uint32_t slc_body_get_slot(slc_body body) {
  * at fault, and LIMIT beyond SLC_MAX_BODIES. */
 SLC_API slc_result slc_body_add(slc_world *world, const slc_body_desc *desc, slc_body *body);
 
-/* A write. The body's pairs end at the next step, and its exclusions are dropped. */
+/* A write. The body's pairs end at the next step, and its exclusions are dropped. When it is
+ * deferred, its handle works and its slot stays taken until the step ends. */
 SLC_API slc_result slc_body_remove(slc_world *world, slc_body body);
 
 /* The bulk forms: all or nothing, and seen by queries all at once. `bodies` of an add has room for
@@ -158,8 +159,9 @@ SLC_API slc_result slc_exclusion_remove(slc_world *world, slc_body a, slc_body b
 /* ---- Moving ---- */
 
 /* Writes, for a body with a shape and for a bounds-only one. Different bodies move concurrently,
- * without a lock. To move many, stage them: that is many times faster. Of a move and a stage, the
- * later wins. Errors: a bad pose or bad bounds, or the wrong call for the body. */
+ * and take the writers' lock only beside a step or another write, or to make room. To move many,
+ * stage them: that is many times faster. Of a move and a stage, the later wins. Errors: a bad pose
+ * or bad bounds, or the wrong call for the body. */
 SLC_API slc_result slc_body_set_pose(slc_world *world, slc_body body, const slc_pose *pose);
 SLC_API slc_result slc_body_set_bounds(slc_world *world, slc_body body, const slc_bounds *bounds);
 

@@ -180,7 +180,9 @@ typedef enum slc_one_way_state {
 typedef struct slc_one_way_desc {
     slc_body platform;
     slc_vec3 direction; /* out of the solid side, in the platform's own frame; zero is +y */
-    float min_cosine;   /* of the widest angle from `direction` to a normal; zero is 45 degrees */
+    /* Of the widest angle from `direction` to a normal. Zero is 45 degrees, and
+     * SLC_EXACTLY_ZERO 90. */
+    float min_cosine;
 } slc_one_way_desc;
 
 /* Call it from both `added` and `persisted`. A body that arrives against the solid side keeps its

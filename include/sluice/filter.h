@@ -65,9 +65,15 @@ typedef struct slc_table_rules_desc {
 
 /* ---- The mask route ---- */
 
-/* A layer of the mask route. The layer zero has every bit of both. */
+/* A layer of the mask route. The bits are stored inverted, so a layer left at zero has every bit of
+ * both, while slc_layer_pack(0, 0) meets nothing. */
 static inline slc_layer slc_layer_pack(uint32_t group, uint32_t mask) {
-    return (uint64_t)mask << 32 | group;
+    return ~((uint64_t)mask << 32 | group);
+}
+
+static inline slc_group_mask slc_layer_unpack(slc_layer layer) {
+    const slc_group_mask bits = {(uint32_t)~layer, (uint32_t)(~layer >> 32)};
+    return bits;
 }
 
 /* A body goes in the first tree where its group has an included bit and no excluded one, or else

@@ -118,16 +118,22 @@ typedef struct slc_compound_desc {
     slc_allocator allocator;
 } slc_compound_desc;
 
+/* What a custom shape is asked, in its own frame. */
+typedef struct slc_shape_question {
+    slc_vec3 direction; /* unit */
+    slc_vec3 *vertices; /* for `face` to fill; otherwise null */
+} slc_shape_question;
+
 /* A convex shape of the host's own: all the points within `radius` of a core that `support`
- * describes. It takes part in every contact and query. The callbacks work in the shape's frame and
- * get a unit direction. They must be pure, and may be called from any thread at any time. */
+ * describes. It takes part in every contact and query. The callbacks must be pure, and may be
+ * called from any thread at any time. */
 typedef struct slc_custom_shape_desc {
     /* The point of the core that is farthest along `direction`. */
-    slc_vec3 (*support)(const void *data, slc_vec3 direction);
+    slc_vec3 (*support)(const slc_shape_question *question, const void *data);
     /* Writes the edge or convex polygon of the core that best faces `direction`, in order around
      * it, and returns how many vertices that is: at most SLC_MAX_FACE_VERTICES, or zero where the
      * core is curved. May be null; a manifold then has one point, on which nothing rests stably. */
-    uint32_t (*face)(const void *data, slc_vec3 direction, slc_vec3 *vertices);
+    uint32_t (*face)(const slc_shape_question *question, const void *data);
     /* The callbacks get a copy of these bytes, aligned as by malloc. With a size of zero they get
      * the pointer itself, which must then outlive the shape. */
     const void *data;

@@ -40,6 +40,9 @@ SLC_API void slc_world_destroy(slc_world *world);
 /* The path in use. Any thread. */
 SLC_API slc_simd slc_world_get_simd(const slc_world *world);
 
+/* The sum of all shifts so far. Any thread, during a step too. */
+SLC_API slc_result slc_world_get_origin(const slc_world *world, double origin[3]);
+
 /* ---- Between steps ----
  * Any thread may call these. Each gives WRONG_STATE during a step or a commit. */
 
@@ -55,9 +58,6 @@ SLC_API slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limi
  * kept, and no event is raised. Errors: OUT_OF_RANGE, with the slot as its index, for a body that
  * would pass the coordinate limit; WRONG_STATE while a chunk is open. */
 SLC_API slc_result slc_world_shift_origin(slc_world *world, slc_position offset);
-
-/* The sum of all shifts so far. */
-SLC_API slc_result slc_world_get_origin(const slc_world *world, double origin[3]);
 
 /* Shows the staged bodies to queries, without finding pairs. */
 SLC_API slc_result slc_world_commit(slc_world *world);

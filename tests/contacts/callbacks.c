@@ -363,6 +363,17 @@ static void one_way(const slc_contact_call *call, void *context) {
     assert_code(slc_contact_apply_one_way(call, &too_wide), SLC_ERROR_OUT_OF_RANGE);
 }
 
+Test(callbacks, a_one_way_cosine_of_exactly_zero_is_a_right_angle) {
+    const slc_contact_side platform = {.body.id = 1, .pose.rotation.w = 1}, ball = {.body.id = 2};
+    const slc_one_way_desc desc = {platform.body, .min_cosine = SLC_EXACTLY_ZERO};
+    for (uint32_t above = 0; above < 2; above++) {
+        slc_manifold manifold = {.normal = {0.96f, above ? 0.28f : -0.28f, 0}, .point_count = 1};
+        const slc_contact_call call = {.a = &platform, .b = &ball, .manifold = &manifold};
+        assert_ok(slc_contact_apply_one_way(&call, &desc));
+        cr_assert_eq(manifold.point_count, above);
+    }
+}
+
 typedef struct waypoint {
     float x, y;
     bool solid; /* wherever the ball touches the platform on the way there */

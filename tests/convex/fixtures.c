@@ -47,7 +47,8 @@ solid make_hull_box(slc_vec3 half_size) {
     return make_hull(corners.corners, 8);
 }
 
-static slc_vec3 farthest_of_four(const void *data, slc_vec3 direction) {
+static slc_vec3 farthest_of_four(const slc_shape_question *question, const void *data) {
+    const slc_vec3 direction = question->direction;
     const slc_vec3 *corners = data;
     uint32_t best = 0;
     for (uint32_t i = 1; i < 4; i++) {

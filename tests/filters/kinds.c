@@ -44,8 +44,8 @@ static uint32_t assert_sound(const fixture *test, const slc_kind *seen, uint32_t
     uint32_t doubts = 0, wrong = 0;
     for (const slc_kind *a = seen; a < seen + count; a++) {
         for (const slc_kind *b = seen; b < seen + count; b++) {
-            bool meet = motion_rule_allows(a->flags, b->flags) && (a->layer & b->layer >> 32) &&
-                        (b->layer & a->layer >> 32);
+            bool meet = motion_rule_allows(a->flags, b->flags) && (~a->layer & ~b->layer >> 32) &&
+                        (~b->layer & ~a->layer >> 32);
             bool passes = (uint32_t)test->kinds.meets[a->class_index] >> b->class_index & 1;
             bool doubtful = (uint32_t)test->kinds.doubtful[a->class_index] >> b->class_index & 1;
             wrong += meet ? !passes : passes && !doubtful;

@@ -144,3 +144,34 @@ Test(batches, statistics_count_each_overlap_as_if_it_were_alone) {
               same_bits(counts[0], counts[1], sizeof counts[0]));
     slc_world_destroy(world);
 }
+
+static slc_response count_hit(const slc_query_candidate *candidate, void *context) {
+    (void)candidate;
+    ++*(uint32_t *)context;
+    return SLC_RESPONSE_DEFAULT;
+}
+
+Test(batches, a_collide_is_walked_once_and_a_cast_counted_once) {
+    slc_world *world = new_world((slc_world_desc){0});
+    slc_shape *ball = new_sphere(0.5f);
+    uint32_t hits = 0;
+    for (uint32_t i = 0; i < 40; i++) {
+        add_body(world, (slc_body_desc){ball, .position.x = 3.0f * (float)i, .user_data = i < 39});
+    }
+    assert_ok(slc_world_commit(world));
+    assert_ok(slc_world_set_statistics(world, true));
+    const slc_query_filter counted = {.post_filter = count_hit, .context = &hits},
+                           glass = {.pre_filter = most_are_glass};
+    for (uint32_t i = 0; i < QUERY_COUNT; i++) {
+        const slc_query collide = {SLC_QUERY_COLLIDE, SLC_QUERY_MODE_CLOSEST,
+                                   &counted,          .position.y = 1.1f,
+                                   .shape = ball,     .max_distance = 0.2f};
+        const slc_query ray = {.filter = &glass, .direction.x = 1, .length = (float)(i % 200)};
+        queries[i] = i < QUERY_COUNT / 2 ? collide : ray;
+    }
+    compare_with_singles(world);
+    cr_assert(hits == QUERY_COUNT &&
+              statistics_of(world).trees[0].queries.queries == 2 * (uint64_t)QUERY_COUNT);
+    slc_shape_release(ball);
+    slc_world_destroy(world);
+}

@@ -22,7 +22,8 @@ typedef struct scene {
     rng random;
 } scene;
 
-static slc_vec3 farthest_of_cone(const void *data, slc_vec3 direction) {
+static slc_vec3 farthest_of_cone(const slc_shape_question *question, const void *data) {
+    const slc_vec3 direction = question->direction;
     (void)data;
     const float across = sqrtf(direction.x * direction.x + direction.z * direction.z);
     return direction.y > 0.5f * across || across == 0

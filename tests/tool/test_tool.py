@@ -175,7 +175,7 @@ class Captures(ToolTest):
     def test_the_kept_file_of_version_1(self) -> None:
         results = bench("replay", DATA / "version-1.capture")
         self.assertEqual((results["steps"], results["steps_with_other_pairs"],
-                          results["steps_with_other_contacts"]), (4, 0, 0))
+                          results["steps_with_other_contacts"]), (5, 0, 0))
         self.assertGreater(results["total_contacts"], 0)
 
     def test_a_run_replays_to_its_hashes_and_says_when_it_is_cut_short(self) -> None:
@@ -183,7 +183,7 @@ class Captures(ToolTest):
         run = bench("run", "churn", "--bodies=500", "--steps=9", "--shapes=mixed",
                     "--capture", path, "--trace", trace)
         replayed = bench("replay", path)
-        for key in (*TOTALS, "total_contacts"):
+        for key in (*TOTALS, "total_contacts", "order_hash"):
             self.assertEqual(run[key], replayed[key])
         self.assertIn('"search"', json.dumps(json.loads(trace.read_text())))
         whole = path.read_bytes()

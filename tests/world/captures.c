@@ -1,6 +1,7 @@
 /* Captures of random worlds replay to the same results, and damaged ones are refused. */
 #include "base/compiler.h"
 #include "tests/support/effort.h"
+#include "tests/support/scenes.h"
 #include "tests/support/tape.h"
 #include "tests/world/model.h"
 
@@ -10,8 +11,34 @@ typedef struct playback {
     slc_result result;
     slc_replay_state state;
     uint32_t steps, mismatches, lacks;
+    uint32_t other_histories; /* steps that differ from those that `record` last saw */
     uint64_t pairs;
 } playback;
+
+static uint64_t recorded_histories[512];
+
+static void absorb(rng *hash, uint64_t value) {
+    hash->state = rng_next(hash) + value;
+}
+
+/* All that a step delivers which depends on the way to its state, and not on that alone. */
+static uint64_t hash_history(const slc_world *world) {
+    rng hash = {0};
+    const slc_events lists[] = {slc_world_get_pair_events(world),
+                                slc_world_get_contact_events(world)};
+    for (const slc_events *events = lists; events < lists + 2; events++) {
+        absorb(&hash, events->began_count);
+        for (const slc_end_event *end = events->ended;
+             end != NULL && end < events->ended + events->ended_count; end++) {
+            absorb(&hash, end->user_data_a * 5 + end->user_data_b * 3 + end->reason);
+        }
+    }
+    const slc_contact_list contacts = slc_world_get_contacts(world);
+    for (uint32_t i = 0; i < contacts.count; i++) {
+        absorb(&hash, contacts.items[i].flags << 8 | contacts.items[i].manifolds->points->flags);
+    }
+    return hash.state;
+}
 
 static playback replay_all(tape from, slc_replay_desc desc) {
     slc_replay *replay = NULL;
@@ -23,6 +50,8 @@ static playback replay_all(tape from, slc_replay_desc desc) {
         played.result = slc_replay_step(replay, &step);
         played.state = step.state;
         if (!slc_failed(played.result) && step.state == SLC_REPLAY_STEPPED) {
+            played.other_histories += !step.whole && hash_history(slc_replay_get_world(replay)) !=
+                                                         recorded_histories[played.steps];
             played.steps++;
             played.lacks = step.lacks;
             played.mismatches += !step.pairs_match || !step.contacts_match;
@@ -37,12 +66,16 @@ static playback replay_all(tape from, slc_replay_desc desc) {
 static tape record(model_desc desc, uint32_t acts, uint64_t *pairs) {
     model *m = model_create(desc);
     tape recorded = {0};
-    for (uint32_t i = 0; i < 60 + acts; i++) {
+    for (uint32_t i = 0, steps = 0; i < 60 + acts; i++) {
         if (i == 60) {
             assert_ok(slc_world_start_capture(m->world, &(slc_writer){tape_write, &recorded}));
             m->pair_total = 0;
         }
+        const size_t size = recorded.size;
         model_act(m);
+        if (recorded.size > size) {
+            recorded_histories[steps++] = hash_history(m->world);
+        }
     }
     assert_ok(slc_world_stop_capture(m->world));
     *pairs = m->pair_total;
@@ -62,6 +95,7 @@ Test(captures, every_route_and_every_call_replays_to_the_same_hashes_in_any_tree
         cr_assert(played.state == SLC_REPLAY_ENDED && played.mismatches == 0 &&
                       played.pairs == pairs && pairs > 0,
                   "seed %u: %u of %u steps differ", seed, played.mismatches, played.steps);
+        cr_assert_eq(played.other_histories, 0, "seed %u", seed);
         free(recorded.bytes);
     }
 }
@@ -117,7 +151,8 @@ Test(captures, a_full_disk_halts_the_capture_and_not_the_world) {
     free(recorded.bytes);
 }
 
-static slc_vec3 square_support(const void *data, slc_vec3 direction) {
+static slc_vec3 square_support(const slc_shape_question *question, const void *data) {
+    const slc_vec3 direction = question->direction;
     (void)data;
     return (slc_vec3){direction.x < 0 ? -1 : 1, 0, direction.z < 0 ? -1 : 1};
 }
@@ -157,4 +192,84 @@ Test(captures, a_body_that_came_back_from_afar_before_a_shift_replays) {
     assert_ok(played.result);
     cr_assert(played.steps == 2 && played.mismatches == 0);
     free(recorded.bytes);
+}
+
+Test(captures, changes_that_were_undone_or_followed_by_a_removal_replay) {
+    slc_shape *ball = new_sphere(1), *larger = new_sphere(2);
+    slc_world *world = new_world((slc_world_desc){0});
+    tape recorded = {0};
+    assert_ok(slc_world_start_capture(world, &(slc_writer){tape_write, &recorded}));
+    const slc_body body = add_body(world, (slc_body_desc){.shape = ball, .user_data = 1});
+    add_body(world, (slc_body_desc){.shape = ball, .position.x = 1});
+    for (uint32_t step = 0; step < 4; step++) {
+        if (step == 1) {
+            assert_ok(slc_body_set_pose(world, body, &(slc_pose){.position.x = 5}));
+            assert_ok(slc_body_set_pose(world, body, &(slc_pose){0}));
+        } else if (step == 2) {
+            assert_ok(
+                slc_body_change(world, body, SLC_FIELD_SHAPE, &(slc_body_desc){.shape = larger}));
+            assert_ok(
+                slc_body_change(world, body, SLC_FIELD_SHAPE, &(slc_body_desc){.shape = ball}));
+        } else if (step == 3) {
+            assert_ok(slc_body_change(world, body, SLC_FIELD_USER_DATA,
+                                      &(slc_body_desc){.user_data = 77}));
+            assert_ok(slc_body_remove(world, body));
+        }
+        assert_ok(slc_world_step(world));
+        recorded_histories[step] = hash_history(world);
+    }
+    slc_world_destroy(world);
+    const playback played = replay_all(recorded, (slc_replay_desc){0});
+    cr_assert(played.steps == 4 && played.other_histories == 0);
+    slc_shape_release(ball);
+    slc_shape_release(larger);
+    free(recorded.bytes);
+}
+
+static slc_response ignore_pair(const slc_contact_call *call, void *context) {
+    (void)call;
+    (void)context;
+    return SLC_RESPONSE_IGNORE;
+}
+
+static void find_nothing(const slc_narrowphase_batch *batch, void *context) {
+    (void)batch;
+    (void)context;
+}
+
+static bool never_collide(const slc_group_question *question, void *context) {
+    (void)question;
+    (void)context;
+    return false;
+}
+
+Test(captures, a_replay_without_the_hosts_code_says_what_differs_and_why) {
+    static const uint32_t lacks[] = {SLC_LACKS_CALLBACKS, SLC_LACKS_NARROWPHASE,
+                                     SLC_LACKS_GROUP_CALLBACKS};
+    slc_group_table *table;
+    assert_ok(slc_group_table_create(&(slc_group_table_desc){2, .collide = never_collide}, &table));
+    for (uint32_t i = 0; i < SLC_COUNT_OF(lacks); i++) {
+        slc_world *world = new_world((slc_world_desc){.narrowphase = i == 1 ? find_nothing : NULL});
+        tape recorded = {0};
+        assert_ok(slc_world_set_callbacks(
+            world, &(slc_callbacks_desc){.pair_hook = i == 0 ? ignore_pair : NULL}));
+        for (uint32_t k = 0; k < 2; k++) {
+            const slc_group group = {.id = 1, .subgroup = k, .table = table};
+            add_shaped(world,
+                       (slc_body_desc){new_sphere(1), .group = i == 2 ? group : (slc_group){0}});
+        }
+        assert_ok(slc_world_start_capture(world, &(slc_writer){tape_write, &recorded}));
+        assert_ok(slc_world_step(world));
+        slc_world_destroy(world);
+        slc_replay *replay;
+        slc_replayed_step step;
+        assert_ok(
+            slc_replay_open(&(slc_replay_desc){.read = tape_read, .context = &recorded}, &replay));
+        assert_ok(slc_replay_step(replay, &step));
+        cr_assert(step.lacks == lacks[i] && !step.contacts_match && step.pairs_match == (i < 2),
+                  "case %u", i);
+        slc_replay_close(replay);
+        free(recorded.bytes);
+    }
+    slc_group_table_release(table);
 }

@@ -47,7 +47,7 @@ Test(funnel, f1_a_change_of_filter_ends_and_begins_a_still_pair) {
     }
     assert_filtered_and_back(world, body, SLC_FIELD_LAYER,
                              (slc_body_desc){.layer = slc_layer_pack(1, 0)}, usual);
-    const slc_body stranger = add_body(world, (slc_body_desc){.layer = 5});
+    const slc_body stranger = add_body(world, (slc_body_desc){.layer = slc_layer_pack(5, 0)});
     const slc_result refused = slc_world_set_rules(world, rules[0]);
     cr_assert(refused.code == SLC_ERROR_OUT_OF_RANGE &&
               refused.index == slc_body_get_slot(stranger));
@@ -107,6 +107,12 @@ static uint32_t pairs_of(bool either_way, slc_layer first, slc_layer second) {
     const uint32_t pairs = slc_world_get_pairs(world).count;
     slc_world_destroy(world);
     return pairs;
+}
+
+Test(funnel, a_layer_packed_from_no_bits_meets_nothing_and_one_left_at_zero_everything) {
+    const slc_layer off = slc_layer_pack(0, 0), other = slc_layer_pack(2, 2);
+    cr_assert(pairs_of(true, off, other) == 0 && pairs_of(true, off, 0) == 0);
+    cr_assert(pairs_of(false, 0, other) == 1);
 }
 
 Test(funnel, f4_mask_bits_do_not_alias_and_one_side_is_not_enough) {

@@ -59,7 +59,7 @@ slc_result model_make_rules(model *m, uint64_t seed, slc_rules **rules) {
 }
 
 static bool layers_meet(const model *m, slc_layer a, slc_layer b) {
-    const bool a_accepts = a >> 32 & b, b_accepts = b >> 32 & a;
+    const bool a_accepts = ~a >> 32 & ~b, b_accepts = ~b >> 32 & ~a;
     if (m->desc.route == BY_MASK || m->desc.route == BY_EITHER_MASK) {
         return m->desc.route == BY_MASK ? a_accepts && b_accepts : a_accepts || b_accepts;
     }
