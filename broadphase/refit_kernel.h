@@ -29,7 +29,9 @@ SLC_INLINE void refit_leaves(const slc_tree *tree, const slc_node *layout, index
         if (index + 2 * REFIT_LOOKAHEAD < range.end) {
             SLC_PREFETCH(layout[index + 2 * REFIT_LOOKAHEAD].child);
             node_prefetch(&leaves[index + REFIT_LOOKAHEAD]);
-            node_prefetch(&parents[(places[index + REFIT_LOOKAHEAD] & ~NO_PARENT) >> 2]);
+            if (!(places[index + REFIT_LOOKAHEAD] & NO_PARENT)) {
+                node_prefetch(&parents[places[index + REFIT_LOOKAHEAD] >> 2]);
+            }
             SLC_UNROLL
             for (uint32_t lane = 0; lane < 4; lane++) {
                 uint32_t id = layout[index + REFIT_LOOKAHEAD].child[lane] & ~CHILD_MOVED;
