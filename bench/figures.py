@@ -136,7 +136,7 @@ def plot(path: pathlib.Path) -> None:
 def main() -> None:
     tables = {part.__name__: part for part in (steps, others, queries, ratios, steadiness)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--plot", type=pathlib.Path)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(tables))
     options = parser.parse_args()
