@@ -195,7 +195,7 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
     if (slc_contacts_registered_callbacks(engine)) {
         capture->lacks |= SLC_LACKS_CALLBACKS;
     }
-    if (engine->narrowphase && engine->narrowphase != slc_narrowphase_collide) {
+    if (engine->narrowphase != slc_narrowphase_collide) {
         capture->lacks |= SLC_LACKS_NARROWPHASE;
     }
     bool shifted = engine->was_shifted;

@@ -192,9 +192,8 @@ void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
                          const part_pair *roots, const shape_test *test, slc_raw_manifold *raw) {
     const contact_scratch *scratch = worker->scratch;
     const part_pair *parts = &scratch->parts[test->parts];
-    slc_narrowphase_fn *narrowphase = worker->engine->narrowphase;
     if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
-        (narrowphase && narrowphase != slc_narrowphase_collide)) {
+        worker->engine->narrowphase != slc_narrowphase_collide) {
         return;
     }
     const seam_leaves leaves = {&scratch->parts[scratch->tests[pair->tests.first].parts], parts,

@@ -114,8 +114,7 @@ static void run_batch(batch_sink sink, uint32_t group, const slc_shape_pair *pai
                                    .emit = emit,
                                    .refuse = refuse,
                                    .sink = &sink};
-    (engine->narrowphase ? engine->narrowphase
-                         : slc_narrowphase_collide)(&batch, engine->narrowphase_context);
+    engine->narrowphase(&batch, engine->narrowphase_context);
 }
 
 /* A counting sort, then a batch for each pair of types. */

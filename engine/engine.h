@@ -65,7 +65,7 @@ struct slc_engine {
     slc_simd simd; /* never auto */
     const slc_kernels *kernels;
     float margin;
-    slc_narrowphase_fn *narrowphase;
+    slc_narrowphase_fn *narrowphase; /* never null */
     void *narrowphase_context;
 
     slc_gate gate;

@@ -168,7 +168,7 @@ static bool stopped_by_back_face(const inquiry *pair) {
                                  .pose_a = slc_view_get_placement(pair->view, pair->a.ref).pose,
                                  .pose_b = slc_view_get_placement(pair->view, pair->b.ref).pose};
     slc_shape_test_result overlap;
-    return !pair->answer->pending && !pair->engine->narrowphase &&
+    return !pair->answer->pending && pair->engine->narrowphase == slc_narrowphase_collide &&
            !slc_failed(slc_shapes_test(&test, &overlap)) && overlap.found &&
            overlap.triangle != SLC_NO_INDEX && overlap.distance < -SLC_DEFAULT_TOLERANCE &&
            slc_explain_back_face(pair->answer, overlap.triangle);

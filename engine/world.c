@@ -25,7 +25,7 @@ static slc_result start(slc_engine *engine, const slc_world_desc *desc) {
     engine->jobs = desc->jobs;
     engine->thread_count = slc_jobs_get_thread_count(desc->jobs);
     engine->margin = desc->margin;
-    engine->narrowphase = desc->narrowphase;
+    engine->narrowphase = desc->narrowphase ? desc->narrowphase : slc_narrowphase_collide;
     engine->narrowphase_context = desc->narrowphase_context;
     engine->pair_limit = desc->pair_limit ? desc->pair_limit : DEFAULT_PAIR_LIMIT;
     engine->scratch.heap = &engine->heaps[HEAP_SCRATCH];

@@ -105,8 +105,8 @@ Test(explain_query, each_way_to_miss_a_solid) {
     slc_world_destroy(world);
 }
 
-Test(explain_query, each_way_to_miss_a_surface) {
-    slc_world *world = new_world((slc_world_desc){0});
+static void explain_misses_of_a_surface(slc_narrowphase_fn *narrowphase) {
+    slc_world *world = new_world((slc_world_desc){.narrowphase = narrowphase});
     slc_shape *field;
     assert_ok(slc_shape_create_height_field(
         &(slc_height_field_desc){(float[4]){0}, 2, .count_z = 2}, &field));
@@ -127,6 +127,11 @@ Test(explain_query, each_way_to_miss_a_surface) {
     assert_ok(slc_world_explain_pair(world, body, sunk, &why));
     cr_assert(why.cause == SLC_CAUSE_BACK_FACE && strstr(why.text, "winding"), "%s", why.text);
     slc_world_destroy(world);
+}
+
+Test(explain_query, each_way_to_miss_a_surface) {
+    explain_misses_of_a_surface(NULL);
+    explain_misses_of_a_surface(slc_narrowphase_collide);
 }
 
 Test(explain_query, a_body_with_a_listed_part_is_not_called_hidden) {
