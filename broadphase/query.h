@@ -76,7 +76,7 @@ typedef bool slc_leaves_fn(slc_walk *walk, const slc_sheet *leaves, uint64_t lan
 struct slc_walk {
     slc_leaves_fn *visit;
     float length;     /* of a cast, up to LONGEST_CAST; `visit` may shorten it */
-    uint32_t trees;   /* a bit for each that it may enter */
+    uint32_t trees;   /* a bit for each that it may enter; `walk` leaves that to its caller */
     uint32_t classes; /* lanes whose words have none of these are skipped; zero skips none */
     uint32_t nodes_visited;
     slc_probe probe;

@@ -167,7 +167,7 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
     down.walk = walk;
     spread_probe(&down.lanes, &walk->probe, kind);
     bool going = true;
-    for (chosen &= walk->trees; going && chosen; chosen &= chosen - 1) {
+    for (; going && chosen; chosen &= chosen - 1) {
         down.tree = trees[lowest_bit(chosen)];
         going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1,
                                                               &down.tree->root, 1);

@@ -6,9 +6,7 @@
 #include "narrowphase_stub/geometry.h"
 
 void slc_record_retain(const slc_body_record *record) {
-    if (record->shape) {
-        slc_shape_retain(record->shape);
-    }
+    slc_shape_retain(record->shape);
     slc_group_table_retain(record->group_table);
 }
 

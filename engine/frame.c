@@ -13,7 +13,7 @@ static void copy_shapes(void *to_items, const void *from_items, uint32_t count) 
     slc_shape **to = to_items, *const *from = from_items;
     for (uint32_t i = 0; i < count; i++) {
         if (to[i] != from[i]) {
-            slc_record_retain(&(slc_body_record){.shape = from[i]});
+            slc_shape_retain(from[i]);
             slc_shape_release(to[i]);
             to[i] = from[i];
         }
@@ -24,7 +24,7 @@ static void copy_group_tables(void *to_items, const void *from_items, uint32_t c
     slc_group_table **to = to_items, *const *from = from_items;
     for (uint32_t i = 0; i < count; i++) {
         if (to[i] != from[i]) {
-            slc_record_retain(&(slc_body_record){.group_table = from[i]});
+            slc_group_table_retain(from[i]);
             slc_group_table_release(to[i]);
             to[i] = from[i];
         }
@@ -63,9 +63,7 @@ static void shorten(slc_frame *frame, slc_column index, uint32_t count) {
 
 void slc_frame_set_rules(slc_frame *frame, slc_rules *rules) {
     if (frame->rules != rules) {
-        if (rules) {
-            slc_rules_retain(rules);
-        }
+        slc_rules_retain(rules);
         slc_rules_release(frame->rules);
         frame->rules = rules;
     }

@@ -256,8 +256,8 @@ void slc_query_scan_recent(slc_query_run *run) {
     }
 }
 
-void slc_query_walk_again(slc_query_run *run) {
-    walk_trees(run, false);
+void slc_query_walk(slc_query_run *run, bool counting) {
+    walk_trees(run, counting);
     slc_query_scan_recent(run);
 }
 
@@ -272,7 +272,7 @@ void slc_query_conclude(slc_query_run *run) {
         run->pass = PASS_REST;
         result->count = result->unsupported_count = 0;
         run->nearest_dropped = INFINITY;
-        slc_query_walk_again(run);
+        slc_query_walk(run, false);
     }
     slc_query_finish(run);
     if (run->scope->counting) {
@@ -285,8 +285,7 @@ void slc_query_run_alone(slc_query_run *run) {
     if (run->filter && run->result->visit && can_shorten(run)) {
         run->pass = PASS_BLOCK;
     }
-    walk_trees(run, run->scope->counting);
-    slc_query_scan_recent(run);
+    slc_query_walk(run, run->scope->counting);
     slc_query_conclude(run);
 }
 

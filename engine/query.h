@@ -116,8 +116,9 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 /* All the rest: it walks the trees, scans the overlay's bodies, and concludes. */
 void slc_query_run_alone(slc_query_run *run);
 
+/* The trees, whose statistics count it if `counting`, and then the overlay's bodies. */
+void slc_query_walk(slc_query_run *run, bool counting);
 void slc_query_scan_recent(slc_query_run *run);
-void slc_query_walk_again(slc_query_run *run); /* trees and overlay; the trees do not count it */
 void slc_query_conclude(slc_query_run *run);
 
 /* Adds what the run has done since `before` to a tree's statistics. */

@@ -81,7 +81,7 @@ void slc_query_describe(const slc_query_run *run, slc_query_body *body) {
 slc_cause slc_query_screen(const slc_query_run *run, slc_query_body *body) {
     const slc_query_filter *filter = run->filter;
     const slc_view *view = run->view;
-    if (filter->trees && !(slc_query_allowed_trees(filter) >> ref_tree(view, body->ref) & 1)) {
+    if (filter->trees && !(run->walk.trees >> ref_tree(view, body->ref) & 1)) {
         return SLC_CAUSE_QUERY_TREES;
     }
     slc_cause cause = screen_kind(filter, view->frame->rules, body->candidate.layer,

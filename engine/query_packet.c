@@ -120,7 +120,11 @@ static void finish_seat(slc_query_packet *packet, uint32_t seat, bool casts_give
     slc_query_run *run = &packet->runs[seat];
     run->in_packet = false;
     const bool given_up = run->is_cast && casts_given_up;
-    (given_up ? slc_query_walk_again : slc_query_scan_recent)(run);
+    if (given_up) {
+        slc_query_walk(run, false);
+    } else {
+        slc_query_scan_recent(run);
+    }
     if ((given_up || packet->walks.past_first_leg >> seat & 1) && has_listed(run)) {
         run->pass = PASS_BLOCK;
     }
