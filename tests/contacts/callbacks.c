@@ -78,7 +78,7 @@ typedef struct scene {
 
 static scene make_scene(slc_shape *shape, slc_callbacks_desc callbacks) {
     scene made = {.world = make_world(0)};
-    made.floor = add(made.world, (slc_body_desc){.shape = make_box(9, 1, 9), .position.y = -1});
+    made.floor = add(made.world, (slc_body_desc){.shape = new_box(9, 1, 9), .position.y = -1});
     made.body = add(made.world, (slc_body_desc){.shape = shape, .position.y = 0.49f});
     assert_ok(slc_world_set_callbacks(made.world, &callbacks));
     return made;
@@ -93,9 +93,9 @@ static slc_callbacks_desc listener(script *played) {
 }
 
 static slc_shape *make_dumbbell(void) {
-    return make_compound((slc_compound_child[]){{.shape = make_sphere(0.5f), .position.x = -1},
-                                                {.shape = make_sphere(0.5f), .position.x = 1}},
-                         2);
+    return new_compound((slc_compound_child[]){{.shape = new_sphere(0.5f), .position.x = -1},
+                                               {.shape = new_sphere(0.5f), .position.x = 1}},
+                        2);
 }
 
 static void refilter(scene on) {
@@ -107,7 +107,7 @@ Test(callbacks, they_run_in_the_funnels_order_and_only_for_pairs_that_changed) {
     slc_callbacks_desc all = listener(&played);
     all.pair_hook = hook;
     all.shape_filter = filter;
-    scene on = make_scene(make_sphere(0.5f), all);
+    scene on = make_scene(new_sphere(0.5f), all);
     assert_step(on.world, 1, 0);
     assert_log(&played, "h00 f00 v00 a00 ");
     assert_step(on.world, 0, 0);
@@ -148,7 +148,7 @@ Test(callbacks, a_flagged_only_callback_waits_for_its_flag) {
     all.pair_hook = hook;
     all.shape_filter = filter;
     all.flagged_only = SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_LISTENER;
-    scene on = make_scene(make_sphere(0.5f), all);
+    scene on = make_scene(new_sphere(0.5f), all);
     assert_step(on.world, 1, 0);
     assert_log(&played, "f00 ");
     assert_ok(slc_body_set_flags(on.world, on.floor, SLC_BODY_WANTS_LISTENER, true));
@@ -164,9 +164,9 @@ Test(callbacks, a_flagged_only_callback_waits_for_its_flag) {
 Test(callbacks, the_shape_filter_prunes_a_subtree_and_skips_children_that_are_far) {
     script played = {.refused_sub_shape = 1};
     slc_shape *shape =
-        make_compound((slc_compound_child[]){{.shape = make_dumbbell()},
-                                             {.shape = make_sphere(0.5f), .position.y = 3}},
-                      2);
+        new_compound((slc_compound_child[]){{.shape = make_dumbbell()},
+                                            {.shape = new_sphere(0.5f), .position.y = 3}},
+                     2);
     scene on = make_scene(shape, (slc_callbacks_desc){.shape_filter = filter, .context = &played});
     assert_step(on.world, 0, 0);
     assert_log(&played, "f00 f01 ");
@@ -221,13 +221,13 @@ Test(callbacks, children_have_flags_and_bits_of_their_own) {
                                      {.bits = {2, 1}, .flags = SLC_CHILD_SIMULATION_ONLY},
                                      {.flags = SLC_CHILD_SENSOR}};
     for (uint32_t i = 0; i < 4; i++) {
-        children[i].shape = make_sphere(0.5f);
+        children[i].shape = new_sphere(0.5f);
         children[i].position = v3(2 * (float)i, i < 2 ? -1 : 0, 0);
     }
     slc_body floor = add(world, (slc_body_desc){.shape = make_shape(SLC_SHAPE_PLANE),
                                                 .layer = slc_layer_pack(1, 2)});
     slc_body body =
-        add(world, (slc_body_desc){.shape = make_compound(children, 4), .position.y = 0.99f});
+        add(world, (slc_body_desc){.shape = new_compound(children, 4), .position.y = 0.99f});
     assert_step(world, 1, 0);
     const slc_contact *contact = contact_of(world, floor, body);
     cr_assert(contact->manifold_count == 2 && contact->flags == SLC_CONTACT_BLOCKS);
@@ -388,8 +388,8 @@ Test(callbacks, c5_a_one_way_platform_is_solid_only_from_above) {
         {0, 0.3f, false}, {0, -2, false}, {0, 2, false},    {0, 0.58f, true}};
     for (uint32_t variant = 0; variant < 4; variant++) {
         slc_world *world = make_world(0);
-        slc_body_desc descs[] = {{.shape = make_box(2, 0.1f, 2), .motion = SLC_MOTION_KINEMATIC},
-                                 {.shape = make_sphere(0.5f)}};
+        slc_body_desc descs[] = {{.shape = new_box(2, 0.1f, 2), .motion = SLC_MOTION_KINEMATIC},
+                                 {.shape = new_sphere(0.5f)}};
         bool swapped = variant & 1;
         slc_body first = add(world, descs[swapped]), second = add(world, descs[!swapped]);
         slc_body platform = swapped ? second : first, ball = swapped ? first : second;
@@ -417,8 +417,8 @@ Test(callbacks, c5_a_one_way_platform_is_solid_only_from_above) {
 
 Test(callbacks, a_one_way_platform_turns_solid_once_a_body_is_clear_above_it) {
     slc_world *world = make_world(0.2f);
-    slc_body platform = add(world, (slc_body_desc){.shape = make_box(2, 0.1f, 2), .rotation.z = 1});
-    slc_body ball = add(world, (slc_body_desc){.shape = make_sphere(0.5f)});
+    slc_body platform = add(world, (slc_body_desc){.shape = new_box(2, 0.1f, 2), .rotation.z = 1});
+    slc_body ball = add(world, (slc_body_desc){.shape = new_sphere(0.5f)});
     slc_callbacks_desc callbacks = {.added = one_way, .persisted = one_way, .context = &platform};
     assert_ok(slc_world_set_callbacks(world, &callbacks));
     static const float heights[] = {0.7f, 0.3f, -0.55f, -0.65f, -0.55f}; /* it is upside down */
@@ -482,14 +482,14 @@ static void meddling_listener(const slc_contact_call *call, void *context) {
 
 Test(callbacks, j1_reads_work_writes_are_deferred_and_a_nested_step_is_refused) {
     meddler state = {0};
-    scene on = make_scene(make_sphere(0.5f), (slc_callbacks_desc){.pair_hook = meddling_hook,
-                                                                  .shape_filter = meddling_filter,
-                                                                  .added = meddling_listener,
-                                                                  .context = &state});
+    scene on = make_scene(new_sphere(0.5f), (slc_callbacks_desc){.pair_hook = meddling_hook,
+                                                                 .shape_filter = meddling_filter,
+                                                                 .added = meddling_listener,
+                                                                 .context = &state});
     state.mover = on.body;
     for (uint32_t i = 0; i < 3; i++) {
-        state.victims[i] = add(
-            on.world, (slc_body_desc){.shape = make_sphere(1), .position.z = 20 + 5 * (float)i});
+        state.victims[i] =
+            add(on.world, (slc_body_desc){.shape = new_sphere(1), .position.z = 20 + 5 * (float)i});
     }
     assert_step(on.world, 1, 0);
     for (uint32_t i = 0; i < 3; i++) {

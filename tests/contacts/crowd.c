@@ -61,7 +61,7 @@ static void create_crowd(crowd *people, uint32_t thread_count, slc_callbacks_des
             add(people->world,
                 (slc_body_desc){.shape = make_shape(types[i % 5]), .flags = flags, .user_data = i});
     }
-    people->marker = add(people->world, (slc_body_desc){.shape = make_sphere(2)});
+    people->marker = add(people->world, (slc_body_desc){.shape = new_sphere(2)});
     callbacks.context = people;
     callbacks.flagged_only = SLC_BODY_WANTS_LISTENER;
     assert_ok(slc_world_set_callbacks(people->world, &callbacks));

@@ -2,28 +2,6 @@
 
 #include <stdlib.h>
 
-slc_shape *make_sphere(float radius) {
-    slc_shape *shape;
-    assert_ok(slc_shape_create_sphere(&(slc_sphere_desc){.radius = radius}, &shape));
-    return shape;
-}
-
-slc_shape *make_box(float x, float y, float z) {
-    slc_shape *shape;
-    assert_ok(slc_shape_create_box(&(slc_box_desc){.half_size = {x, y, z}}, &shape));
-    return shape;
-}
-
-slc_shape *make_compound(const slc_compound_child *children, uint32_t count) {
-    slc_shape *shape;
-    slc_compound_desc desc = {.children = children, .child_count = count};
-    assert_ok(slc_shape_create_compound(&desc, &shape));
-    for (uint32_t i = 0; i < count; i++) {
-        slc_shape_release(children[i].shape);
-    }
-    return shape;
-}
-
 static slc_shape *make_surface(slc_shape_type type, uint32_t cells, float spacing, float height) {
     uint32_t side = cells + 1;
     float *heights = calloc(side * side, sizeof *heights);
@@ -67,9 +45,9 @@ slc_shape *make_shape(slc_shape_type type) {
     slc_shape *shape = NULL;
     switch (type) {
     case SLC_SHAPE_SPHERE:
-        return make_sphere(0.5f);
+        return new_sphere(0.5f);
     case SLC_SHAPE_BOX:
-        return make_box(0.5f, 0.5f, 0.5f);
+        return new_box(0.5f, 0.5f, 0.5f);
     case SLC_SHAPE_CAPSULE:
         assert_ok(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 0.3f, .half_height = 0.2f},
                                            &shape));
@@ -82,9 +60,9 @@ slc_shape *make_shape(slc_shape_type type) {
         assert_ok(slc_shape_create_plane(&(slc_plane_desc){.offset = 0.5f}, &shape));
         return shape;
     case SLC_SHAPE_COMPOUND:
-        return make_compound(
-            (slc_compound_child[]){{.shape = make_box(0.3f, 0.25f, 0.3f), .position.y = 0.25f},
-                                   {.shape = make_sphere(0.25f), .position.y = -0.25f}},
+        return new_compound(
+            (slc_compound_child[]){{.shape = new_box(0.3f, 0.25f, 0.3f), .position.y = 0.25f},
+                                   {.shape = new_sphere(0.25f), .position.y = -0.25f}},
             2);
     default:
         return make_surface(type, 8, 1, 0.5f);

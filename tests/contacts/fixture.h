@@ -4,18 +4,13 @@
 
 #include "base/compiler.h"
 #include "base/maths.h"
-#include "tests/support/check.h"
+#include "tests/support/shapes.h"
 
 #include <sluice/contact.h>
 
 #define assert_near(value, wanted, tolerance)                                                      \
     cr_assert(fabsf((value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value,                \
               (double)(value), (double)(wanted))
-
-/* Each shape is the caller's to release, or to hand to `add` or `make_compound`, which take it. */
-slc_shape *make_sphere(float radius);
-slc_shape *make_box(float x, float y, float z);
-slc_shape *make_compound(const slc_compound_child *children, uint32_t count);
 
 /* A shape of any type whose top is at y = 0.5. A convex one is about 1 across, around the origin.
  */

@@ -42,9 +42,9 @@ Test(manifolds, every_supported_pair_rests_in_both_orders) {
 }
 
 static slc_shape *make_flush_boxes(void) {
-    return make_compound(
-        (slc_compound_child[]){{.shape = make_box(1, 0.5f, 2), .position = {1, -0.5f, 2}},
-                               {.shape = make_box(1, 0.5f, 2), .position = {3, -0.5f, 2}}},
+    return new_compound(
+        (slc_compound_child[]){{.shape = new_box(1, 0.5f, 2), .position = {1, -0.5f, 2}},
+                               {.shape = new_box(1, 0.5f, 2), .position = {3, -0.5f, 2}}},
         2);
 }
 
@@ -101,8 +101,8 @@ Test(manifolds, the_later_combine_rule_wins) {
     for (slc_combine a = SLC_COMBINE_AVERAGE; a <= SLC_COMBINE_GEOMETRIC_MEAN; a++) {
         for (slc_combine b = SLC_COMBINE_AVERAGE; b <= SLC_COMBINE_GEOMETRIC_MEAN; b++) {
             slc_world *world = make_world(0);
-            add(world, (slc_body_desc){.shape = make_sphere(1), .surface = {0.2f, 0.9f, a, a}});
-            add(world, (slc_body_desc){.shape = make_sphere(1), .surface = {0.8f, 0.1f, b, 0}});
+            add(world, (slc_body_desc){.shape = new_sphere(1), .surface = {0.2f, 0.9f, a, a}});
+            add(world, (slc_body_desc){.shape = new_sphere(1), .surface = {0.8f, 0.1f, b, 0}});
             assert_step(world, 1, 0);
             assert_near(only_manifold(world)->friction, frictions[a > b ? a : b], 1e-6f);
             assert_near(only_manifold(world)->restitution, restitutions[a], 1e-6f);
@@ -113,8 +113,8 @@ Test(manifolds, the_later_combine_rule_wins) {
 
 Test(manifolds, friction_dominance_and_solver_bits_follow_the_bodies) {
     slc_world *world = make_world(0);
-    slc_body a = add(world, (slc_body_desc){.shape = make_sphere(1)});
-    slc_body b = add(world, (slc_body_desc){.shape = make_sphere(1), .motion = SLC_MOTION_STATIC});
+    slc_body a = add(world, (slc_body_desc){.shape = new_sphere(1)});
+    slc_body b = add(world, (slc_body_desc){.shape = new_sphere(1), .motion = SLC_MOTION_STATIC});
     assert_step(world, 1, 0);
     cr_assert(only_manifold(world)->friction == 0.5f && only_manifold(world)->dominance == -128);
 
@@ -145,8 +145,8 @@ Test(manifolds, a_layer_cell_of_touch_is_not_for_the_solver) {
     assert_ok(slc_rules_create_table(&table, &rules));
     slc_world *world;
     assert_ok(slc_world_create(&(slc_world_desc){.rules = rules}, &world));
-    add(world, (slc_body_desc){.shape = make_sphere(1)});
-    add(world, (slc_body_desc){.shape = make_sphere(1), .layer = 1});
+    add(world, (slc_body_desc){.shape = new_sphere(1)});
+    add(world, (slc_body_desc){.shape = new_sphere(1), .layer = 1});
     assert_step(world, 1, 0);
     cr_assert(only_manifold(world)->response == SLC_RESPONSE_TOUCH);
     slc_rules_release(rules);
@@ -175,7 +175,7 @@ static void check_marks(const slc_manifold *manifold, slc_position centre) {
 
 Test(manifolds, warm_starts_follow_their_corners_until_the_shape_changes) {
     slc_world *world = make_world(0);
-    add(world, (slc_body_desc){.shape = make_box(10, 0.5f, 10)});
+    add(world, (slc_body_desc){.shape = new_box(10, 0.5f, 10)});
     slc_position at = {0, 0.99f, 0};
     slc_body crate =
         add(world, (slc_body_desc){.shape = make_shape(SLC_SHAPE_BOX), .position = at});
@@ -215,8 +215,8 @@ Test(manifolds, points_are_matched_by_feature_then_by_place_and_each_only_once) 
     slc_world *world;
     slc_world_desc desc = {.narrowphase = emit_script, .narrowphase_context = &script};
     assert_ok(slc_world_create(&desc, &world));
-    add(world, (slc_body_desc){.shape = make_sphere(1)});
-    add(world, (slc_body_desc){.shape = make_sphere(1), .flags = SLC_BODY_CALLBACKS_EVERY_STEP});
+    add(world, (slc_body_desc){.shape = new_sphere(1)});
+    add(world, (slc_body_desc){.shape = new_sphere(1), .flags = SLC_BODY_CALLBACKS_EVERY_STEP});
     for (uint32_t i = 0; i < 3; i++) {
         script.points[i] = (slc_raw_point){.on_a.x = (float)i, .feature = i};
     }
@@ -251,13 +251,13 @@ Test(manifolds, a_huge_compound_has_a_manifold_for_each_child_in_order) {
     static slc_compound_child children[COUNT];
     for (uint32_t i = 0; i < COUNT; i++) {
         uint32_t place = i * 7 % COUNT, row = place / 30;
-        children[i] = (slc_compound_child){.shape = make_sphere(0.2f),
+        children[i] = (slc_compound_child){.shape = new_sphere(0.2f),
                                            .position = {(float)(place % 30), 0, (float)row},
                                            .material = i + 1};
     }
     slc_world *world = make_world(0);
     add(world, (slc_body_desc){.shape = make_shape(SLC_SHAPE_PLANE)});
-    slc_body raft = add(world, (slc_body_desc){.shape = make_compound(children, COUNT)});
+    slc_body raft = add(world, (slc_body_desc){.shape = new_compound(children, COUNT)});
     for (uint32_t step = 0; step < 6; step++) {
         move(world, raft, (float)min_u32(step, 2), 0.6f, 0);
         assert_step(world, step == 0 ? 1 : 0, 0);
@@ -275,8 +275,8 @@ Test(manifolds, a_huge_compound_has_a_manifold_for_each_child_in_order) {
 
 Test(manifolds, lookups_refuse_bad_arguments) {
     slc_world *world = make_world(0);
-    slc_body a = add(world, (slc_body_desc){.shape = make_sphere(1)});
-    slc_body b = add(world, (slc_body_desc){.shape = make_sphere(1)});
+    slc_body a = add(world, (slc_body_desc){.shape = new_sphere(1)});
+    slc_body b = add(world, (slc_body_desc){.shape = new_sphere(1)});
     cr_assert(!contact_of(world, a, b));
     assert_step(world, 1, 0);
     cr_assert(!contact_of(world, a, a));

@@ -208,11 +208,11 @@ Test(model, contacts_events_cache_and_listener_agree_with_it) {
     for (uint64_t seed = 0; seed < effort(20); seed++) {
         memset(&m, 0, sizeof m);
         m.random.state = seed;
-        m.shapes[0] = make_sphere(RADIUS);
+        m.shapes[0] = new_sphere(RADIUS);
         m.shapes[1] =
-            make_compound((slc_compound_child[]){{.shape = make_sphere(RADIUS)},
-                                                 {.shape = make_sphere(RADIUS), .position.x = 1}},
-                          2);
+            new_compound((slc_compound_child[]){{.shape = new_sphere(RADIUS)},
+                                                {.shape = new_sphere(RADIUS), .position.x = 1}},
+                         2);
         slc_world_desc desc = {.allocator = counting_allocator_init(&m.allocator)};
         assert_ok(slc_world_create(&desc, &m.world));
         slc_callbacks_desc callbacks = {

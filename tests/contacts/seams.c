@@ -16,13 +16,13 @@ Test(seams, c3_no_ghosts_where_four_tiles_meet) {
         slc_compound_child tiles[16];
         for (uint32_t i = 0; i < SLC_COUNT_OF(tiles); i++) {
             tiles[i] = (slc_compound_child){
-                make_box(0.5f, 0.5f, 0.5f),
+                new_box(0.5f, 0.5f, 0.5f),
                 .position = {(float)(i & 3) - 1.5f, -0.5f, (float)(i >> 2) - 1.5f}};
         }
-        const slc_body floor = add(world, (slc_body_desc){.shape = make_compound(tiles, 16)});
+        const slc_body floor = add(world, (slc_body_desc){.shape = new_compound(tiles, 16)});
         const slc_body body =
-            add(world, (slc_body_desc){.shape = variant & 2 ? make_box(0.4f, 0.4f, 0.6f)
-                                                            : make_sphere(0.4f)});
+            add(world, (slc_body_desc){.shape = variant & 2 ? new_box(0.4f, 0.4f, 0.6f)
+                                                            : new_sphere(0.4f)});
         for (uint32_t round = 0; round < effort(3000); round++) {
             slc_pose pose = {rng_vector(&random, -1, 1), yawed(rng_float(&random, 0, 7))};
             pose.position.y = 0.39f;
@@ -46,10 +46,10 @@ static bool refuse_second_child(const slc_contact_call *call, void *context) {
 
 Test(seams, a_child_that_is_filtered_out_buries_nothing) {
     slc_world *world = make_world(0);
-    const slc_compound_child halves[] = {{make_box(1, 1, 1), .position.x = -1},
-                                         {make_box(1, 1, 1), .position.x = 1}};
-    add(world, (slc_body_desc){.shape = make_compound(halves, 2)});
-    add(world, (slc_body_desc){make_sphere(0.5f), .position = {0.49f, 0.3f, 0}});
+    const slc_compound_child halves[] = {{new_box(1, 1, 1), .position.x = -1},
+                                         {new_box(1, 1, 1), .position.x = 1}};
+    add(world, (slc_body_desc){.shape = new_compound(halves, 2)});
+    add(world, (slc_body_desc){new_sphere(0.5f), .position = {0.49f, 0.3f, 0}});
     assert_ok(
         slc_world_set_callbacks(world, &(slc_callbacks_desc){.shape_filter = refuse_second_child}));
     assert_step(world, 1, 0);
@@ -68,7 +68,7 @@ Test(seams, points_keep_their_own_ids_and_warm_starts_across_two_materials) {
                                     &mesh));
     slc_world *world = make_world(0);
     const slc_body floor = add(world, (slc_body_desc){.shape = mesh});
-    const slc_body box = add(world, (slc_body_desc){.shape = make_box(0.5f, 0.5f, 0.5f)});
+    const slc_body box = add(world, (slc_body_desc){.shape = new_box(0.5f, 0.5f, 0.5f)});
     rng random = {6};
     for (uint32_t round = 0; round < effort(3000); round++) {
         slc_pose pose = {{rng_float(&random, -0.3f, 0.3f), 0.49f, rng_float(&random, -2, 2)},

@@ -1,4 +1,5 @@
 /* Every reason why a pair is stopped or only touches is named, and the step agrees. */
+#include "tests/support/callbacks.h"
 #include "tests/support/scenes.h"
 
 #include <string.h>
@@ -224,12 +225,6 @@ Test(explain_pair, a_body_with_no_shape) {
     }
 }
 
-static slc_response hook_ignores(const slc_contact_call *call, void *context) {
-    (void)call;
-    (void)context;
-    return SLC_RESPONSE_IGNORE;
-}
-
 static slc_response hook_touches(const slc_contact_call *call, void *context) {
     (void)call;
     (void)context;
@@ -290,11 +285,8 @@ Test(explain_pair, each_answer_of_a_callback) {
 
 /* The child is made a sphere at the origin. */
 static slc_shape *new_wrapped(slc_compound_child child) {
-    slc_shape *compound = NULL;
     child.shape = new_sphere(1);
-    assert_ok(slc_shape_create_compound(&(slc_compound_desc){&child, .child_count = 1}, &compound));
-    slc_shape_release(child.shape);
-    return compound;
+    return new_compound(&child, 1);
 }
 
 Test(explain_pair, the_bits_and_flags_of_a_child) {

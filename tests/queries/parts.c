@@ -60,17 +60,6 @@ static void expect_overlap(const slc_world *world, uint32_t flags, const slc_que
     slc_shape_release(rod);
 }
 
-/* It takes over the references to the children's shapes. */
-static slc_shape *new_compound(const slc_compound_child *children, uint32_t count) {
-    slc_shape *shape = NULL;
-    assert_ok(
-        slc_shape_create_compound(&(slc_compound_desc){children, .child_count = count}, &shape));
-    for (uint32_t i = 0; i < count; i++) {
-        slc_shape_release(children[i].shape);
-    }
-    return shape;
-}
-
 static slc_compound_child ball_at(float x, float y, uint32_t flags) {
     return (slc_compound_child){new_sphere(1), .position = {x, y, 0}, .flags = flags};
 }

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/maths.h"
-#include "tests/support/check.h"
+#include "tests/support/shapes.h"
 
 #include <sluice/sluice.h>
 
@@ -27,18 +27,6 @@ static inline slc_body add_body(slc_world *world, slc_body_desc desc) {
 
 static inline slc_body add_cube(slc_world *world, float x, float y, float z) {
     return add_body(world, (slc_body_desc){.bounds = cube_at(x, y, z)});
-}
-
-static inline slc_shape *new_sphere(float radius) {
-    slc_shape *shape = NULL;
-    assert_ok(slc_shape_create_sphere(&(slc_sphere_desc){.radius = radius}, &shape));
-    return shape;
-}
-
-static inline slc_shape *new_box(float x, float y, float z) {
-    slc_shape *shape = NULL;
-    assert_ok(slc_shape_create_box(&(slc_box_desc){.half_size = {x, y, z}}, &shape));
-    return shape;
 }
 
 /* The world takes over the caller's reference to the shape. */

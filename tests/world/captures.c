@@ -1,5 +1,6 @@
 /* Captures of random worlds replay to the same results, and damaged ones are refused. */
 #include "base/compiler.h"
+#include "tests/support/callbacks.h"
 #include "tests/support/effort.h"
 #include "tests/support/scenes.h"
 #include "tests/support/tape.h"
@@ -226,12 +227,6 @@ Test(captures, changes_that_were_undone_or_followed_by_a_removal_replay) {
     free(recorded.bytes);
 }
 
-static slc_response ignore_pair(const slc_contact_call *call, void *context) {
-    (void)call;
-    (void)context;
-    return SLC_RESPONSE_IGNORE;
-}
-
 static void find_nothing(const slc_narrowphase_batch *batch, void *context) {
     (void)batch;
     (void)context;
@@ -252,7 +247,7 @@ Test(captures, a_replay_without_the_hosts_code_says_what_differs_and_why) {
         slc_world *world = new_world((slc_world_desc){.narrowphase = i == 1 ? find_nothing : NULL});
         tape recorded = {0};
         assert_ok(slc_world_set_callbacks(
-            world, &(slc_callbacks_desc){.pair_hook = i == 0 ? ignore_pair : NULL}));
+            world, &(slc_callbacks_desc){.pair_hook = i == 0 ? hook_ignores : NULL}));
         for (uint32_t k = 0; k < 2; k++) {
             const slc_group group = {.id = 1, .subgroup = k, .table = table};
             add_shaped(world,

@@ -1,5 +1,6 @@
 /* Calls that land in the middle of another, or in another order, at a point that the test chooses.
  */
+#include "tests/support/callbacks.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/scenes.h"
 
@@ -68,13 +69,6 @@ Test(interleavings, the_origin_is_restored_and_can_be_read_during_a_step) {
     }
     slc_snapshot_destroy(snapshot);
     slc_world_destroy(world);
-}
-
-static void run_in_reverse(const slc_task_set *tasks, void *context) {
-    (void)context;
-    for (uint32_t task = tasks->count; task-- > 0;) {
-        tasks->run(task, 0, tasks->context);
-    }
 }
 
 static slc_response give_a_shape(const slc_contact_call *call, void *context) {

@@ -1,6 +1,7 @@
 /* Callbacks, schedulers, and threads beside the step. Only the test's own thread asserts. */
 #include "base/float_mode.h"
 #include "base/platform.h"
+#include "tests/support/callbacks.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"
@@ -160,13 +161,6 @@ static uint64_t hash_swarm(slc_jobs *jobs, uint32_t count, bool by_hand) {
     slc_shape_release(ball);
     slc_world_destroy(world);
     return hash.state;
-}
-
-static void run_in_reverse(const slc_task_set *tasks, void *context) {
-    (void)context;
-    for (uint32_t task = tasks->count; task-- > 0;) {
-        tasks->run(task, 0, tasks->context);
-    }
 }
 
 typedef struct blockade {
