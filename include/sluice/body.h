@@ -34,8 +34,8 @@ enum {
     SLC_BODY_DISABLED = 1 << 4,        /* nothing sees it; it keeps its handle and can be moved */
     SLC_BODY_NO_EVENTS = 1 << 5,       /* its contacts raise no begin or end events */
     SLC_BODY_CALLBACKS_EVERY_STEP = 1 << 6, /* even for pairs that did not change */
-    SLC_BODY_WANTS_PAIR_HOOK =
-        1 << 7, /* these three ask for a callback registered for flagged bodies */
+    /* These three ask for a callback that is registered for flagged bodies only. */
+    SLC_BODY_WANTS_PAIR_HOOK = 1 << 7,
     SLC_BODY_WANTS_SHAPE_FILTER = 1 << 8,
     SLC_BODY_WANTS_LISTENER = 1 << 9
 };

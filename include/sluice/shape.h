@@ -118,10 +118,10 @@ typedef struct slc_compound_desc {
     slc_allocator allocator;
 } slc_compound_desc;
 
-/* What a custom shape is asked, in its own frame. */
+/* What a custom shape is asked, in its own frame. It lives for one call. */
 typedef struct slc_shape_question {
     slc_vec3 direction; /* unit */
-    slc_vec3 *vertices; /* for `face` to fill; otherwise null */
+    slc_vec3 *vertices; /* room for SLC_MAX_FACE_VERTICES, for `face` to fill; otherwise null */
 } slc_shape_question;
 
 /* A convex shape of the host's own: all the points within `radius` of a core that `support`

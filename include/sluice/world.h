@@ -40,7 +40,7 @@ SLC_API void slc_world_destroy(slc_world *world);
 /* The path in use. Any thread. */
 SLC_API slc_simd slc_world_get_simd(const slc_world *world);
 
-/* The sum of all shifts so far. Any thread, during a step too. */
+/* The sum of all the offsets given to slc_world_shift_origin. Any thread, during a step too. */
 SLC_API slc_result slc_world_get_origin(const slc_world *world, double origin[3]);
 
 /* ---- Between steps ----

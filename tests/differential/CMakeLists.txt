@@ -1,4 +1,4 @@
-# Sluice against Jolt, where that is installed. See docs/differential.md.
+# Sluice against Jolt, where that is installed. See docs/contacts.md.
 find_package(Jolt CONFIG QUIET)
 if(NOT Jolt_FOUND OR CMAKE_CROSSCOMPILING)
     message(STATUS "Sluice: without Jolt, the differential test is left out")
