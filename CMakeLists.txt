@@ -17,8 +17,8 @@ endif()
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS
-    base/*.c jobs/*.c filters/*.c broadphase/*.c narrowphase_stub/*.c engine/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+    base/*.c jobs/*.c filters/*.c broadphase/*.c geometry/*.c narrowphase_stub/*.c engine/*.c)
 add_library(sluice ${sources})
 add_library(sluice::sluice ALIAS sluice)
 sluice_strict(sluice)

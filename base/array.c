@@ -1,7 +1,7 @@
 /* Allocates the blocks behind growable arrays. */
 #include "base/array.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 /* A block is one cache line that ends in stb_ds's header, then the elements. The header's `temp`
  * field, which only stb_ds's maps use, holds the block's size. */

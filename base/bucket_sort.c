@@ -2,7 +2,7 @@
  * sort finishes. Crowded buckets get a radix sort first, so the time stays linear for any keys. */
 #include "base/bucket_sort.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 #include "base/radix_sort.h"
 
 #include <stddef.h>

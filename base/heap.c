@@ -1,7 +1,7 @@
 /* The counted heap, and the default allocator behind it. */
 #include "base/heap.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 #include "base/result.h"
 
 #include <stdlib.h>

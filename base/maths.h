@@ -167,40 +167,49 @@ static inline slc_quat quat_multiply(slc_quat outer, slc_quat inner) {
 
 /* ---- Bounds ---- */
 
+/* An axis-aligned box of floats, in some local frame. For the world's, see base/position.h. */
+#if defined(SLUICE_DOUBLE_POSITIONS)
+typedef struct aabb {
+    slc_vec3 min, max;
+} aabb;
+#else
+typedef slc_bounds aabb;
+#endif
+
 /* Overlaps nothing, and is the identity of bounds_union. */
-static inline slc_bounds bounds_empty(void) {
-    return (slc_bounds){v3_splat(INFINITY), v3_splat(-INFINITY)};
+static inline aabb bounds_empty(void) {
+    return (aabb){v3_splat(INFINITY), v3_splat(-INFINITY)};
 }
 
-static inline slc_bounds bounds_around(slc_vec3 centre, slc_vec3 half_size) {
-    return (slc_bounds){v3_sub(centre, half_size), v3_add(centre, half_size)};
+static inline aabb bounds_around(slc_vec3 centre, slc_vec3 half_size) {
+    return (aabb){v3_sub(centre, half_size), v3_add(centre, half_size)};
 }
 
-static inline slc_bounds bounds_union(slc_bounds a, slc_bounds b) {
-    return (slc_bounds){v3_min(a.min, b.min), v3_max(a.max, b.max)};
+static inline aabb bounds_union(aabb a, aabb b) {
+    return (aabb){v3_min(a.min, b.min), v3_max(a.max, b.max)};
 }
 
-static inline slc_bounds bounds_include(slc_bounds bounds, slc_vec3 point) {
-    return bounds_union(bounds, (slc_bounds){point, point});
+static inline aabb bounds_include(aabb bounds, slc_vec3 point) {
+    return bounds_union(bounds, (aabb){point, point});
 }
 
-static inline slc_bounds bounds_inflate(slc_bounds bounds, float margin) {
-    return (slc_bounds){v3_sub(bounds.min, v3_splat(margin)), v3_add(bounds.max, v3_splat(margin))};
+static inline aabb bounds_inflate(aabb bounds, float margin) {
+    return (aabb){v3_sub(bounds.min, v3_splat(margin)), v3_add(bounds.max, v3_splat(margin))};
 }
 
-static inline slc_bounds bounds_translate(slc_bounds bounds, slc_vec3 offset) {
-    return (slc_bounds){v3_add(bounds.min, offset), v3_add(bounds.max, offset)};
+static inline aabb bounds_translate(aabb bounds, slc_vec3 offset) {
+    return (aabb){v3_add(bounds.min, offset), v3_add(bounds.max, offset)};
 }
 
-static inline slc_vec3 bounds_centre(slc_bounds bounds) {
+static inline slc_vec3 bounds_centre(aabb bounds) {
     return v3_scale(v3_add(bounds.min, bounds.max), 0.5f);
 }
 
-static inline slc_vec3 bounds_size(slc_bounds bounds) {
+static inline slc_vec3 bounds_size(aabb bounds) {
     return v3_sub(bounds.max, bounds.min);
 }
 
-static inline bool bounds_overlap(slc_bounds a, slc_bounds b) {
+static inline bool bounds_overlap(aabb a, aabb b) {
     return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
            a.min.z <= b.max.z && b.min.z <= a.max.z;
 }

@@ -1,7 +1,7 @@
 /* Grows mirrors and copies their stale stripes. */
 #include "base/mirror.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 static uint32_t stripes_for(const slc_mirror *mirror, uint32_t count) {
     return divide_up(count, 1u << mirror->stripe_shift);

@@ -2,7 +2,7 @@
  * one pass over it. */
 #include "base/radix_sort.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #define WIDEST_DIGIT 10u
 #define DIGITS_AT_ONCE 3u

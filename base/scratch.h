@@ -3,7 +3,7 @@
 #define SLUICE_BASE_SCRATCH_H
 
 #include "base/array.h"
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 typedef struct scratch_line {
     unsigned char bytes[SLC_CACHE_LINE];

@@ -2,7 +2,7 @@
 #ifndef SLUICE_BASE_SHARE_H
 #define SLUICE_BASE_SHARE_H
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #include <sluice/jobs.h>
 

@@ -1,7 +1,7 @@
 /* Chooses the SIMD path. */
 #include "broadphase/kernels.h"
 
-#include "base/cpu.h"
+#include "base/platform/cpu.h"
 
 const slc_kernels *slc_kernels_choose(slc_simd *simd) {
 #if defined(__x86_64__)

@@ -1,5 +1,5 @@
 /* The kernels in AVX2. */
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #if defined(__x86_64__)
 #define SLC_PATH_AVX2

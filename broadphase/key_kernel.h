@@ -2,7 +2,7 @@
 #ifndef SLUICE_BROADPHASE_KEY_KERNEL_H
 #define SLUICE_BROADPHASE_KEY_KERNEL_H
 
-#include "base/simd.h"
+#include "base/platform/simd.h"
 #include "broadphase/kernels.h"
 #include "broadphase/keys.h"
 

@@ -2,8 +2,8 @@
  * body is the level of the node that ends there, so cutting at the gaps gives this very tree. */
 #include "broadphase/median_split.h"
 
+#include "base/platform/simd.h"
 #include "base/radix_sort.h"
-#include "base/simd.h"
 #include "broadphase/grouping.h"
 
 #define SAMPLE_LIMIT 64u

@@ -2,7 +2,7 @@
 #ifndef SLUICE_BROADPHASE_QUERY_LANES_H
 #define SLUICE_BROADPHASE_QUERY_LANES_H
 
-#include "base/simd_wide.h"
+#include "base/platform/simd_wide.h"
 #include "broadphase/query.h"
 
 /* A cast is widened by this share of each coordinate and each distance: eight units of rounding. */

@@ -2,7 +2,7 @@
 #ifndef SLUICE_BROADPHASE_REFIT_KERNEL_H
 #define SLUICE_BROADPHASE_REFIT_KERNEL_H
 
-#include "base/simd.h"
+#include "base/platform/simd.h"
 #include "broadphase/kernels.h"
 
 /* How many leaves ahead the boxes are fetched, and twice that the nodes. */

@@ -7,7 +7,7 @@
 #ifndef SLUICE_BROADPHASE_SEARCH_KERNEL_H
 #define SLUICE_BROADPHASE_SEARCH_KERNEL_H
 
-#include "base/simd_grid.h"
+#include "base/platform/simd_grid.h"
 #include "broadphase/search.h"
 #include "broadphase/search_tables.h"
 

@@ -1,7 +1,7 @@
 /* The preprocessor writes the tables, so they are constant and need no set-up. */
 #include "broadphase/search_tables.h"
 
-#include "base/simd_grid.h"
+#include "base/platform/simd_grid.h"
 
 #define BIT(mask, p) ((mask) >> (p)&1u)
 #define COUNT4(m) (BIT(m, 0) + BIT(m, 1) + BIT(m, 2) + BIT(m, 3))

@@ -6,9 +6,9 @@
 #ifndef SLUICE_BROADPHASE_TREE_H
 #define SLUICE_BROADPHASE_TREE_H
 
-#include "base/compiler.h"
 #include "base/maths.h"
 #include "base/mirror.h"
+#include "base/platform/compiler.h"
 
 #define TREE_MAX_LEVELS 30u
 
@@ -22,7 +22,7 @@
 #define CHILD_MOVED 0x80000000u
 
 /* Movers write `min` and `max` of inner nodes, and `child` of leaves, with relaxed atomics while
- * queries run. Queries read those through base/simd.h's shared loads. */
+ * queries run. Queries read those through base/platform/simd.h's shared loads. */
 typedef struct slc_node {
     _Alignas(64) float min[3][4]; /* [axis][lane] */
     float max[3][4];

@@ -1,7 +1,7 @@
 /* Insertion, removal, moves and grafts. */
 #include "broadphase/tree_edit.h"
 
-#include "base/simd.h"
+#include "base/platform/simd.h"
 
 /* About how many it takes to fill a leaf and empty it. One that has gone leaves no wear behind. */
 #define EDITS_OF_A_LEAF 6u

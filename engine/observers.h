@@ -2,7 +2,7 @@
 #ifndef SLUICE_ENGINE_OBSERVERS_H
 #define SLUICE_ENGINE_OBSERVERS_H
 
-#include "engine/phase.h"
+#include "engine/bodies/phase.h"
 
 typedef struct slc_observers slc_observers;
 

@@ -1,7 +1,7 @@
 /* A world's life and its settings. */
 #include "base/validate.h"
-#include "engine/chunk.h"
 #include "engine/engine.h"
+#include "engine/write/chunk.h"
 
 #define DEFAULT_PAIR_LIMIT 16777216u
 

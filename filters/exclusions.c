@@ -1,8 +1,8 @@
 /* Keeps each exclusion in a hash chain, and in a doubly linked list for each of its two slots. */
 #include "filters/exclusions.h"
 
-#include "base/compiler.h"
-#include "filters/hash.h"
+#include "base/hash.h"
+#include "base/platform/compiler.h"
 
 static uint32_t *bucket_of(const slc_exclusions *set, uint32_t low, uint32_t high) {
     return &set->buckets[hash_bucket((uint64_t)high << 32 | low, array_length(set->buckets))];

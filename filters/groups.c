@@ -1,7 +1,7 @@
 /* Group tables, and the rule that reads them. */
 #include "filters/groups.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 #include "base/result.h"
 
 /* Row n of the triangle holds the pairs of subgroup n with the n below it. */

@@ -2,7 +2,7 @@
 #include "filters/kinds.h"
 
 #include "base/array.h"
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #define OVERFLOW_CLASS (CLASS_COUNT - 1)
 

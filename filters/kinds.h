@@ -6,7 +6,7 @@
 #ifndef SLUICE_FILTERS_KINDS_H
 #define SLUICE_FILTERS_KINDS_H
 
-#include "filters/key_index.h"
+#include "base/key_index.h"
 #include "filters/motion.h"
 #include "filters/rules.h"
 

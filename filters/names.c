@@ -1,7 +1,7 @@
 /* Names layers, trees and group bits for messages. */
 #include "filters/rules.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Checks the descs of layer rules and copies each into one counted block. */
 #include "filters/rules.h"
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 #include "base/result.h"
 
 /* ---- The block: the struct, then arrays and names in 8-byte steps ---- */

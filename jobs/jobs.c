@@ -1,6 +1,6 @@
 /* The jobs object: checks arguments, and sends task sets to the pool or to the host's scheduler. */
-#include "base/compiler.h"
-#include "base/platform.h"
+#include "base/platform/compiler.h"
+#include "base/platform/platform.h"
 #include "base/refcount.h"
 #include "base/result.h"
 #include "jobs/pool.h"

@@ -7,8 +7,8 @@
 #ifndef SLUICE_JOBS_WATCHED_H
 #define SLUICE_JOBS_WATCHED_H
 
-#include "base/compiler.h"
-#include "base/platform.h"
+#include "base/platform/compiler.h"
+#include "base/platform/platform.h"
 
 typedef struct watched {
     _Atomic uint32_t value;

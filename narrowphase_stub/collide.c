@@ -1,18 +1,18 @@
 /* The built-in narrow phase: sends each batch to the algorithm for its two types. */
-#include "narrowphase_stub/box_contact.h"
-#include "narrowphase_stub/placing.h"
-#include "narrowphase_stub/plane.h"
-#include "narrowphase_stub/surface.h"
+#include "geometry/convex/placing.h"
+#include "geometry/manifold/box_contact.h"
+#include "geometry/surface/plane.h"
+#include "geometry/surface/surface.h"
 
 /* Where the manifolds of one pair go. */
-typedef struct pair_outlet {
+typedef struct manifold_sink {
     const slc_narrowphase_batch *batch;
     uint32_t index;
     bool swapped; /* the pair was tested as b against a */
-} pair_outlet;
+} manifold_sink;
 
 static void deliver(const slc_raw_manifold *manifold, void *context) {
-    const pair_outlet *outlet = context;
+    const manifold_sink *outlet = context;
     if (!outlet->swapped) {
         outlet->batch->emit(outlet->batch, outlet->index, manifold);
         return;
@@ -82,7 +82,7 @@ static bool plane_contact(const slc_shape_pair *pair, slc_raw_manifold *manifold
 typedef bool contact_fn(const slc_shape_pair *pair, slc_raw_manifold *manifold);
 
 SLC_INLINE void collide_solids(const slc_shape_pair *pair, contact_fn *contact,
-                               pair_outlet *outlet) {
+                               manifold_sink *outlet) {
     slc_raw_manifold manifold;
     if (contact(pair, &manifold)) {
         manifold.material_a = pair->shape_a->material;
@@ -93,7 +93,7 @@ SLC_INLINE void collide_solids(const slc_shape_pair *pair, contact_fn *contact,
 
 SLC_INLINE void collide_convex_batch(const slc_narrowphase_batch *batch, contact_fn *contact) {
     for (uint32_t i = 0; i < batch->pair_count; i++) {
-        collide_solids(&batch->pairs[i], contact, &(pair_outlet){batch, i, false});
+        collide_solids(&batch->pairs[i], contact, &(manifold_sink){batch, i, false});
     }
 }
 
@@ -104,7 +104,7 @@ static void collide_with_ground(const slc_narrowphase_batch *batch, uint32_t ind
         batch->refuse(batch, index);
         return;
     }
-    pair_outlet outlet = {batch, index, !shape_type_is_convex(batch->type_a)};
+    manifold_sink outlet = {batch, index, !shape_is_convex(pair.shape_a)};
     if (outlet.swapped) {
         pair = (slc_shape_pair){pair.shape_b, pair.shape_a,      pair.pose_b,
                                 pair.pose_a,  pair.max_distance, pair.first_only};
@@ -120,7 +120,8 @@ void slc_narrowphase_collide(const slc_narrowphase_batch *batch, void *context) 
     (void)context;
     if (batch->type_a == SLC_SHAPE_BOX && batch->type_b == SLC_SHAPE_BOX) {
         collide_convex_batch(batch, box_contact);
-    } else if (shape_type_is_convex(batch->type_a) && shape_type_is_convex(batch->type_b)) {
+    } else if (slc_shape_traits[batch->type_a].family == FAMILY_CONVEX &&
+               slc_shape_traits[batch->type_b].family == FAMILY_CONVEX) {
         collide_convex_batch(batch, convex_contact);
     } else {
         for (uint32_t i = 0; i < batch->pair_count; i++) {

@@ -40,8 +40,16 @@ typedef struct slc_vec3 {
     float x, y, z;
 } slc_vec3;
 
-/* A place in the world. It has a name of its own so that a double-precision build can follow. */
+/* A place in the world. */
+#if defined(SLUICE_DOUBLE_POSITIONS)
+typedef double slc_coordinate;
+typedef struct slc_position {
+    double x, y, z;
+} slc_position;
+#else
+typedef float slc_coordinate;
 typedef slc_vec3 slc_position;
+#endif
 
 /* A rotation. All zeros mean none; otherwise the length must be within 1% of 1. */
 typedef struct slc_quat {

@@ -1,7 +1,7 @@
 /* The base module's algorithms, each against a plain one. */
 #include "base/bucket_sort.h"
-#include "base/byte_mask.h"
 #include "base/mirror.h"
+#include "base/platform/byte_mask.h"
 #include "base/radix_sort.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"

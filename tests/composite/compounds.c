@@ -1,5 +1,5 @@
 /* Compounds: their walks against a loop over all children, and the seams between children. */
-#include "narrowphase_stub/compound_seam.h"
+#include "geometry/compound/compound_seam.h"
 #include "tests/composite/fixtures.h"
 
 TestSuite(compounds, .timeout = 120);

@@ -1,5 +1,5 @@
 /* Bad data, failed allocations, reading back, and inputs that could unbalance a tree. */
-#include "narrowphase_stub/static_tree.h"
+#include "geometry/core/static_tree.h"
 #include "tests/composite/fixtures.h"
 #include "tests/support/counting_allocator.h"
 

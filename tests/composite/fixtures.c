@@ -185,7 +185,7 @@ float distance_between(slc_vec3 a, slc_vec3 b) {
 }
 
 slc_pose resting_at(const slc_shape *body, slc_pose pose, float height) {
-    rigid_frame frame = frame_from_pose(&pose);
+    transform frame = transform_from_pose(&pose);
     convex placed = convex_from_shape(body, &frame);
     pose.position.y += height - (slc_convex_support(&placed, v3(0, -1, 0)).y - placed.radius);
     return pose;

@@ -2,8 +2,8 @@
 #ifndef SLUICE_TESTS_COMPOSITE_FIXTURES_H
 #define SLUICE_TESTS_COMPOSITE_FIXTURES_H
 
-#include "base/compiler.h"
-#include "narrowphase_stub/convex.h"
+#include "base/platform/compiler.h"
+#include "geometry/convex/convex.h"
 #include "tests/support/check.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"

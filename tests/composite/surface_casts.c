@@ -122,7 +122,7 @@ Test(surface_casts, resumed_rays_list_every_triangle_in_order) {
 
 static float brute_sweep(triangle_list list, const slc_posed_shape *mover,
                          const slc_cast_path *path) {
-    rigid_frame frame = frame_from_pose(&mover->pose);
+    transform frame = transform_from_pose(&mover->pose);
     convex placed = convex_from_shape(mover->shape, &frame);
     float least = INFINITY;
     for (const slc_vec3 *at = list.corners; at < list.corners + 3 * list.count; at += 3) {

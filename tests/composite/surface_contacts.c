@@ -188,7 +188,7 @@ Test(surface_contacts, a_rod_that_reaches_under_a_table_does_not_touch_it) {
 }
 
 static float brute_distance(triangle_list list, const slc_shape *body, const slc_pose *pose) {
-    rigid_frame frame = frame_from_pose(pose);
+    transform frame = transform_from_pose(pose);
     convex placed = convex_from_shape(body, &frame);
     float least = INFINITY;
     for (const slc_vec3 *at = list.corners; at < list.corners + 3 * list.count; at += 3) {

@@ -1,7 +1,7 @@
 /* The pair hook, the shape filter, children's own filters, and the listener. */
 #include "fixture.h"
 
-#include "engine/contact_verdict.h"
+#include "engine/contacts/contact_verdict.h"
 #include "engine/engine.h"
 
 #include <sluice/query.h>

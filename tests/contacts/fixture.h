@@ -2,8 +2,8 @@
 #ifndef SLUICE_TESTS_CONTACTS_FIXTURE_H
 #define SLUICE_TESTS_CONTACTS_FIXTURE_H
 
-#include "base/compiler.h"
 #include "base/maths.h"
+#include "base/platform/compiler.h"
 #include "tests/support/shapes.h"
 
 #include <sluice/contact.h>

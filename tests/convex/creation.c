@@ -1,6 +1,6 @@
 /* Convex shapes from bad or awkward data: a clear error, or a usable shape. */
-#include "base/compiler.h"
 #include "base/maths.h"
+#include "base/platform/compiler.h"
 #include "tests/support/check.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"

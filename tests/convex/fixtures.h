@@ -2,8 +2,8 @@
 #ifndef SLUICE_TESTS_CONVEX_FIXTURES_H
 #define SLUICE_TESTS_CONVEX_FIXTURES_H
 
-#include "narrowphase_stub/precise.h"
-#include "narrowphase_stub/shape.h"
+#include "geometry/core/precise.h"
+#include "geometry/core/shape.h"
 #include "tests/support/check.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"

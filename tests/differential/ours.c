@@ -2,7 +2,7 @@
 #include "tests/differential/ours.h"
 
 #include "base/maths.h"
-#include "narrowphase_stub/geometry.h"
+#include "geometry/core/geometry.h"
 
 #include <stdlib.h>
 

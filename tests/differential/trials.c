@@ -1,7 +1,7 @@
 #include "tests/differential/trials.h"
 
-#include "base/compiler.h"
 #include "base/maths.h"
+#include "base/platform/compiler.h"
 #include "base/result.h"
 #include "tests/differential/ours.h"
 #include "tests/differential/peer.h"

@@ -1,6 +1,6 @@
 /* Replays any bytes as a capture. The records' sizes and checksums are mended first, so that
  * mutations reach the code behind them. */
-#include "engine/capture_format.h"
+#include "engine/record/capture_format.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/tape.h"
 

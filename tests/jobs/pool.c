@@ -1,8 +1,8 @@
 /* The pool runs every task once, whoever submits and whatever the workers are doing. */
 #define _GNU_SOURCE
 #include "jobs/pool.h"
-#include "base/compiler.h"
-#include "base/platform.h"
+#include "base/platform/compiler.h"
+#include "base/platform/platform.h"
 #include "tests/support/check.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"

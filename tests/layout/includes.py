@@ -12,9 +12,10 @@ USES = {
     "base": set(),
     "jobs": {"base"},
     "filters": {"base"},
-    "narrowphase_stub": {"base"},
+    "geometry": {"base"},
+    "narrowphase_stub": {"base", "geometry"},
     "broadphase": {"base", "jobs", "filters"},
-    "engine": {"base", "jobs", "filters", "narrowphase_stub", "broadphase"},
+    "engine": {"base", "jobs", "filters", "geometry", "narrowphase_stub", "broadphase"},
     "bench": set(),
     "examples": set(),
 }

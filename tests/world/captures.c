@@ -1,5 +1,5 @@
 /* Captures of random worlds replay to the same results, and damaged ones are refused. */
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 #include "tests/support/callbacks.h"
 #include "tests/support/effort.h"
 #include "tests/support/scenes.h"

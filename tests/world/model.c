@@ -1,8 +1,8 @@
 /* Makes random calls on a world, and keeps the model in step with them. */
 #include "tests/world/model.h"
 
-#include "base/compiler.h"
 #include "base/maths.h"
+#include "base/platform/compiler.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The rules as the manual states them, and brute force on the model. */
-#include "base/compiler.h"
 #include "base/maths.h"
+#include "base/platform/compiler.h"
 #include "tests/world/model.h"
 
 /* ---- Layer rules ---- */

@@ -1,6 +1,6 @@
 /* Callbacks, schedulers, and threads beside the step. Only the test's own thread asserts. */
-#include "base/float_mode.h"
-#include "base/platform.h"
+#include "base/platform/float_mode.h"
+#include "base/platform/platform.h"
 #include "tests/support/callbacks.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"

@@ -1,5 +1,5 @@
 /* Trees stay right and stay good, whatever the order of adds and removes. */
-#include "base/platform.h"
+#include "base/platform/platform.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"

@@ -3,7 +3,7 @@
 #ifndef SLUICE_TESTS_SUBSTITUTE_CRITERION_H
 #define SLUICE_TESTS_SUBSTITUTE_CRITERION_H
 
-#include "base/compiler.h"
+#include "base/platform/compiler.h"
 
 #include <math.h>
 #include <stdbool.h>

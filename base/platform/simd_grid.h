@@ -1,0 +1,143 @@
+/* Sixteen lanes that pair each of four values with each of four others: two registers in AVX2, and
+ * four on the other paths.
+ *
+ * The lanes are in the order that needs the fewest shuffles. The first operand is loaded once as it
+ * is and once with neighbours swapped; the second is loaded as two repeated halves. */
+#ifndef SLUICE_BASE_PLATFORM_SIMD_GRID_H
+#define SLUICE_BASE_PLATFORM_SIMD_GRID_H
+
+#include "base/platform/simd.h"
+
+/* Which value of the first operand, and of the second, lane `p` holds. */
+#define GRID_ROW(p) (((p)&3u) ^ ((p) >> 2 & 1u))
+#define GRID_COLUMN(p) (((p) >> 3 << 1) | ((p)&1u))
+
+#if defined(SLC_PATH_AVX2)
+#include <immintrin.h>
+
+typedef __m256 grid_part;
+#define GRID_PARTS 2u
+
+SLC_INLINE grid_part grid_part_rows(const void *values, uint32_t part) {
+    (void)part;
+    return _mm256_permutevar_ps(_mm256_broadcast_ps(values),
+                                _mm256_setr_epi32(0, 1, 2, 3, 1, 0, 3, 2));
+}
+
+SLC_INLINE grid_part grid_part_columns(const void *values, uint32_t part) {
+    double half;
+    memcpy(&half, (const char *)values + part * sizeof half, sizeof half);
+    return _mm256_castpd_ps(_mm256_set1_pd(half));
+}
+
+SLC_INLINE grid_part grid_part_less_equal(grid_part a, grid_part b) {
+    return _mm256_cmp_ps(a, b, _CMP_LE_OQ);
+}
+
+SLC_INLINE grid_part grid_part_and(grid_part a, grid_part b) {
+    return _mm256_and_ps(a, b);
+}
+
+SLC_INLINE grid_part grid_part_disjoint(grid_part high_halves, grid_part low_halves) {
+    __m256i shared = _mm256_and_si256(_mm256_srli_epi32(_mm256_castps_si256(high_halves), 16),
+                                      _mm256_castps_si256(low_halves));
+    return _mm256_castsi256_ps(_mm256_cmpeq_epi32(shared, _mm256_setzero_si256()));
+}
+
+SLC_INLINE uint32_t grid_part_mask(grid_part v, uint32_t part) {
+    return (uint32_t)_mm256_movemask_ps(v) << 8 * part;
+}
+
+#define GRID_PICKS 8u
+
+/* Each nibble of `codes` is row | column << 2. Writes the values of the first GRID_PICKS. */
+SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows,
+                          uint32_t *to_columns) {
+    const __m256i row_of = _mm256_srlv_epi32(_mm256_set1_epi32((int)codes),
+                                             _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+    _mm256_storeu_ps(
+        (void *)to_rows,
+        _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(rows)), row_of));
+    _mm256_storeu_ps((void *)to_columns,
+                     _mm256_permutevar_ps(_mm256_castsi256_ps(_mm256_broadcastsi128_si256(columns)),
+                                          _mm256_srli_epi32(row_of, 2)));
+}
+#else
+typedef u4 grid_part;
+#define GRID_PARTS 4u
+
+SLC_INLINE grid_part grid_part_rows(const void *values, uint32_t part) {
+    return part & 1 ? u4_swap_neighbours(u4_load(values)) : u4_load(values);
+}
+
+SLC_INLINE grid_part grid_part_columns(const void *values, uint32_t part) {
+    return part & 2 ? u4_repeat_high(u4_load(values)) : u4_repeat_low(u4_load(values));
+}
+
+SLC_INLINE grid_part grid_part_less_equal(grid_part a, grid_part b) {
+    return f4_less_equal(f4_from_bits(a), f4_from_bits(b));
+}
+
+SLC_INLINE grid_part grid_part_and(grid_part a, grid_part b) {
+    return u4_and(a, b);
+}
+
+SLC_INLINE grid_part grid_part_disjoint(grid_part high_halves, grid_part low_halves) {
+    return u4_equal(u4_and(u4_shift_right(high_halves, 16), low_halves), u4_splat(0));
+}
+
+SLC_INLINE uint32_t grid_part_mask(grid_part v, uint32_t part) {
+    return u4_mask(v) << 4 * part;
+}
+
+#define GRID_PICKS 4u
+
+SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows,
+                          uint32_t *to_columns) {
+    uint32_t row_values[4], column_values[4];
+    u4_store(row_values, rows);
+    u4_store(column_values, columns);
+    SLC_UNROLL
+    for (uint32_t i = 0; i < GRID_PICKS; i++) {
+        to_rows[i] = row_values[codes >> 4 * i & 3];
+        to_columns[i] = column_values[codes >> (4 * i + 2) & 3];
+    }
+}
+#endif
+
+/* A bit for each of the 16 pairs of closed intervals that overlap on all three axes. */
+SLC_INLINE uint32_t grid_overlaps(const float min_a[3][4], const float max_a[3][4],
+                                  const float min_b[3][4], const float max_b[3][4]) {
+    grid_part passing[GRID_PARTS];
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        SLC_UNROLL
+        for (uint32_t part = 0; part < GRID_PARTS; part++) {
+            grid_part both =
+                grid_part_and(grid_part_less_equal(grid_part_rows(min_a[axis], part),
+                                                   grid_part_columns(max_b[axis], part)),
+                              grid_part_less_equal(grid_part_columns(min_b[axis], part),
+                                                   grid_part_rows(max_a[axis], part)));
+            passing[part] = axis ? grid_part_and(passing[part], both) : both;
+        }
+    }
+    uint32_t mask = 0;
+    SLC_UNROLL
+    for (uint32_t part = 0; part < GRID_PARTS; part++) {
+        mask |= grid_part_mask(passing[part], part);
+    }
+    return mask;
+}
+
+/* A bit for each pair where the high half of a's word shares no bit with the low half of b's. */
+SLC_INLINE uint32_t grid_disjoint(const uint32_t a[4], const uint32_t b[4]) {
+    uint32_t mask = 0;
+    SLC_UNROLL
+    for (uint32_t part = 0; part < GRID_PARTS; part++) {
+        mask |= grid_part_mask(
+            grid_part_disjoint(grid_part_rows(a, part), grid_part_columns(b, part)), part);
+    }
+    return mask;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Places in the world, which may be doubles, and the only ways between them and local vectors. */
+#ifndef SLUICE_BASE_POSITION_H
+#define SLUICE_BASE_POSITION_H
+
+#include "base/maths.h"
+
+static inline slc_position position_add(slc_position from, slc_vec3 offset) {
+    return (slc_position){from.x + offset.x, from.y + offset.y, from.z + offset.z};
+}
+
+/* Subtracts first and rounds last, so it is as exact far from the world's origin as near it. */
+static inline slc_vec3 position_offset(slc_position from, slc_position to) {
+    return v3((float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z));
+}
+
+/* The same place after the world's origin has moved to `origin`. */
+static inline slc_position position_shift(slc_position place, slc_position origin) {
+    return (slc_position){place.x - origin.x, place.y - origin.y, place.z - origin.z};
+}
+
+/* A box that is given relative to `origin`, in the world. */
+static inline slc_bounds bounds_in_world(aabb box, slc_position origin) {
+    return (slc_bounds){position_add(origin, box.min), position_add(origin, box.max)};
+}
+
+static inline aabb bounds_seen_from(slc_bounds bounds, slc_position origin) {
+    return (aabb){position_offset(origin, bounds.min), position_offset(origin, bounds.max)};
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* What a step counts as it goes. These cost next to nothing, so they are always on. */
+#ifndef SLUICE_ENGINE_BODIES_COUNTERS_H
+#define SLUICE_ENGINE_BODIES_COUNTERS_H
+
+#include <sluice/filter.h>
+
+typedef struct slc_gate_count {
+    uint64_t in, rejected;
+} slc_gate_count;
+
+typedef struct slc_step_counters {
+    /* Pairs of trees that hold bodies, a tree with itself included. */
+    slc_gate_count tree;
+    /* Overlapping boxes, of bodies or of whole subtrees. The motion rule shares this bit test. */
+    slc_gate_count layer;
+    /* Body pairs; groups and exclusions reject them. Carried-over pairs are not counted. */
+    slc_gate_count instance;
+    /* The contact stage fills these. `geometry` is shape pairs tested and found apart. */
+    slc_gate_count hook, shape, geometry, listener;
+    uint64_t unsupported_pairs, contacts, manifolds, cached_pairs;
+
+    uint64_t changed_bodies, pairs, node_tests;
+    uint64_t tree_node_tests[SLC_MAX_TREES]; /* a test between two trees counts for both */
+} slc_step_counters;
+
+/* Since the world was created. */
+typedef struct slc_tree_counters {
+    uint64_t rebuilds, partial_rebuilds, refits;
+} slc_tree_counters;
+
+#endif

@@ -1,0 +1,130 @@
+/* Registers the host's callbacks, and calls them. */
+#include "engine/contacts/contact_worker.h"
+
+#define CALLBACK_FLAGS                                                                             \
+    (SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_SHAPE_FILTER | SLC_BODY_WANTS_LISTENER)
+
+slc_result slc_world_set_callbacks(slc_world *world, const slc_callbacks_desc *desc) {
+    SLC_REQUIRE(world);
+    slc_callbacks_desc callbacks = desc ? *desc : (slc_callbacks_desc){0};
+    if (callbacks.flagged_only & ~(uint32_t)CALLBACK_FLAGS) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "flagged_only",
+                            "has a flag that is not a callback's");
+    }
+    bool listens =
+        callbacks.validate || callbacks.added || callbacks.persisted || callbacks.removed;
+    slc_engine *engine = world->engine;
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    engine->contacts->callbacks = callbacks;
+    engine->contacts->registered = (callbacks.pair_hook ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
+                                   (callbacks.shape_filter ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
+                                   (listens ? SLC_BODY_WANTS_LISTENER : 0u);
+    engine->callback_changes++;
+    slc_engine_refilter_all(engine);
+    slc_engine_unlock(engine);
+    return result_ok();
+}
+
+uint32_t slc_contacts_registered_callbacks(const slc_engine *engine) {
+    return engine->contacts->registered;
+}
+
+static void prepare_call(callback_frame *frame, const contact_worker *worker, slc_pair bodies,
+                         slc_response response) {
+    frame->world = (slc_world){worker->engine, slot_key(bodies.a, bodies.b)};
+    frame->call = (slc_contact_call){.world = &frame->world,
+                                     .a = &frame->a,
+                                     .b = &frame->b,
+                                     .response = response,
+                                     .task = worker->task};
+}
+
+static slc_contact_side side_of(const slc_frame *frame, slc_body body, const slc_shape_part *part) {
+    uint32_t slot = slc_body_get_slot(body);
+    uint32_t flags = frame_flags(frame)[slot];
+    return (slc_contact_side){.body = body,
+                              .user_data = frame_user_data(frame)[slot],
+                              .sub_shape = part->sub_shape,
+                              .flags = flags & BODY_PUBLIC_FLAGS,
+                              .layer = frame_layers(frame)[slot],
+                              .motion = flags_motion(flags),
+                              .pose = frame_placements(frame)[slot].pose,
+                              .shape = part->shape,
+                              .shape_pose = part->pose,
+                              .words = part->words};
+}
+
+void slc_callback_prepare(callback_frame *frame, const contact_worker *worker,
+                          const open_pair *pair, const part_pair *parts) {
+    prepare_call(frame, worker, pair->bodies,
+                 has_sensor_child(parts) ? SLC_RESPONSE_TOUCH : pair->response);
+    frame->a = side_of(worker->frame, pair->bodies.a, &parts->a);
+    frame->b = side_of(worker->frame, pair->bodies.b, &parts->b);
+}
+
+void slc_callback_removed(const contact_worker *worker, slc_pair bodies, const contact_link *link) {
+    const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
+    if (!link->added || !callbacks->removed) {
+        return;
+    }
+    slc_end_event end = slc_step_describe_end(worker->engine, bodies);
+    callback_frame frame;
+    prepare_call(&frame, worker, bodies, SLC_RESPONSE_IGNORE);
+    frame.a = (slc_contact_side){.body = end.a,
+                                 .user_data = end.user_data_a,
+                                 .sub_shape = (uint32_t)(link->sub_shapes >> 32)};
+    frame.b = (slc_contact_side){
+        .body = end.b, .user_data = end.user_data_b, .sub_shape = (uint32_t)link->sub_shapes};
+    callbacks->removed(&frame.call, callbacks->context);
+}
+
+static bool validates(const slc_callbacks_desc *callbacks, pair_listener *listener) {
+    if (callbacks->validate && listener->standing != SLC_VALIDATE_ACCEPT_ALL &&
+        listener->standing != SLC_VALIDATE_REJECT_ALL) {
+        listener->standing = callbacks->validate(&listener->frame.call, callbacks->context);
+    }
+    return listener->standing != SLC_VALIDATE_REJECT &&
+           listener->standing != SLC_VALIDATE_REJECT_ALL;
+}
+
+/* Takes only the edits that a listener may make, so that it cannot damage the cache. */
+static void take_edits(slc_manifold *manifold, const slc_manifold *edited) {
+    manifold->point_count = (uint16_t)min_u32(manifold->point_count, edited->point_count);
+    manifold->normal = edited->normal;
+    manifold->response = lower_response(manifold->response, edited->response);
+    manifold->friction = edited->friction;
+    manifold->restitution = edited->restitution;
+    manifold->surface_velocity = edited->surface_velocity;
+    manifold->value = edited->value;
+    manifold->flags = manifold_flags(manifold);
+}
+
+bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
+                         pair_listener *listener, slc_manifold *manifold) {
+    const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
+    contact_record *record = pair->record;
+    manifold->value = listener->link.value;
+    slc_manifold shown = *manifold;
+    listener->frame.call.manifold = &shown;
+    bool valid = validates(callbacks, listener);
+    void (*notify)(const slc_contact_call *, void *) =
+        listener->link.added ? callbacks->persisted : callbacks->added;
+    shown = *manifold;
+    if (valid && notify) {
+        notify(&listener->frame.call, callbacks->context);
+    }
+    listener->frame.call.manifold = NULL;
+
+    slc_response before = manifold->response;
+    take_edits(manifold, &shown);
+    listener->link.value = manifold->value;
+    listener->link.added |= valid;
+    listener->accepted |= valid;
+    if (!valid || manifold->point_count == 0 || manifold->response == SLC_RESPONSE_IGNORE) {
+        record->causes |= valid ? CAUSE_LISTENER : CAUSE_VALIDATE;
+        record->flags |= RECORD_FILTERED;
+        return false;
+    }
+    record->causes |= manifold->response < before ? CAUSE_TOUCH_LISTENER : 0u;
+    return true;
+}

@@ -1,0 +1,138 @@
+/* Reads the last good step's contacts: whole, by pair and by body. */
+#include "base/result.h"
+#include "engine/contacts/contact_state.h"
+
+_Static_assert(offsetof(slc_contact, b) == offsetof(slc_pair, b), "a contact starts as a pair");
+
+slc_contact_list slc_world_get_contacts(const slc_world *world) {
+    const slc_contact *contacts = world ? world->engine->contacts->contacts : NULL;
+    return (slc_contact_list){contacts, array_length(contacts)};
+}
+
+slc_events slc_world_get_contact_events(const slc_world *world) {
+    if (!world) {
+        return (slc_events){0};
+    }
+    const slc_contact_stage *stage = world->engine->contacts;
+    return (slc_events){stage->ended, array_length(stage->ended), stage->began,
+                        array_length(stage->began)};
+}
+
+static slc_result check_handle(slc_engine *engine, slc_body body, const char *argument) {
+    slc_view view = slc_view_open(engine);
+    slc_body_ref ref;
+    slc_result result = slc_view_find(&view, body, argument, &ref);
+    slc_view_close(&view);
+    return result;
+}
+
+/* The index of two bodies, named in either order, in an ordered list; or SLC_NO_INDEX. */
+static uint32_t find_pair(const void *list, size_t stride, uint32_t count, slc_body a, slc_body b) {
+    slc_pair pair =
+        slc_body_get_slot(a) < slc_body_get_slot(b) ? (slc_pair){a, b} : (slc_pair){b, a};
+    uint32_t index = slc_contacts_lower_bound(list, stride, count, slot_key(pair.a, pair.b));
+    bool found =
+        index < count && memcmp((const char *)list + index * stride, &pair, sizeof pair) == 0;
+    return found ? index : SLC_NO_INDEX;
+}
+
+slc_result slc_world_find_contact(const slc_world *world, slc_body a, slc_body b,
+                                  const slc_contact **contact) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(contact);
+    SLC_TRY(check_handle(world->engine, a, "a"));
+    SLC_TRY(check_handle(world->engine, b, "b"));
+    slc_contact_list list = slc_world_get_contacts(world);
+    uint32_t index = find_pair(list.items, sizeof *list.items, list.count, a, b);
+    *contact = index == SLC_NO_INDEX ? NULL : &list.items[index];
+    return result_ok();
+}
+
+/* A counting sort of the contacts by b's slot. */
+static bool build_index(contact_index *index, slc_heap *heap, slc_contact_list list) {
+    uint32_t slot_count = 0;
+    for (uint32_t i = 0; i < list.count; i++) {
+        slot_count = max_u32(slot_count, slc_body_get_slot(list.items[i].b) + 1);
+    }
+    if (!array_resize(heap, index->starts, slot_count + 1) ||
+        !array_resize(heap, index->entries, list.count)) {
+        return false;
+    }
+    memset(index->starts, 0, (slot_count + 1) * sizeof *index->starts);
+    for (uint32_t i = 0; i < list.count; i++) {
+        index->starts[slc_body_get_slot(list.items[i].b)]++;
+    }
+    for (uint32_t slot = 1; slot <= slot_count; slot++) {
+        index->starts[slot] += index->starts[slot - 1];
+    }
+    for (uint32_t i = list.count; i-- > 0;) {
+        index->entries[--index->starts[slc_body_get_slot(list.items[i].b)]] = i;
+    }
+    return true;
+}
+
+static uint32_t offer(const slc_contact *contact, slc_body body, const slc_contact **contacts,
+                      uint32_t capacity, uint32_t count) {
+    if (contact->a.id != body.id && contact->b.id != body.id) { /* the slot's last owner */
+        return count;
+    }
+    if (count < capacity) {
+        contacts[count] = contact;
+    }
+    return count + 1;
+}
+
+slc_result slc_body_get_contacts(const slc_world *world, slc_body body,
+                                 const slc_contact **contacts, uint32_t capacity, uint32_t *count) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(count);
+    if (capacity > 0) {
+        SLC_REQUIRE(contacts);
+    }
+    slc_engine *engine = world->engine;
+    contact_index *index = &engine->contacts->index;
+    SLC_TRY(check_handle(engine, body, "body"));
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    slc_contact_list list = slc_world_get_contacts(world);
+    if (!index->valid && !build_index(index, contact_heap(engine), list)) {
+        slc_engine_unlock(engine);
+        return result_out_of_memory();
+    }
+    index->valid = true;
+    uint32_t slot = slc_body_get_slot(body), found = 0;
+    if (slot + 1 < array_length(index->starts)) {
+        for (uint32_t i = index->starts[slot]; i < index->starts[slot + 1]; i++) {
+            found = offer(&list.items[index->entries[i]], body, contacts, capacity, found);
+        }
+    }
+    for (uint32_t i = slc_contacts_lower_bound(list.items, sizeof *list.items, list.count,
+                                               slot_key(body, (slc_body){0}));
+         i < list.count && slc_body_get_slot(list.items[i].a) == slot; i++) {
+        found = offer(&list.items[i], body, contacts, capacity, found);
+    }
+    slc_engine_unlock(engine);
+    *count = found;
+    return result_ok();
+}
+
+slc_contact_verdict slc_contacts_get_verdict_at(const slc_engine *engine, uint32_t index) {
+    const contact_record *records = engine->contacts->current->records;
+    if (index >= array_length(records)) {
+        return (slc_contact_verdict){SLC_RESPONSE_IGNORE, CAUSE_BOUNDS_ONLY};
+    }
+    const contact_record *record = &records[index];
+    slc_response touching = record->flags & RECORD_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH;
+    return (slc_contact_verdict){record->manifold_count ? touching : SLC_RESPONSE_IGNORE,
+                                 record->causes};
+}
+
+bool slc_contacts_get_verdict(const slc_engine *engine, slc_body a, slc_body b,
+                              slc_contact_verdict *verdict) {
+    slc_pair_list pairs = slc_engine_get_pairs(engine);
+    uint32_t index = find_pair(pairs.items, sizeof *pairs.items, pairs.count, a, b);
+    if (index == SLC_NO_INDEX) {
+        return false;
+    }
+    *verdict = slc_contacts_get_verdict_at(engine, index);
+    return true;
+}

@@ -1,0 +1,211 @@
+/* Stage 5: descends through a pair's compounds to the leaves that may touch, asking the children's
+ * flags and bits and the shape filter on the way. */
+#include "engine/contacts/contact_worker.h"
+#include "geometry/compound/compound_seam.h"
+
+#define CAUSES_OF_PRUNING (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_SHAPE_FILTER)
+
+typedef struct part_walk {
+    contact_worker *worker;
+    open_pair *pair;
+    part_pair parts;
+} part_walk;
+
+static slc_shape_part root_of(const slc_frame *frame, slc_body body) {
+    uint32_t slot = slc_body_get_slot(body);
+    return (slc_shape_part){.shape = frame_shapes(frame)[slot],
+                            .pose = frame_placements(frame)[slot].pose,
+                            .words = frame_traits(frame, slot)->words};
+}
+
+part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair) {
+    return (part_pair){root_of(worker->frame, pair->bodies.a),
+                       root_of(worker->frame, pair->bodies.b)};
+}
+
+static bool is_compound(const slc_shape_part *part) {
+    return part->shape->type == SLC_SHAPE_COMPOUND;
+}
+
+static bool holds(const slc_shape_part *part, uint32_t sub_shape) {
+    return sub_shape - part->sub_shape < part->shape->sub_shape_count;
+}
+
+/* A contact that ends counts as filtered only if a filter took shapes that were touching. */
+static void prune(const part_walk *walk, uint32_t cause) {
+    contact_record *record = walk->pair->record;
+    const contact_record *last = walk->pair->last;
+    walk->worker->tally.shape.rejected++;
+    record->causes |= cause;
+    for (uint32_t i = 0; i < last->manifold_count && !(record->flags & RECORD_FILTERED); i++) {
+        if (walk->pair->reshaped || (holds(&walk->parts.a, last->manifolds[i].sub_shape_a) &&
+                                     holds(&walk->parts.b, last->manifolds[i].sub_shape_b))) {
+            record->flags |= RECORD_FILTERED;
+        }
+    }
+}
+
+/* On the mask route, a shape with no bits of its own has those of its body's layer. */
+static slc_layer layer_of(const slc_frame *frame, slc_body body, slc_group_mask bits) {
+    return bits.group | bits.mask ? slc_layer_pack(bits.group, bits.mask)
+                                  : frame_layers(frame)[slc_body_get_slot(body)];
+}
+
+static bool bits_pass(const part_walk *walk) {
+    const slc_frame *frame = walk->worker->frame;
+    slc_group_mask a = walk->parts.a.bits, b = walk->parts.b.bits;
+    if (frame->rules->route != ROUTE_MASK) {
+        return group_masks_pass(a, b);
+    }
+    return slc_rules_response(frame->rules, layer_of(frame, walk->pair->bodies.a, a),
+                              layer_of(frame, walk->pair->bodies.b, b)) != SLC_RESPONSE_IGNORE;
+}
+
+static bool filter_accepts(const part_walk *walk) {
+    const slc_callbacks_desc *callbacks = &walk->worker->stage->callbacks;
+    callback_frame frame;
+    slc_callback_prepare(&frame, walk->worker, walk->pair, &walk->parts);
+    return callbacks->shape_filter(&frame.call, callbacks->context);
+}
+
+static bool keep_leaves(const part_walk *walk) {
+    contact_worker *worker = walk->worker;
+    if (worker->part_count == array_length(worker->scratch->parts) &&
+        !array_resize(contact_heap(worker->engine), worker->scratch->parts,
+                      (size_t)worker->part_count * 2)) {
+        worker->result = result_out_of_memory();
+        return false;
+    }
+    worker->scratch->parts[worker->part_count++] = walk->parts;
+    return true;
+}
+
+static bool descend(const part_walk *walk);
+
+static bool visit_child(const slc_shape_part *child, void *context) {
+    part_walk inner = *(const part_walk *)context;
+    *(is_compound(&inner.parts.a) ? &inner.parts.a : &inner.parts.b) = *child;
+    return descend(&inner);
+}
+
+/* Opens `a` down to a leaf, then `b`. False after a failure. */
+static bool descend(const part_walk *walk) {
+    const slc_shape_part *a = &walk->parts.a, *b = &walk->parts.b;
+    bool leaves = !is_compound(a) && !is_compound(b);
+    walk->worker->tally.shape.in++;
+    if ((a->flags | b->flags) & SLC_CHILD_QUERY_ONLY) {
+        prune(walk, CAUSE_CHILD_QUERY_ONLY);
+    } else if (leaves && !bits_pass(walk)) { /* a child may replace its parent's */
+        prune(walk, CAUSE_CHILD_BITS);
+    } else if (walk->pair->callbacks & SLC_BODY_WANTS_SHAPE_FILTER && !filter_accepts(walk)) {
+        prune(walk, CAUSE_SHAPE_FILTER);
+    } else if (leaves) {
+        return keep_leaves(walk);
+    } else {
+        const slc_shape_part *other = is_compound(a) ? b : a;
+        slc_bounds region =
+            bounds_inflate(slc_shape_bounds_at(other->shape, &other->pose), walk->pair->margin);
+        return slc_compound_visit_overlapping(is_compound(a) ? a : b, &region, visit_child,
+                                              (void *)walk);
+    }
+    return true;
+}
+
+static uint64_t key_of(const part_pair *parts) {
+    return sub_shape_key(parts->a.sub_shape, parts->b.sub_shape);
+}
+
+/* Shell's sort: most pairs have a handful of leaves, and qsort may allocate. */
+static void sort_leaves(part_pair *leaves, uint32_t count) {
+    uint32_t gap = 1;
+    while (gap < count / 3) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap > 0; gap /= 3) {
+        for (uint32_t i = gap; i < count; i++) {
+            for (uint32_t j = i; j >= gap && key_of(&leaves[j]) < key_of(&leaves[j - gap]);
+                 j -= gap) {
+                part_pair earlier = leaves[j - gap];
+                leaves[j - gap] = leaves[j];
+                leaves[j] = earlier;
+            }
+        }
+    }
+}
+
+void slc_pair_add_parts(contact_worker *worker, open_pair *pair) {
+    uint32_t first = worker->part_count;
+    if (!descend(&(part_walk){worker, pair, slc_pair_roots(worker, pair)})) {
+        return;
+    }
+    if (worker->part_count == first && !(pair->record->causes & CAUSES_OF_PRUNING)) {
+        pair->record->causes |= CAUSE_APART;
+    }
+    sort_leaves(&worker->scratch->parts[first], worker->part_count - first);
+    for (uint32_t i = first; i < worker->part_count; i++) {
+        const part_pair *leaves = &worker->scratch->parts[i];
+        slc_shape_pair *test = window_add_test(worker, leaves->a.shape, leaves->b.shape, i);
+        if (!test) {
+            return;
+        }
+        bool sensor = has_sensor_child(leaves) || pair->record->causes & CAUSE_TOUCH_SENSOR;
+        test->pose_a = leaves->a.pose;
+        test->pose_b = leaves->b.pose;
+        test->max_distance = sensor ? 0 : pair->margin;
+        test->first_only = one_point_will_do(worker, pair, sensor);
+    }
+}
+
+/* ---- Seams ---- */
+
+/* A pair's leaves that passed the filters, in order, and the two whose contact is being mended. */
+typedef struct seam_leaves {
+    const part_pair *passed, *mended;
+    uint32_t count;
+} seam_leaves;
+
+static bool has_passed(const seam_leaves *leaves, uint64_t key) {
+    index_range within = {0, leaves->count};
+    while (within.first < within.end) {
+        const uint32_t middle = within.first + (within.end - within.first) / 2;
+        if (key_of(&leaves->passed[middle]) < key) {
+            within.first = middle + 1;
+        } else {
+            within.end = middle;
+        }
+    }
+    return within.first < leaves->count && key_of(&leaves->passed[within.first]) == key;
+}
+
+static bool leaf_of_a_takes_part(uint32_t sub_shape, const void *context) {
+    const seam_leaves *leaves = context;
+    return has_passed(leaves, sub_shape_key(sub_shape, leaves->mended->b.sub_shape));
+}
+
+static bool leaf_of_b_takes_part(uint32_t sub_shape, const void *context) {
+    const seam_leaves *leaves = context;
+    return has_passed(leaves, sub_shape_key(leaves->mended->a.sub_shape, sub_shape));
+}
+
+/* A host's own narrow phase has the last word on its manifolds. */
+void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
+                         const part_pair *roots, const shape_test *test, slc_raw_manifold *raw) {
+    const contact_scratch *scratch = worker->scratch;
+    const part_pair *parts = &scratch->parts[test->parts];
+    if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
+        worker->engine->narrowphase != slc_narrowphase_collide) {
+        return;
+    }
+    const seam_leaves leaves = {&scratch->parts[scratch->tests[pair->tests.first].parts], parts,
+                                pair->tests.end - pair->tests.first};
+    if (parts->a.sub_shape != 0) {
+        slc_compound_mend_seam(&(slc_seam){&roots->a, &parts->a, &parts->b, true, pair->margin,
+                                           leaf_of_a_takes_part, &leaves},
+                               raw);
+    }
+    if (parts->b.sub_shape != 0) {
+        slc_compound_mend_seam(&(slc_seam){&roots->b, &parts->b, &parts->a, false, pair->margin,
+                                           leaf_of_b_takes_part, &leaves},
+                               raw);
+    }
+}

@@ -1,0 +1,170 @@
+/* The contact stage's life, and the serial parts of its step: cutting the pairs into tasks, and
+ * accepting or discarding what they made. */
+#include "base/maths.h"
+#include "base/result.h"
+#include "engine/contacts/contact_state.h"
+
+#define PAIRS_PER_TASK 256u
+
+slc_result slc_contacts_create(slc_engine *engine) {
+    slc_contact_stage *stage = slc_heap_allocate_zeroed(contact_heap(engine), sizeof *stage);
+    if (!stage) {
+        return result_out_of_memory();
+    }
+    stage->current = &stage->generations[0];
+    stage->next = &stage->generations[1];
+    engine->contacts = stage;
+    return result_ok();
+}
+
+void slc_contacts_destroy(slc_engine *engine) {
+    slc_contact_stage *stage = engine->contacts;
+    slc_heap *heap = contact_heap(engine);
+    if (!stage) {
+        return;
+    }
+    for (size_t i = 0; i < SLC_COUNT_OF(stage->generations); i++) {
+        array_free(heap, stage->generations[i].records);
+        slc_arena_free(&stage->generations[i].arena, heap);
+    }
+    for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
+        slc_contact_scratch_destroy(stage->tasks[i].scratch, heap);
+    }
+    slc_arena_free(&stage->resting, heap);
+    array_free(heap, stage->tasks);
+    array_free(heap, stage->contacts);
+    array_free(heap, stage->began);
+    array_free(heap, stage->ended);
+    array_free(heap, stage->index.starts);
+    array_free(heap, stage->index.entries);
+    slc_heap_release(heap, stage, sizeof *stage);
+    engine->contacts = NULL;
+}
+
+/* The first idle step still has work: it marks every contact unchanged. */
+static bool has_work(const slc_engine *engine, uint32_t pair_count) {
+    const contact_generation *current = engine->contacts->current;
+    if (pair_count == 0) {
+        return array_length(current->records) > 0;
+    }
+    return !engine->results.idle || current->tally.computed > 0 ||
+           engine->results.frame->every_step_count > 0;
+}
+
+static bool make_tasks(slc_contact_stage *stage, slc_heap *heap, uint32_t task_count) {
+    if (!array_reserve(heap, stage->tasks, task_count)) {
+        return false;
+    }
+    while (array_length(stage->tasks) < task_count) {
+        contact_task task = {.scratch = slc_contact_scratch_create(heap)};
+        if (!task.scratch) {
+            return false;
+        }
+        array_put(stage->tasks, task);
+    }
+    return true;
+}
+
+static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_count,
+                      uint32_t task_count) {
+    const contact_tally *last = &stage->current->tally;
+    stage->evicting = last->resting > 0 && last->resting_full;
+    /* With nobody resting, the last step copied every unchanged pair. Twice that leaves as much
+     * again to fill before the next eviction. */
+    if (last->resting == 0 && !slc_arena_reset(&stage->resting, heap, 2 * last->copied_bytes)) {
+        return false;
+    }
+    size_t bytes = arena_claimed(&stage->current->arena) + (size_t)task_count * ARENA_CHUNK;
+    array_clear(stage->next->records);
+    return slc_arena_reset(&stage->next->arena, heap, bytes) &&
+           array_resize(heap, stage->next->records, pair_count) &&
+           make_tasks(stage, heap, task_count);
+}
+
+static uint32_t lost_before(const slc_step_results *results, uint32_t last_pair) {
+    index_range within = {0, results->lost_count};
+    while (within.first < within.end) {
+        const uint32_t middle = within.first + (within.end - within.first) / 2;
+        if (results->lost[middle] < last_pair) {
+            within.first = middle + 1;
+        } else {
+            within.end = middle;
+        }
+    }
+    return within.first;
+}
+
+/* Each task also takes the last step's pairs that sort among its own. */
+static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_count) {
+    const slc_step_results *results = &engine->results;
+    slc_contact_stage *stage = engine->contacts;
+    uint32_t last_count = array_length(stage->current->records);
+    uint32_t first = 0, lost = 0;
+    for (uint32_t i = 0; i < task_count; i++) {
+        contact_task *task = &stage->tasks[i];
+        task->pairs = share_of(pair_count, i, task_count);
+        task->origins = results->origins;
+        task->last_pairs = (index_range){first, last_count};
+        if (task->pairs.end < pair_count) {
+            slc_pair next = results->pairs[task->pairs.end];
+            task->last_pairs.end = slc_contacts_lower_bound(results->last_pairs, sizeof next,
+                                                            last_count, slot_key(next.a, next.b));
+        }
+        first = task->last_pairs.end;
+        task->lost = (index_range){lost, lost_before(results, first)};
+        lost = task->lost.end;
+    }
+    stage->task_count = task_count;
+}
+
+slc_result slc_contacts_plan(slc_engine *engine, slc_phase_plan *plan) {
+    const slc_step_results *results = &engine->results;
+    uint32_t pair_count = results->frame->shaped_count ? results->pair_count : 0;
+    engine->contacts->task_count = plan->task_count = 0;
+    if (!has_work(engine, pair_count)) {
+        return result_ok();
+    }
+    uint32_t task_count = tasks_for(pair_count, PAIRS_PER_TASK, engine->thread_count);
+    if (!make_room(engine->contacts, contact_heap(engine), pair_count, task_count)) {
+        return result_out_of_memory();
+    }
+    share_pairs(engine, pair_count, task_count);
+    plan->task_count = task_count;
+    return result_ok();
+}
+
+void slc_contacts_swap(slc_contact_stage *stage) {
+    contact_generation *outgoing = stage->current;
+    stage->current = stage->next;
+    stage->next = outgoing;
+    stage->index.valid = false;
+}
+
+void slc_contacts_accept(slc_engine *engine) {
+    slc_contact_stage *stage = engine->contacts;
+    if (stage->task_count > 0) {
+        slc_contacts_swap(stage);
+    }
+    stage->task_count = 0;
+}
+
+void slc_contacts_discard(slc_engine *engine) {
+    slc_contact_stage *stage = engine->contacts;
+    array_clear(stage->began);
+    array_clear(stage->ended);
+    stage->task_count = 0;
+}
+
+void slc_contacts_shift(slc_engine *engine, slc_vec3 offset) {
+    const slc_contact *contacts = engine->contacts->contacts;
+    for (uint32_t i = 0; i < array_length(contacts); i++) {
+        for (uint32_t m = 0; m < contacts[i].manifold_count; m++) {
+            const slc_manifold *manifold = &contacts[i].manifolds[m];
+            for (uint32_t p = 0; p < manifold->point_count; p++) {
+                slc_contact_point *point = &manifold->points[p];
+                point->on_a = v3_sub(point->on_a, offset);
+                point->on_b = v3_sub(point->on_b, offset);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+/* Runs the checks and orders their findings. Those about single bodies are here too. */
+#include "engine/diagnose/check.h"
+
+#include "base/result.h"
+#include "engine/contacts/contact_verdict.h"
+
+#include <inttypes.h>
+
+void slc_checker_report(slc_checker *checker, slc_finding *finding) {
+    if (!checker_wants(checker, finding->code)) {
+        return;
+    }
+    const slc_view *view = &checker->census->view;
+    slc_body_ref ref = view_ref(view, slc_body_get_slot(finding->body));
+    finding->layer = ref_layer(view, ref);
+    finding->tree = ref_tree(view, ref);
+    if (finding->other_body.id) {
+        finding->other_layer =
+            ref_layer(view, view_ref(view, slc_body_get_slot(finding->other_body)));
+    }
+    checker->counts[finding->code]++;
+    uint32_t at = min_u32(checker->count++, checker->capacity);
+    for (; at > 0 && checker->findings[at - 1].severity < finding->severity; at--) {
+        if (at < checker->capacity) {
+            checker->findings[at] = checker->findings[at - 1];
+        }
+    }
+    if (at < checker->capacity) {
+        checker->findings[at] = *finding;
+    }
+}
+
+const char *slc_callback_name(slc_census_callback callback) {
+    static const char *const names[CALLBACK_COUNT] = {"pair hook", "shape filter", "listener"};
+    return names[callback];
+}
+
+static void check_group_tables(slc_checker *checker) {
+    const slc_census *census = checker->census;
+    if (census->stray_count == 0) {
+        return;
+    }
+    slc_finding finding = {
+        .code = SLC_FINDING_GROUP_TABLES_DIFFER,
+        .severity = SLC_SEVERITY_MISSING,
+        .body = census->stray.a,
+        .other_body = census->stray.b,
+        .body_count = census->stray_count,
+        .cost = "Members whose tables differ never meet, whatever either table says.",
+        .remedy = "Create the group's table once, and give that same table to every member."};
+    slc_body_ref member = view_ref(&census->view, slc_body_get_slot(census->stray.a));
+    slc_text_append(finding.text,
+                    "Members of group %" PRIu32 " have different group tables. Over all groups, "
+                    "the bodies that differ from their group's first member number %" PRIu32 ".",
+                    ref_traits(&census->view, member)->group, census->stray_count);
+    slc_checker_report(checker, &finding);
+}
+
+static void check_callback_flags(slc_checker *checker) {
+    static const char *const flag_names[CALLBACK_COUNT] = {
+        "SLC_BODY_WANTS_PAIR_HOOK", "SLC_BODY_WANTS_SHAPE_FILTER", "SLC_BODY_WANTS_LISTENER"};
+    uint32_t registered = slc_contacts_registered_callbacks(checker->census->engine);
+    for (slc_census_callback callback = 0; callback < CALLBACK_COUNT; callback++) {
+        slc_tally flagged = checker->census->flagged[callback];
+        if (flagged.count == 0 || registered & callback_flag(callback)) {
+            continue;
+        }
+        slc_finding finding = {
+            .code = SLC_FINDING_CALLBACK_NOT_REGISTERED,
+            .severity = SLC_SEVERITY_MISSING,
+            .body = flagged.example,
+            .body_count = flagged.count,
+            .cost = "Their pairs pass as if the callback had accepted them unchanged.",
+            .remedy = "Register it with slc_world_set_callbacks, or clear the flag."};
+        slc_text_append(finding.text, "%s is set on %" PRIu32 " %s, but no %s is registered.",
+                        flag_names[callback], flagged.count, bodies_noun(flagged.count),
+                        slc_callback_name(callback));
+        slc_checker_report(checker, &finding);
+    }
+}
+
+slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t capacity,
+                           uint32_t *count) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(count);
+    if (capacity && !findings) {
+        return result_null("findings");
+    }
+    slc_census census;
+    SLC_TRY(slc_census_open(world->engine, &census));
+    slc_checker checker = {.census = &census, .findings = findings, .capacity = capacity};
+    slc_check_layers(&checker);
+    check_group_tables(&checker);
+    check_callback_flags(&checker);
+    slc_check_costs(&checker);
+    slc_census_close(&census);
+    *count = checker.count;
+    return result_ok();
+}

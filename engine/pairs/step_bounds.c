@@ -1,0 +1,233 @@
+/* Takes the staged bodies into the draft, a page of the registry at a time, and keeps the account
+ * of which slots have changed. */
+#include "base/platform/byte_mask.h"
+#include "base/result.h"
+#include "engine/engine.h"
+
+_Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged into the changes");
+
+/* Above one staged body in this many, writing every placement costs less than syncing them first.
+ */
+#define BODIES_PER_STAGED_FOR_COPY 4u
+
+#define SHAPE_LOOKAHEAD 24u
+
+static uint32_t pages_of(const slc_frame *frame) {
+    return divide_up(frame->slot_count, BOX_PAGE_SIZE);
+}
+
+static slc_page *page_at(const slc_engine *engine, uint32_t index) {
+    return registry_page(&engine->registry, index * BOX_PAGE_SIZE);
+}
+
+static index_range slots_of_page(const slc_frame *frame, uint32_t index) {
+    return (index_range){index * BOX_PAGE_SIZE,
+                         min_u32((index + 1) * BOX_PAGE_SIZE, frame->slot_count)};
+}
+
+bool slc_step_has_changes(const slc_engine *engine) {
+    bool changed = engine->pending || engine_overlay(engine);
+    for (uint32_t index = 0; !changed && index < pages_of(engine_frame(engine)); index++) {
+        changed = page_any_staged(page_at(engine, index));
+    }
+    return changed;
+}
+
+uint32_t slc_engine_get_pending_changes(const slc_engine *engine, uint32_t slot) {
+    const slc_patch *patch = overlay_head(engine_overlay(engine), slot);
+    return (slot < array_length(engine->changes) ? engine->changes[slot] : 0u) |
+           (patch ? patch->changes : 0u) |
+           (registry_page(&engine->registry, slot)->staged[page_index(slot)] & STAGED_MOVED);
+}
+
+/* ---- Planning ---- */
+
+static bool update_stretched_flags(slc_engine *engine, uint32_t page_number) {
+    const slc_page *page = page_at(engine, page_number);
+    slc_frame *frame = engine->draft.frame;
+    const index_range slots = slots_of_page(frame, page_number);
+    for (uint32_t slot = slots.first; slot < slots.end; slot++) {
+        if (!slc_frame_set_stretched(frame, &engine->heaps[HEAP_BODIES], slot,
+                                     page->staged[page_index(slot)] & STAGED_STRETCHED)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A long history of layers fills the table of kinds. Starting again drops those that are gone. */
+static bool kinds_are_stale(const slc_frame *frame) {
+    return frame->kinds.overflow_count / 2 > frame->body_count;
+}
+
+static bool begin_draft(slc_engine *engine) {
+    slc_bounds_state *state = &engine->step.bounds;
+    if (kinds_are_stale(engine_frame(engine)) &&
+        !slc_rehome(engine, engine_frame(engine)->rules, v3_splat(0))) {
+        return false;
+    }
+    const slc_frame *source = engine_frame(engine);
+    state->copies_placements =
+        source->shaped_count &&
+        state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
+    return slc_draft_begin(engine, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
+}
+
+slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
+    slc_bounds_state *state = &engine->step.bounds;
+    slc_gate_lock(&engine->gate);
+    const bool begun = begin_draft(engine);
+    slc_gate_unlock(&engine->gate);
+    if (!begun) {
+        return result_out_of_memory();
+    }
+    slc_frame *frame = engine->draft.frame;
+    uint32_t staged_pages = 0;
+    for (uint32_t index = 0; index < pages_of(frame); index++) {
+        const uint32_t staged = page_any_staged(page_at(engine, index));
+        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) &&
+            !update_stretched_flags(engine, index)) {
+            return result_out_of_memory();
+        }
+        staged_pages += staged & STAGED_MOVED;
+    }
+    slc_mirror *placements = &frame->columns[COLUMN_PLACEMENT];
+    if (staged_pages && placements->count) {
+        placements->latest = frame->serial;
+    }
+    state->had_changes = engine->pending != 0;
+    engine->pending |= staged_pages ? CHANGE_MOVED : 0u;
+    plan->task_count = tasks_for(pages_of(frame), placements->count ? 1 : 8, engine->thread_count);
+    const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
+    if (!array_resize(engine->scratch.heap, state->marks, frame->slot_count / SLOT_BLOCK) ||
+        !slc_scratch_cut(&engine->scratch, &tallies, 1)) {
+        return result_out_of_memory();
+    }
+    return result_ok();
+}
+
+/* ---- Tasks ---- */
+
+/* A plain bounds-only body has its box already. */
+static void place_block(const slc_engine *engine, slc_page *page, uint32_t first, uint64_t staged) {
+    const slc_frame *frame = engine->draft.frame;
+    slc_page_extras *extras = page_extras(page);
+    for (; staged; staged &= staged - 1) {
+        const uint32_t slot = first + lowest_bit(staged), index = page_index(slot);
+        const uint32_t flags = frame_flags(frame)[slot];
+        if (!frame_has_placement(flags)) {
+            continue;
+        }
+        slc_placement *placement = &extras->placements[index];
+        if (flags & BODY_SHAPED) {
+            SLC_PREFETCH(
+                frame_shapes(frame)[min_u32(slot + SHAPE_LOOKAHEAD, frame->slot_count - 1)]);
+            const float margin = body_margin(flags, frame_traits(frame, slot), engine->margin);
+            page->boxes[index] = slc_placement_box(placement, frame_shapes(frame)[slot], margin);
+        } else if (flags & BODY_STRETCHED) {
+            page->boxes[index] = placement->bounds;
+        } else {
+            placement->bounds = page->boxes[index];
+        }
+        if (flags & BODY_STRETCHED) {
+            page->boxes[index] = slc_box_stretch(page->boxes[index], extras->displacements[index]);
+        }
+        if (!engine->step.bounds.copies_placements) {
+            frame_placements(frame)[slot] = *placement;
+            mirror_stamp(&frame->columns[COLUMN_PLACEMENT], slot, frame->serial);
+        }
+    }
+}
+
+static void merge_staged(uint8_t *restrict changes, const uint8_t *restrict staged) {
+    for (uint32_t i = 0; i < SLOT_BLOCK; i++) {
+        changes[i] |= staged[i] & STAGED_MOVED;
+    }
+}
+
+static void tally_block(slc_change_tally *tally, const uint8_t *tags, slc_block_marks marks) {
+    for (uint64_t rest = marks.changed; rest;) {
+        const uint32_t tag = tags[lowest_bit(rest)];
+        const uint64_t members = bytes_equal_to(tags, tag);
+        tally->changed[tag] += count_bits_64(members & marks.changed);
+        tally->staged[tag] += count_bits_64(members & marks.staged);
+        rest &= ~members;
+    }
+}
+
+static void take_page(const slc_engine *engine, uint32_t page_number, slc_change_tally *tally) {
+    const slc_frame *frame = engine->draft.frame;
+    slc_page *page = page_at(engine, page_number);
+    const slc_page_extras *extras = page_extras(page);
+    const bool any_staged = page_any_staged(page) & STAGED_MOVED;
+    const bool had_changes = engine->step.bounds.had_changes;
+    const index_range slots = slots_of_page(frame, page_number);
+    for (uint32_t first = slots.first; first < slots.end; first += SLOT_BLOCK) {
+        const uint8_t *staged = &page->staged[page_index(first)];
+        slc_block_marks marks = {.staged = any_staged ? bytes_with_any(staged, STAGED_MOVED) : 0};
+        marks.changed =
+            marks.staged | (had_changes ? bytes_with_any(&engine->changes[first], 0xFF) : 0);
+        if (marks.staged) {
+            merge_staged(&engine->changes[first], staged);
+        }
+        if (extras) {
+            place_block(engine, page, first, marks.staged);
+        }
+        tally_block(tally, &frame_tree_tags(frame)[first], marks);
+        engine->step.bounds.marks[first / SLOT_BLOCK] = marks;
+    }
+    if (extras && engine->step.bounds.copies_placements) {
+        memcpy(&frame_placements(frame)[slots.first], extras->placements,
+               (slots.end - slots.first) * sizeof(slc_placement));
+    }
+}
+
+void slc_bounds_run(slc_engine *engine, uint32_t task) {
+    const index_range pages =
+        share_of(pages_of(engine->draft.frame), task, engine->step.driver.plan.task_count);
+    slc_change_tally tally = {0};
+    for (uint32_t page = pages.first; page < pages.end; page++) {
+        take_page(engine, page, &tally);
+    }
+    engine->step.bounds.tallies[task] = tally;
+}
+
+void slc_bounds_gather(slc_engine *engine) {
+    slc_bounds_state *state = &engine->step.bounds;
+    state->tally = (slc_change_tally){0};
+    state->staged_count = 0;
+    for (uint32_t task = 0; task < engine->step.driver.plan.last_task_count; task++) {
+        for (uint32_t tag = 1; tag <= SLC_MAX_TREES; tag++) {
+            state->tally.staged[tag] += state->tallies[task].staged[tag];
+            state->tally.changed[tag] += state->tallies[task].changed[tag];
+            state->staged_count += state->tallies[task].staged[tag];
+        }
+    }
+}
+
+/* ---- Afterwards ---- */
+
+slc_result slc_publish_plan(slc_engine *engine, slc_phase_plan *plan) {
+    (void)plan;
+    slc_gate_lock(&engine->gate);
+    slc_draft_publish(engine);
+    slc_gate_unlock(&engine->gate);
+    for (uint32_t index = 0; index < pages_of(engine->draft.frame); index++) {
+        if (page_any_staged(page_at(engine, index))) {
+            slc_page_note_published(page_at(engine, index));
+        }
+    }
+    return result_ok();
+}
+
+void slc_bounds_forget_changes(slc_engine *engine) {
+    if (engine->pending && engine->changes) {
+        memset(engine->changes, 0, array_length(engine->changes));
+    }
+    engine->pending = 0;
+    for (uint32_t index = 0; index < pages_of(engine_frame(engine)); index++) {
+        if (page_any_staged(page_at(engine, index)) & STAGED_STRETCHED) {
+            slc_page_relax(page_at(engine, index));
+        }
+    }
+}

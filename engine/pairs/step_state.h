@@ -1,0 +1,141 @@
+/* What the phases of a step hand to each other, and the phases themselves. */
+#ifndef SLUICE_ENGINE_PAIRS_STEP_STATE_H
+#define SLUICE_ENGINE_PAIRS_STEP_STATE_H
+
+#include "broadphase/build.h"
+#include "broadphase/pair_buffer.h"
+#include "engine/bodies/counters.h"
+#include "engine/bodies/phase.h"
+#include "engine/pairs/step_results.h"
+
+/* ---- Driving ---- */
+
+typedef struct slc_step_driver {
+    slc_phase_id phase;
+    slc_phase_plan plan;
+    bool commit_only;
+    /* Set while the host has tasks in hand. Whoever clears it may advance. */
+    _Atomic bool handed_out;
+    _Atomic uint8_t progress[SLC_MAX_TASKS]; /* TASK_* */
+} slc_step_driver;
+
+/* ---- Bodies and trees ---- */
+
+/* A bit for each slot of one block. */
+typedef struct slc_block_marks {
+    uint64_t staged, changed;
+} slc_block_marks;
+
+/* By tag: a tree's index plus one. */
+typedef struct slc_change_tally {
+    uint32_t staged[SLC_MAX_TREES + 1], changed[SLC_MAX_TREES + 1];
+} slc_change_tally;
+
+typedef struct slc_bounds_state {
+    slc_block_marks *marks;    /* array */
+    slc_change_tally *tallies; /* scratch: by task */
+    slc_change_tally tally;
+    uint32_t staged_count;
+    bool had_changes;       /* besides what is staged */
+    bool copies_placements; /* the tasks write that whole column, which was not synced */
+} slc_bounds_state;
+
+/* Each has a bit for each tree. */
+typedef struct slc_trees_state {
+    uint32_t refitting, rebuilding;
+    uint32_t level; /* being refitted */
+    uint32_t *ids;  /* array: the slots of the tree that is being built */
+    slc_build build;
+} slc_trees_state;
+
+/* ---- Pairs ---- */
+
+typedef struct slc_search_tally {
+    slc_search_counts search;
+    slc_gate_count instance;
+    uint64_t tree_node_tests[SLC_MAX_TREES];
+} slc_search_tally;
+
+typedef struct slc_search_state {
+    slc_activity activities[SLC_MAX_TREES];
+    uint32_t
+        partners[SLC_MAX_TREES]; /* the trees, from its own up, that each is searched against */
+    bool has_unchanged;          /* an unchanged body is in a tree that is searched whole */
+    bool has_instance_filters;
+    slc_search_tally *tallies; /* scratch: by task */
+    slc_pair_buffer buffer;
+} slc_search_state;
+
+/* The pairs whose lower slot falls in one range of the buffer. */
+typedef struct slc_pair_range {
+    index_range last; /* among the last step's pairs */
+    uint32_t carried; /* of those, the pairs of two unchanged bodies */
+    uint32_t found_before, found;
+    uint32_t pairs_before;
+    uint32_t began_before, began;
+    uint32_t ended_before, ended;
+} slc_pair_range;
+
+typedef struct slc_pairs_state {
+    slc_pair *current, *next; /* arrays; a good step swaps them */
+    uint32_t *origins, *lost; /* arrays */
+    slc_begin_event *began;   /* arrays */
+    slc_end_event *ended;
+
+    bool can_carry; /* false if no two unchanged bodies can be a pair */
+    slc_pair_range ranges[PAIR_MOST_RANGES];
+    uint32_t sort_starts[PAIR_MOST_RANGES + 1]; /* by task */
+    /* Scratch. A range's events are listed, by index, where its found and its last pairs start. */
+    uint64_t *sort_area;
+    uint32_t *began_pairs, *ended_pairs;
+} slc_pairs_state;
+
+typedef struct slc_step_state {
+    slc_step_driver driver;
+    slc_bounds_state bounds;
+    slc_trees_state trees;
+    slc_search_state search;
+    slc_pairs_state pairs;
+} slc_step_state;
+
+/* ---- The phases, in order ---- */
+
+/* Whether there is anything for them to do. */
+bool slc_step_has_changes(const slc_engine *engine);
+
+/* Begins the draft, gives the staged bodies their boxes, and counts what changed in each tree. */
+slc_plan_fn slc_bounds_plan;
+slc_task_fn slc_bounds_run;
+void slc_bounds_gather(slc_engine *engine);
+
+/* Refits the trees in which many bodies moved, and edits the others. */
+slc_plan_fn slc_refit_plan;
+slc_task_fn slc_refit_run;
+
+slc_plan_fn slc_rebuild_plan;
+slc_task_fn slc_rebuild_run;
+
+slc_plan_fn slc_publish_plan;
+
+/* Stages 1 to 3 of the funnel, for the pairs that have a changed body. */
+slc_plan_fn slc_search_plan;
+slc_task_fn slc_search_run;
+
+/* The search's tasks also count the last step's pairs that will be carried over. */
+void slc_pairs_divide_last(slc_engine *engine);
+void slc_pairs_count_carried(slc_engine *engine, index_range ranges);
+
+/* Sorts what was found, and merges it with the last step's pairs. */
+slc_plan_fn slc_order_plan;
+slc_task_fn slc_order_run;
+
+slc_plan_fn slc_pair_events_plan;
+slc_task_fn slc_pair_events_run;
+
+/* After a good step. */
+void slc_pairs_accept(slc_engine *engine);
+void slc_bounds_forget_changes(slc_engine *engine);
+
+void slc_pairs_clear_events(slc_engine *engine);
+
+#endif

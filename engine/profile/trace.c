@@ -1,0 +1,148 @@
+/* Writes steps as trace events. Viewers accept an array that is never closed, so a trace survives a
+ * crash. No text of the host's appears in it, and no float, whose form would follow the locale. */
+#include "engine/profile/trace.h"
+
+#include "base/array.h"
+#include "base/outlet.h"
+#include "base/platform/compiler.h"
+#include "base/platform/platform.h"
+#include "base/result.h"
+#include "engine/engine.h"
+#include "engine/profile/observer_state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Track 0 holds the steps, and track w + 1 the spans of worker w. */
+#define STEP_TRACK 0u
+
+struct slc_trace {
+    slc_outlet outlet;
+    uint64_t begin_ns;
+    uint32_t named_workers;
+    bool lost_spans;
+};
+
+static void put_text(slc_trace *trace, const char *text) {
+    slc_outlet_put(&trace->outlet, text, strlen(text));
+}
+
+/* `key` has its punctuation. */
+static void put_number(slc_trace *trace, const char *key, uint64_t value) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    put_text(trace, key);
+    put_text(trace, text);
+}
+
+static void put_microseconds(slc_trace *trace, const char *key, uint64_t ns) {
+    char fraction[8];
+    snprintf(fraction, sizeof fraction, ".%03u", (unsigned)(ns % 1000));
+    put_number(trace, key, ns / 1000);
+    put_text(trace, fraction);
+}
+
+static void open_event(slc_trace *trace, const char *type, const char *name, uint32_t track) {
+    put_text(trace, ",\n{\"ph\":\"");
+    put_text(trace, type);
+    put_text(trace, "\",\"name\":\"");
+    put_text(trace, name);
+    put_number(trace, "\",\"pid\":1,\"tid\":", track);
+}
+
+static void name_workers_up_to(slc_trace *trace, uint32_t worker) {
+    for (; trace->named_workers <= worker; trace->named_workers++) {
+        open_event(trace, "M", "thread_name", trace->named_workers + 1);
+        put_number(trace, ",\"args\":{\"name\":\"worker ", trace->named_workers);
+        put_text(trace, "\"}}");
+    }
+}
+
+static void put_span(slc_trace *trace, const slc_span *span, uint64_t step_begin) {
+    name_workers_up_to(trace, span->worker);
+    open_event(trace, "X", slc_phase_name((slc_phase_id)span->phase), span->worker + 1);
+    put_microseconds(trace, ",\"ts\":", step_begin + span->begin_ns);
+    put_microseconds(trace, ",\"dur\":", span->end_ns - span->begin_ns);
+    if (span->task == SLC_NO_INDEX) {
+        put_text(trace, ",\"cat\":\"serial\"}");
+    } else {
+        put_number(trace, ",\"cat\":\"task\",\"args\":{\"task\":", span->task);
+        put_text(trace, "}}");
+    }
+}
+
+static void put_counter(slc_trace *trace, const char *name, uint64_t value, uint64_t at) {
+    open_event(trace, "C", name, STEP_TRACK);
+    put_microseconds(trace, ",\"ts\":", at);
+    put_number(trace, ",\"args\":{\"count\":", value);
+    put_text(trace, "}}");
+}
+
+void slc_trace_step(slc_trace *trace, const slc_engine *engine, const slc_timeline *timeline,
+                    slc_result result) {
+    uint64_t begin = timeline->begin_ns - trace->begin_ns;
+    open_event(trace, "X", slc_failed(result) ? "failed step" : "step", STEP_TRACK);
+    put_microseconds(trace, ",\"ts\":", begin);
+    put_microseconds(trace, ",\"dur\":", timeline->step_ns);
+    put_text(trace, ",\"cat\":\"step\"}");
+    for (uint32_t i = 0; i < array_length(timeline->spans); i++) {
+        put_span(trace, &timeline->spans[i], begin);
+    }
+    put_counter(trace, "changed bodies", engine->counters.changed_bodies, begin);
+    put_counter(trace, "node tests", engine->counters.node_tests, begin);
+    put_counter(trace, "pairs", engine->counters.pairs, begin);
+    put_counter(trace, "contacts", engine->counters.contacts, begin);
+    trace->lost_spans |= timeline->lost > 0;
+    slc_outlet_flush(&trace->outlet);
+}
+
+slc_result slc_trace_close(slc_trace *trace, slc_heap *heap) {
+    put_text(trace, "\n]\n");
+    slc_result status = slc_outlet_flush(&trace->outlet);
+    bool lost_spans = trace->lost_spans;
+    slc_heap_release(heap, trace, sizeof *trace);
+    return lost_spans && !slc_failed(status) ? result_out_of_memory() : status;
+}
+
+static slc_result open_trace(slc_engine *engine, const slc_writer *writer) {
+    slc_heap *heap = &engine->heaps[HEAP_PROFILING];
+    if (engine->observers->trace) {
+        return result_error(SLC_ERROR_WRONG_STATE, "world", "already has an open trace");
+    }
+    slc_trace *trace = slc_heap_allocate_zeroed(heap, sizeof *trace);
+    if (!trace) {
+        return result_out_of_memory();
+    }
+    slc_outlet_open(&trace->outlet, writer);
+    trace->begin_ns = slc_clock_ns();
+    put_text(trace, "[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,"
+                    "\"args\":{\"name\":\"Sluice\"}}");
+    open_event(trace, "M", "thread_name", STEP_TRACK);
+    put_text(trace, ",\"args\":{\"name\":\"steps\"}}");
+    if (slc_failed(slc_outlet_flush(&trace->outlet))) {
+        return slc_trace_close(trace, heap);
+    }
+    engine->observers->trace = trace;
+    return result_ok();
+}
+
+slc_result slc_world_start_trace(slc_world *world, const slc_writer *writer) {
+    SLC_REQUIRE(world);
+    SLC_TRY(slc_writer_validate(writer));
+    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    slc_result result = open_trace(world->engine, writer);
+    slc_engine_unlock(world->engine);
+    return result;
+}
+
+slc_result slc_world_stop_trace(slc_world *world) {
+    SLC_REQUIRE(world);
+    slc_engine *engine = world->engine;
+    SLC_TRY(slc_engine_lock_at_rest(engine));
+    slc_trace *trace = engine->observers->trace;
+    engine->observers->trace = NULL;
+    slc_result result = trace ? slc_trace_close(trace, &engine->heaps[HEAP_PROFILING])
+                              : result_error(SLC_ERROR_WRONG_STATE, "world", "has no open trace");
+    slc_engine_unlock(engine);
+    return result;
+}

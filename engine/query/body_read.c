@@ -1,0 +1,59 @@
+/* Reading bodies back, through a view as queries do. */
+#include "base/result.h"
+#include "engine/bodies/body_desc.h"
+#include "engine/engine.h"
+
+bool slc_body_is_valid(const slc_world *world, slc_body body) {
+    if (!world) {
+        return false;
+    }
+    slc_view view = slc_view_open(world->engine);
+    slc_body_ref ref;
+    bool valid = !slc_failed(slc_view_find(&view, body, "body", &ref));
+    slc_view_close(&view);
+    return valid;
+}
+
+static slc_body_desc describe(const slc_view *view, slc_body_ref ref) {
+    const slc_body_record record = slc_view_get_record(view, ref);
+    slc_body_desc desc = slc_record_describe(&record);
+    float_mode host = float_mode_enter();
+    desc.bounds = slc_view_get_bounds(view, ref);
+    float_mode_leave(host);
+    desc.slot = ref.slot;
+    if (record.shape) {
+        desc.position = ref_pose(view, ref)->position;
+        desc.rotation = ref_pose(view, ref)->rotation;
+    }
+    return desc;
+}
+
+slc_result slc_body_get(const slc_world *world, slc_body body, slc_body_desc *desc) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(desc);
+    slc_view view = slc_view_open(world->engine);
+    slc_body_ref ref;
+    slc_result result = slc_view_find(&view, body, "body", &ref);
+    if (!slc_failed(result)) {
+        *desc = describe(&view, ref);
+    }
+    slc_view_close(&view);
+    return result;
+}
+
+uint32_t slc_world_get_bodies(const slc_world *world, slc_body *bodies, uint32_t capacity) {
+    if (!world) {
+        return 0;
+    }
+    slc_view view = slc_view_open(world->engine);
+    uint32_t count = 0;
+    for (uint32_t slot = 1; slot < view_slot_count(&view); slot++) {
+        uint32_t generation = ref_generation(&view, view_ref(&view, slot));
+        if (generation && bodies && count < capacity) {
+            bodies[count] = handle_of(slot, generation);
+        }
+        count += generation != 0;
+    }
+    slc_view_close(&view);
+    return count;
+}

@@ -1,0 +1,157 @@
+/* Batches of queries and of shape tests: all are checked, then all are run, on the jobs. */
+#include "base/platform/float_mode.h"
+#include "base/share.h"
+#include "base/validate.h"
+#include "engine/query/query_packet.h"
+
+/* The fewest elements that are worth a task. */
+#define CHECK_GRAIN 2048u
+#define RUN_GRAIN 32u
+
+typedef struct batch batch;
+
+struct batch {
+    slc_result (*check)(const batch *work, uint32_t index);
+    void (*run)(const batch *work, index_range range, uint32_t task);
+    const char *elements;
+    size_t stride;
+    void *results;
+    uint32_t count, task_count;
+    slc_engine *engine;
+    const slc_view *view;
+    uint32_t first_faults[SLC_MAX_TASKS]; /* of each task, or SLC_NO_INDEX */
+};
+
+static const void *element_at(const batch *work, uint32_t index) {
+    return work->elements + index * work->stride;
+}
+
+static void check_task(uint32_t task, uint32_t worker, void *context) {
+    (void)worker;
+    batch *work = context;
+    float_mode host = float_mode_enter();
+    index_range range = share_of(work->count, task, work->task_count);
+    while (range.first < range.end && !slc_failed(work->check(work, range.first))) {
+        range.first++;
+    }
+    work->first_faults[task] = range.first < range.end ? range.first : SLC_NO_INDEX;
+    float_mode_leave(host);
+}
+
+static void run_task(uint32_t task, uint32_t worker, void *context) {
+    (void)worker;
+    const batch *work = context;
+    float_mode host = float_mode_enter();
+    work->run(work, share_of(work->count, task, work->task_count), task);
+    float_mode_leave(host);
+}
+
+static slc_result check_and_run(slc_jobs *jobs, batch *work) {
+    uint32_t threads = slc_jobs_get_thread_count(jobs);
+    work->task_count = tasks_for(work->count, CHECK_GRAIN, threads);
+    SLC_TRY(
+        slc_jobs_run(jobs, &(slc_task_set){check_task, work, work->task_count, "check queries"}));
+    for (uint32_t task = 0; task < work->task_count; task++) {
+        uint32_t fault = work->first_faults[task];
+        if (fault != SLC_NO_INDEX) {
+            float_mode host = float_mode_enter();
+            slc_result error = work->check(work, fault);
+            float_mode_leave(host);
+            return result_at(error, fault);
+        }
+    }
+    work->task_count = tasks_for(work->count, RUN_GRAIN, threads);
+    return slc_jobs_run(jobs, &(slc_task_set){run_task, work, work->task_count, "run queries"});
+}
+
+/* The elements hold pointers, and callbacks are shown them in place. */
+static slc_result validate_stride(size_t stride) {
+    return stride % _Alignof(void *)
+               ? result_error(SLC_ERROR_INVALID_ARGUMENT, "stride", "leaves elements misaligned")
+               : result_ok();
+}
+
+/* ---- World queries ---- */
+
+static slc_query_result *result_at_index(const batch *work, uint32_t index) {
+    return (slc_query_result *)work->results + index;
+}
+
+static slc_result check_query(const batch *work, uint32_t index) {
+    const slc_query *query = element_at(work, index);
+    SLC_TRY(slc_query_validate_result(query, result_at_index(work, index)));
+    return slc_query_validate(work->view->frame->rules, query);
+}
+
+static void prefetch_query(const batch *work, uint32_t index) {
+    const char *query = element_at(work, index);
+    const char *result = (const char *)result_at_index(work, index);
+    SLC_UNROLL
+    for (size_t offset = 0; offset <= sizeof(slc_query); offset += SLC_CACHE_LINE) {
+        SLC_PREFETCH(query + offset);
+        SLC_PREFETCH(result + offset);
+    }
+}
+
+static void run_queries(const batch *work, index_range range, uint32_t task) {
+    slc_query_packet packet;
+    slc_query_packet_begin(&packet, query_scope_of(work->engine, work->view, task));
+    for (uint32_t index = range.first; index < range.end; index++) {
+        prefetch_query(work, min_u32(index + PACKET_SEATS, range.end - 1));
+        slc_query_packet_add(&packet, element_at(work, index), index, result_at_index(work, index));
+    }
+    slc_query_packet_flush(&packet);
+}
+
+slc_result slc_world_query_batch(const slc_world *world, const slc_query *queries, uint32_t count,
+                                 size_t stride, slc_query_result *results) {
+    SLC_REQUIRE(world);
+    if (count == 0) {
+        return result_ok();
+    }
+    SLC_REQUIRE(queries);
+    SLC_REQUIRE(results);
+    SLC_TRY(validate_stride(stride));
+    const slc_view view = slc_view_open(world->engine);
+    batch work = {.check = check_query,
+                  .run = run_queries,
+                  .elements = (const char *)queries,
+                  .stride = stride ? stride : sizeof *queries,
+                  .results = results,
+                  .count = count,
+                  .engine = world->engine,
+                  .view = &view};
+    slc_result outcome = check_and_run(world->engine->jobs, &work);
+    slc_view_close(&view);
+    return outcome;
+}
+
+/* ---- Shape tests ---- */
+
+static slc_result check_shape_test(const batch *work, uint32_t index) {
+    return slc_shape_test_validate(element_at(work, index));
+}
+
+static void run_shape_tests(const batch *work, index_range range, uint32_t task) {
+    (void)task;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        slc_shape_test_run(element_at(work, i), (slc_shape_test_result *)work->results + i);
+    }
+}
+
+slc_result slc_shapes_test_batch(slc_jobs *jobs, const slc_shape_test *tests, uint32_t count,
+                                 size_t stride, slc_shape_test_result *results) {
+    if (count == 0) {
+        return result_ok();
+    }
+    SLC_REQUIRE(tests);
+    SLC_REQUIRE(results);
+    SLC_TRY(validate_stride(stride));
+    batch work = {.check = check_shape_test,
+                  .run = run_shape_tests,
+                  .elements = (const char *)tests,
+                  .stride = stride ? stride : sizeof *tests,
+                  .results = results,
+                  .count = count};
+    return check_and_run(jobs, &work);
+}

@@ -1,0 +1,343 @@
+/* Records a world. It notes no calls: as each step ends it writes the bodies that the step found
+ * changed, as they then were. So writes cost nothing extra, and their threads' order is no matter.
+ */
+#include "engine/record/capture.h"
+
+#include "base/outlet.h"
+#include "engine/contacts/contact_verdict.h"
+#include "engine/profile/observer_state.h"
+#include "engine/record/capture_objects.h"
+#include "engine/record/capture_rules.h"
+
+/* Looking for shapes that the host has let go of costs a visit to each. */
+#define STEPS_BETWEEN_SWEEPS 16u
+
+/* Any change but these is a move, and needs only the body's place. */
+#define CHANGES_OF_DESC (CHANGE_REFILTER | CHANGE_SHAPE | CHANGE_REPLACED)
+
+struct slc_capture {
+    slc_outlet outlet; /* its status is the capture's */
+    slc_wire wire;     /* the record of the coming step */
+    slc_object_writer objects;
+    slc_rules *rules;  /* counted: the last written */
+    slc_layer *layers; /* array, rising: those that custom rules were asked about */
+    uint32_t highest_slot;
+    uint32_t lacks;
+    bool whole;
+};
+
+/* One step while it is being written. */
+typedef struct recording {
+    slc_capture *capture;
+    slc_engine *engine;
+    slc_view view;
+    uint32_t slot;
+} recording;
+
+static uint32_t changes_of(const recording *record, uint32_t slot) {
+    return record->capture->whole ? CHANGE_REPLACED : record->engine->results.changes[slot];
+}
+
+static bool is_occupied(const slc_frame *frame, uint32_t slot) {
+    return slot < frame->slot_count && frame_generations(frame)[slot];
+}
+
+/* ---- Rules ---- */
+
+/* Sets `*grew` if some changed body has a layer that is new. */
+static slc_result collect_layers(const recording *record, bool *grew) {
+    slc_capture *capture = record->capture;
+    const slc_frame *frame = record->view.frame;
+    for (uint32_t slot = 1; slot < frame->slot_count; slot++) {
+        if (!(*grew || changes_of(record, slot) & CHANGES_OF_DESC) || !is_occupied(frame, slot)) {
+            continue;
+        }
+        slc_layer layer = frame_layers(frame)[slot];
+        uint32_t count = array_length(capture->layers);
+        uint32_t at = layer_rank(capture->layers, count, layer);
+        if (at < count && capture->layers[at] == layer) {
+            continue;
+        }
+        if (count == SLC_MAX_TABLE_LAYERS) {
+            return result_error(SLC_ERROR_LIMIT, "capture", "holds 1,024 custom layers at most");
+        }
+        if (!array_resize(capture->wire.heap, capture->layers, count + 1)) {
+            return result_out_of_memory();
+        }
+        memmove(&capture->layers[at + 1], &capture->layers[at], (count - at) * sizeof layer);
+        capture->layers[at] = layer;
+        *grew = true;
+    }
+    return result_ok();
+}
+
+static slc_result put_rules(const recording *record) {
+    slc_capture *capture = record->capture;
+    slc_rules *rules = record->view.frame->rules;
+    bool changed = rules != capture->rules;
+    if (changed) {
+        slc_rules_retain(rules);
+        slc_rules_release(capture->rules);
+        capture->rules = rules;
+        array_clear(capture->layers);
+    }
+    if (rules->route == ROUTE_CUSTOM) {
+        SLC_TRY(collect_layers(record, &changed));
+    }
+    if (changed) {
+        slc_capture_rules(&capture->wire, rules, capture->layers);
+    }
+    return result_ok();
+}
+
+/* ---- Bodies ---- */
+
+static void put_slot(slc_capture *capture, capture_tag tag, uint32_t slot) {
+    wire_u8(&capture->wire, tag);
+    wire_u32(&capture->wire, slot);
+    capture->highest_slot = max_u32(capture->highest_slot, slot);
+}
+
+static void put_place(const recording *record, slc_body_ref ref) {
+    uint32_t flags = ref_flags(&record->view, ref);
+    captured_place place = {0};
+    if (flags & BODY_SHAPED) {
+        place.kind = PLACE_POSE;
+        place.pose = *ref_pose(&record->view, ref);
+    } else {
+        place.bounds = slc_view_get_bounds(&record->view, ref);
+    }
+    if (flags & BODY_STRETCHED) {
+        place.kind |= PLACE_STRETCHED;
+        place.displacement = slc_engine_get_displacement(record->engine, ref.slot);
+    }
+    wire_place(&record->capture->wire, &place);
+}
+
+static void put_exclusion(uint32_t partner, uint32_t count, void *context) {
+    (void)count;
+    const recording *record = context;
+    /* Of two bodies that are both written, the later names the pair. */
+    if (partner < record->slot || !(changes_of(record, partner) & CHANGES_OF_DESC)) {
+        wire_u8(&record->capture->wire, TAG_EXCLUDE);
+        wire_u32(&record->capture->wire, partner);
+    }
+}
+
+static slc_result put_body(recording *record, slc_body_ref ref) {
+    slc_capture *capture = record->capture;
+    slc_wire *wire = &capture->wire;
+    captured_body body = {.generation = ref_generation(&record->view, ref)};
+    SLC_TRY(slc_body_get(&record->engine->world, ref_handle(&record->view, ref), &body.desc));
+    body.shape = slc_capture_shape(&capture->objects, wire, body.desc.shape);
+    body.group_table = slc_capture_group_table(&capture->objects, wire, body.desc.group.table);
+    /* No slot is skipped, so a reader's memory stays in proportion to the bytes that it has read.
+     */
+    while (capture->highest_slot + 1 < ref.slot) {
+        put_slot(capture, TAG_VACANT, capture->highest_slot + 1);
+    }
+    put_slot(capture, TAG_BODY, ref.slot);
+    put_place(record, ref);
+    slc_wire_body(wire, &body);
+    record->slot = ref.slot;
+    slc_exclusions_visit(&record->engine->exclusions, ref.slot, put_exclusion, record);
+    return result_ok();
+}
+
+/* A body that moved and came back has changed, and one that left had user data of its own. */
+static void put_history(const recording *record, uint32_t slot, uint32_t changes) {
+    slc_wire *wire = &record->capture->wire;
+    if (changes & CHANGE_REPLACED) {
+        wire_u8(wire, TAG_HISTORY);
+        wire_u8(wire, HISTORY_DEPARTED);
+        wire_u64(
+            wire,
+            registry_page(&record->engine->registry, slot)->departed_user_data[page_index(slot)]);
+    } else if (changes & CHANGES_OF_DESC && changes & (CHANGE_MOVED | CHANGE_SHAPE)) {
+        wire_u8(wire, TAG_HISTORY);
+        wire_u8(wire, (changes & CHANGE_MOVED ? HISTORY_MOVED : 0u) |
+                          (changes & CHANGE_SHAPE ? HISTORY_RESHAPED : 0u));
+    }
+}
+
+static slc_result put_bodies(recording *record) {
+    slc_capture *capture = record->capture;
+    const slc_frame *frame = record->view.frame;
+    /* A restore may have left the world with fewer slots than the capture has seen. */
+    uint32_t end = max_u32(frame->slot_count, capture->whole ? capture->highest_slot + 1 : 0);
+    for (uint32_t slot = 1; slot < end; slot++) {
+        uint32_t changes = changes_of(record, slot);
+        slc_body_ref ref = {.slot = slot};
+        if (!changes) {
+            continue;
+        }
+        const bool is_known = slot <= capture->highest_slot;
+        if (!is_occupied(frame, slot)) {
+            if (is_known) {
+                put_slot(capture, TAG_VACANT, slot);
+            }
+        } else if (changes & CHANGES_OF_DESC) {
+            SLC_TRY(put_body(record, ref));
+        } else {
+            put_slot(capture, TAG_MOVE, slot);
+            put_place(record, ref);
+        }
+        if (is_known && !capture->whole) {
+            put_history(record, slot, changes);
+        }
+    }
+    return result_ok();
+}
+
+/* ---- Steps ---- */
+
+static void put_summary(slc_capture *capture, slc_engine *engine) {
+    if (slc_contacts_registered_callbacks(engine)) {
+        capture->lacks |= SLC_LACKS_CALLBACKS;
+    }
+    if (engine->narrowphase != slc_narrowphase_collide) {
+        capture->lacks |= SLC_LACKS_NARROWPHASE;
+    }
+    bool shifted = engine->was_shifted;
+    capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
+    slc_pair_list pairs = {engine->results.pairs, engine->results.pair_count};
+    captured_step step = {
+        .number = engine->step_count - 1,
+        .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u),
+        .lacks = capture->lacks | capture->objects.lacks,
+        .pair_limit = engine->pair_limit,
+        .pair_hash = slc_capture_hash_pairs(pairs),
+        .contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(&engine->world), shifted)};
+    wire_u8(&capture->wire, TAG_STEP);
+    slc_wire_step(&capture->wire, &step);
+}
+
+static slc_result pack_step(slc_capture *capture, slc_engine *engine) {
+    recording record = {.capture = capture, .engine = engine, .view.frame = engine->results.frame};
+    if (engine->step_count % STEPS_BETWEEN_SWEEPS == 0) {
+        slc_capture_forget_unused(&capture->objects, &capture->wire);
+    }
+    SLC_TRY(put_rules(&record));
+    if (capture->whole || !engine->results.idle) {
+        SLC_TRY(put_bodies(&record));
+    }
+    put_summary(capture, engine);
+    return wire_status(&capture->wire);
+}
+
+static void send_head(slc_outlet *outlet, uint32_t size) {
+    uint8_t head[RECORD_HEAD_SIZE];
+    store_le32(head, size);
+    store_le32(head + 4, ~size);
+    slc_outlet_put(outlet, head, sizeof head);
+}
+
+void slc_capture_step(slc_capture *capture, slc_engine *engine) {
+    slc_outlet *outlet = &capture->outlet;
+    slc_wire *wire = &capture->wire;
+    if (!slc_failed(outlet->status)) {
+        outlet->status = pack_step(capture, engine);
+    }
+    if (slc_failed(outlet->status)) {
+        return;
+    }
+    uint8_t tail[RECORD_TAIL_SIZE];
+    store_le64(tail, slc_capture_checksum(wire->data, wire->at));
+    send_head(outlet, (uint32_t)wire->at);
+    slc_outlet_put(outlet, wire->data, wire->at);
+    slc_outlet_put(outlet, tail, sizeof tail);
+    slc_outlet_flush(outlet);
+    wire->at = 0;
+    capture->whole = false;
+}
+
+void slc_capture_shift(slc_capture *capture, slc_vec3 offset) {
+    if (!capture->whole && !slc_failed(capture->outlet.status)) {
+        wire_u8(&capture->wire, TAG_SHIFT);
+        wire_field(&capture->wire, offset);
+    }
+}
+
+void slc_capture_start_over(slc_capture *capture) {
+    capture->wire.at = 0;
+    capture->whole = true;
+}
+
+/* ---- Opening and closing ---- */
+
+slc_result slc_capture_close(slc_capture *capture) {
+    slc_heap *heap = capture->wire.heap;
+    send_head(&capture->outlet, 0);
+    slc_result status = slc_outlet_flush(&capture->outlet);
+    slc_object_writer_free(&capture->objects, heap);
+    slc_rules_release(capture->rules);
+    array_free(heap, capture->layers);
+    array_free(heap, capture->wire.data);
+    slc_heap_release(heap, capture, sizeof *capture);
+    return status;
+}
+
+static slc_result open_capture(slc_engine *engine, const slc_writer *writer) {
+    slc_heap *heap = &engine->heaps[HEAP_PROFILING];
+    slc_capture *capture = slc_heap_allocate_zeroed(heap, sizeof *capture);
+    if (!capture) {
+        return result_out_of_memory();
+    }
+    capture->wire.heap = heap;
+    capture->whole = true;
+    uint8_t header[CAPTURE_HEADER_SIZE] = SLC_CAPTURE_MAGIC;
+    store_le32(header + CAPTURE_MAGIC_SIZE, SLC_CAPTURE_VERSION);
+    store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->margin));
+    slc_outlet_open(&capture->outlet, writer);
+    slc_outlet_put(&capture->outlet, header, sizeof header);
+    if (slc_failed(slc_outlet_flush(&capture->outlet))) {
+        return slc_capture_close(capture);
+    }
+    /* Release: a step that is running may be the first to see it. */
+    atomic_store_explicit(&engine->observers->capture, capture, memory_order_release);
+    return result_ok();
+}
+
+slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer) {
+    SLC_REQUIRE(world);
+    SLC_TRY(slc_writer_validate(writer));
+    slc_observers *observers = world->engine->observers;
+    /* Acquire and release on the claim put one capture's close before the next one's start. */
+    if (atomic_exchange_explicit(&observers->capture_claimed, true, memory_order_acquire)) {
+        return result_error(SLC_ERROR_WRONG_STATE, "world", "already has an open capture");
+    }
+    slc_result result = open_capture(world->engine, writer);
+    if (slc_failed(result)) {
+        atomic_store_explicit(&observers->capture_claimed, false, memory_order_release);
+    }
+    return result;
+}
+
+static slc_result no_capture(void) {
+    return result_error(SLC_ERROR_WRONG_STATE, "world", "has no open capture");
+}
+
+slc_result slc_world_get_capture_status(slc_world *world) {
+    SLC_REQUIRE(world);
+    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    const slc_capture *capture = observers_capture(world->engine->observers);
+    slc_result status = capture ? capture->outlet.status : no_capture();
+    slc_engine_unlock(world->engine);
+    return status;
+}
+
+slc_result slc_world_stop_capture(slc_world *world) {
+    SLC_REQUIRE(world);
+    slc_observers *observers = world->engine->observers;
+    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    slc_capture *capture = observers_capture(observers);
+    slc_result status = no_capture();
+    if (capture) {
+        /* Relaxed: whoever reads it next takes the lock, or starts a step, after this. */
+        atomic_store_explicit(&observers->capture, NULL, memory_order_relaxed);
+        status = slc_capture_close(capture);
+        atomic_store_explicit(&observers->capture_claimed, false, memory_order_release);
+    }
+    slc_engine_unlock(world->engine);
+    return status;
+}

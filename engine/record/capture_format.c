@@ -1,0 +1,106 @@
+/* The layout of a body and of a step's summary, and the format's hashes. */
+#include "engine/record/capture_format.h"
+
+static bool has_extras(const captured_body *body) {
+    static const slc_body_desc none;
+    const slc_body_desc *desc = &body->desc;
+    return desc->group.id || desc->group.subgroup || body->group_table || desc->solver_bits.group ||
+           desc->solver_bits.mask || memcmp(&desc->words, &none.words, sizeof none.words) != 0 ||
+           memcmp(&desc->surface, &none.surface, sizeof none.surface) != 0 || desc->margin != 0 ||
+           desc->dominance;
+}
+
+void slc_wire_body(slc_wire *wire, captured_body *body) {
+    slc_body_desc *desc = &body->desc;
+    wire_field(wire, body->generation);
+    wire_field(wire, body->shape);
+    desc->layer = wire_u64(wire, desc->layer);
+    desc->user_data = wire_u64(wire, desc->user_data);
+    wire_field(wire, desc->flags);
+    desc->motion = (slc_motion)wire_u8(wire, desc->motion);
+    if (!wire_u8(wire, has_extras(body))) {
+        return;
+    }
+    wire_field(wire, desc->group.id);
+    wire_field(wire, desc->group.subgroup);
+    wire_field(wire, body->group_table);
+    wire_field(wire, desc->solver_bits);
+    wire_field(wire, desc->words);
+    wire_field(wire, desc->surface.friction);
+    wire_field(wire, desc->surface.restitution);
+    desc->surface.friction_combine = (slc_combine)wire_u8(wire, desc->surface.friction_combine);
+    desc->surface.restitution_combine =
+        (slc_combine)wire_u8(wire, desc->surface.restitution_combine);
+    wire_field(wire, desc->margin);
+    wire_field(wire, desc->dominance);
+}
+
+void slc_wire_step(slc_wire *wire, captured_step *step) {
+    step->number = wire_u64(wire, step->number);
+    wire_field(wire, step->flags);
+    wire_field(wire, step->lacks);
+    wire_field(wire, step->pair_limit);
+    step->pair_hash = wire_u64(wire, step->pair_hash);
+    step->contact_hash = wire_u64(wire, step->contact_hash);
+}
+
+/* One-to-one in each argument, so a change to any single word changes the result. */
+static uint64_t fold(uint64_t hash, uint64_t word) {
+    uint64_t mixed = (hash ^ word) * 0x9E3779B97F4A7C15u;
+    return mixed ^ mixed >> 32;
+}
+
+static uint64_t fold_halves(uint64_t hash, uint32_t low, uint32_t high) {
+    return fold(hash, low | (uint64_t)high << 32);
+}
+
+static uint64_t fold_vector(uint64_t hash, slc_vec3 v, uint32_t extra) {
+    hash = fold_halves(hash, float_bits(v.x), float_bits(v.y));
+    return fold_halves(hash, float_bits(v.z), extra);
+}
+
+uint64_t slc_capture_checksum(const uint8_t *bytes, size_t size) {
+    uint64_t hash = size;
+    size_t at = 0;
+    for (; at + 8 <= size; at += 8) {
+        hash = fold(hash, load_le64(bytes + at));
+    }
+    for (; at < size; at++) {
+        hash = fold(hash, bytes[at]);
+    }
+    return hash;
+}
+
+uint64_t slc_capture_hash_pairs(slc_pair_list pairs) {
+    uint64_t hash = pairs.count;
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        hash = fold(fold(hash, pairs.items[i].a.id), pairs.items[i].b.id);
+    }
+    return hash;
+}
+
+/* Leaves out what depends on earlier steps or on the host: flags, values and warm starts. */
+static uint64_t fold_manifold(uint64_t hash, const slc_manifold *manifold) {
+    hash = fold_halves(hash, manifold->sub_shape_a, manifold->sub_shape_b);
+    hash = fold_halves(hash, manifold->material_a, manifold->material_b);
+    hash = fold_halves(hash, float_bits(manifold->friction), float_bits(manifold->restitution));
+    hash = fold_vector(hash, manifold->normal, manifold->response);
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        const slc_contact_point *point = &manifold->points[i];
+        hash = fold_vector(hash, point->on_a, float_bits(point->distance));
+        hash = fold_vector(hash, point->on_b, point->triangle);
+    }
+    return hash;
+}
+
+uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only) {
+    uint64_t hash = contacts.count;
+    for (uint32_t i = 0; i < contacts.count; i++) {
+        const slc_contact *contact = &contacts.items[i];
+        hash = fold(fold(hash, contact->a.id), contact->b.id);
+        for (uint32_t m = 0; !touching_only && m < contact->manifold_count; m++) {
+            hash = fold_manifold(hash, &contact->manifolds[m]);
+        }
+    }
+    return hash;
+}

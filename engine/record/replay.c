@@ -1,0 +1,213 @@
+/* Reads a capture record by record, and steps a world to match. */
+#include "base/platform/platform.h"
+#include "base/validate.h"
+#include "engine/record/replay_state.h"
+
+/* A record's buffer grows by no more than this and what has been read so far, whatever size its
+ * head claims. */
+#define FIRST_READ_SIZE 65536u
+
+/* Sets `*got` to less than `size` only at the end of the capture. */
+static slc_result read_bytes(slc_replay *replay, uint8_t *bytes, size_t size, size_t *got) {
+    for (*got = 0; *got < size;) {
+        size_t part = replay->read(&(slc_buffer){bytes + *got, size - *got}, replay->context);
+        if (part > size - *got) {
+            return result_error(SLC_ERROR_SYSTEM, "read", "failed");
+        }
+        if (part == 0) {
+            break;
+        }
+        *got += part;
+    }
+    return result_ok();
+}
+
+/* Reads all of them, or else ends the replay as cut short. */
+static slc_result read_or_end(slc_replay *replay, uint8_t *bytes, size_t size) {
+    size_t got = 0;
+    if (replay->state == SLC_REPLAY_STEPPED) {
+        SLC_TRY(read_bytes(replay, bytes, size, &got));
+    }
+    if (got < size) {
+        replay->state = SLC_REPLAY_CUT_SHORT;
+    }
+    return result_ok();
+}
+
+/* Puts the next record on the wire, unless it changes `state`. */
+static slc_result read_record(slc_replay *replay) {
+    slc_wire *wire = &replay->wire;
+    uint8_t head[RECORD_HEAD_SIZE], tail[RECORD_TAIL_SIZE];
+    SLC_TRY(read_or_end(replay, head, sizeof head));
+    if (replay->state != SLC_REPLAY_STEPPED) {
+        return result_ok();
+    }
+    uint32_t size = load_le32(head);
+    if (load_le32(head + 4) != ~size) {
+        return result_bad_capture("has a step whose size is damaged");
+    }
+    if (size == 0) {
+        replay->state = SLC_REPLAY_ENDED;
+        return result_ok();
+    }
+    for (uint32_t have = 0; have < size && replay->state == SLC_REPLAY_STEPPED;) {
+        uint32_t part = min_u32(size - have, max_u32(have, FIRST_READ_SIZE));
+        if (!array_resize(&replay->heap, wire->data, have + part)) {
+            return result_out_of_memory();
+        }
+        SLC_TRY(read_or_end(replay, wire->data + have, part));
+        have += part;
+    }
+    SLC_TRY(read_or_end(replay, tail, sizeof tail));
+    wire->at = 0;
+    if (replay->state == SLC_REPLAY_STEPPED &&
+        load_le64(tail) != slc_capture_checksum(wire->data, size)) {
+        return result_bad_capture("has a step whose checksum is wrong");
+    }
+    return result_ok();
+}
+
+/* A value that the world refuses can only have come from the file. The cause is kept. */
+static slc_result blame_file(slc_result result) {
+    if (slc_failed(result) && result.code != SLC_ERROR_OUT_OF_MEMORY) {
+        result.code = SLC_ERROR_BAD_FORMAT;
+    }
+    return result;
+}
+
+static slc_result run_record(slc_replay *replay, slc_replayed_step *step) {
+    captured_step captured = {0};
+    SLC_TRY(blame_file(slc_replay_unpack(replay, &captured)));
+    SLC_TRY(blame_file(slc_world_set_pair_limit(replay->world, captured.pair_limit)));
+    uint64_t began = slc_clock_ns();
+    SLC_TRY(blame_file(slc_replay_apply(replay)));
+    uint64_t written = slc_clock_ns();
+    SLC_TRY(slc_world_step(replay->world));
+    uint64_t stepped = slc_clock_ns();
+
+    uint64_t pair_hash = slc_capture_hash_pairs(slc_world_get_pairs(replay->world));
+    uint64_t contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
+                                                      captured.flags & STEP_TOUCHING_ONLY);
+    *step = (slc_replayed_step){.number = captured.number,
+                                .whole = captured.flags & STEP_WHOLE,
+                                .pairs_match = pair_hash == captured.pair_hash,
+                                .contacts_match = contact_hash == captured.contact_hash,
+                                .lacks = captured.lacks,
+                                .write_ns = written - began,
+                                .step_ns = stepped - written};
+    return result_ok();
+}
+
+slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step) {
+    SLC_REQUIRE(replay);
+    SLC_REQUIRE(step);
+    if (!slc_failed(replay->status) && replay->state == SLC_REPLAY_STEPPED) {
+        replay->status = read_record(replay);
+    }
+    SLC_TRY(replay->status);
+    if (replay->state == SLC_REPLAY_STEPPED) {
+        replay->status = run_record(replay, step);
+    } else {
+        *step = (slc_replayed_step){.state = replay->state};
+    }
+    return replay->status;
+}
+
+static slc_result read_header(slc_replay *replay, float *margin) {
+    uint8_t header[CAPTURE_HEADER_SIZE];
+    size_t got;
+    SLC_TRY(read_bytes(replay, header, sizeof header, &got));
+    if (got < CAPTURE_MAGIC_SIZE || memcmp(header, SLC_CAPTURE_MAGIC, CAPTURE_MAGIC_SIZE) != 0) {
+        return result_bad_capture("does not start as a Sluice capture does");
+    }
+    if (got < sizeof header) {
+        return result_bad_capture("ends inside its header");
+    }
+    uint32_t version = load_le32(header + CAPTURE_MAGIC_SIZE);
+    if (version > SLC_CAPTURE_VERSION) {
+        const char *reason = "is in a later version of the format than this release reads";
+        return result_at(result_error(SLC_ERROR_NEWER_FORMAT, "capture", reason), version);
+    }
+    *margin = float_from_bits(load_le32(header + CAPTURE_MAGIC_SIZE + 4));
+    return version ? blame_file(slc_validate_size(*margin, "margin"))
+                   : result_bad_capture("has version 0, which never existed");
+}
+
+static slc_result set_up(slc_replay *replay, const slc_replay_desc *desc) {
+    if (!array_push(&replay->heap, replay->bodies, (slc_body){0})) {
+        return result_out_of_memory();
+    }
+    for (uint32_t i = 0; i < desc->map_count; i++) {
+        if (desc->map[i].tree >= SLC_MAX_TREES) {
+            const char *reason = "has a tree beyond SLC_MAX_TREES";
+            return result_at(result_error(SLC_ERROR_OUT_OF_RANGE, "map", reason), i);
+        }
+        if (!array_push(&replay->heap, replay->map, desc->map[i])) {
+            return result_out_of_memory();
+        }
+    }
+    slc_world_desc world = {.jobs = desc->jobs, .simd = desc->simd, .allocator = desc->allocator};
+    SLC_TRY(read_header(replay, &world.margin));
+    return slc_world_create(&world, &replay->world);
+}
+
+slc_result slc_replay_open(const slc_replay_desc *desc, slc_replay **replay) {
+    SLC_REQUIRE(desc);
+    SLC_REQUIRE(replay);
+    if (!desc->read || (desc->map_count && !desc->map)) {
+        return result_null(desc->read ? "map" : "read");
+    }
+    slc_heap heap;
+    SLC_TRY(slc_heap_init(&heap, &desc->allocator));
+    slc_replay *made = slc_heap_allocate(&heap, sizeof *made);
+    if (!made) {
+        return result_out_of_memory();
+    }
+    *made = (slc_replay){.read = desc->read,
+                         .context = desc->context,
+                         .status = result_ok(),
+                         .wire = {.heap = &made->heap, .reading = true}};
+    made->heap = heap;
+    slc_result result = set_up(made, desc);
+    if (slc_failed(result)) {
+        slc_replay_close(made);
+        return result;
+    }
+    *replay = made;
+    return result_ok();
+}
+
+slc_world *slc_replay_get_world(const slc_replay *replay) {
+    return replay ? replay->world : NULL;
+}
+
+static void free_writes(replayed_writes *writes, slc_heap *heap) {
+    array_free(heap, writes->removals);
+    array_free(heap, writes->shifts);
+    slc_rules_release(writes->rules);
+    array_free(heap, writes->changes);
+    array_free(heap, writes->adds);
+    array_free(heap, writes->exclusions);
+    array_free(heap, writes->histories);
+    for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
+        array_free(heap, writes->moves[kind]);
+    }
+}
+
+void slc_replay_close(slc_replay *replay) {
+    if (!replay) {
+        return;
+    }
+    slc_heap *heap = &replay->heap;
+    slc_world_destroy(replay->world);
+    free_writes(&replay->writes, heap);
+    for (uint32_t i = 0; i < array_length(replay->objects); i++) {
+        captured_object_release(&replay->objects[i]);
+    }
+    slc_answers_free(replay->answers, heap);
+    array_free(heap, replay->objects);
+    array_free(heap, replay->bodies);
+    array_free(heap, replay->map);
+    array_free(heap, replay->wire.data);
+    slc_heap_release(heap, replay, sizeof *replay);
+}

@@ -1,0 +1,62 @@
+/* A replay. Each record is read whole and unpacked into lists of writes, and only then is the world
+ * touched, so a capture that was cut short leaves it as its last whole step did. */
+#ifndef SLUICE_ENGINE_RECORD_REPLAY_STATE_H
+#define SLUICE_ENGINE_RECORD_REPLAY_STATE_H
+
+#include "engine/record/capture_objects.h"
+#include "engine/record/capture_rules.h"
+
+typedef struct replayed_body {
+    slc_body body;
+    slc_body_desc desc;
+} replayed_body;
+
+typedef struct replayed_move {
+    slc_body body;
+    captured_place place;
+} replayed_move;
+
+typedef struct replayed_history {
+    uint32_t slot, happened; /* HISTORY_* */
+    uint64_t departed_user_data;
+} replayed_history;
+
+typedef struct slot_pair {
+    uint32_t a, b;
+} slot_pair;
+
+/* Arrays, in the order in which they are applied. */
+typedef struct replayed_writes {
+    slc_body *removals;
+    slc_vec3 *shifts;
+    slc_rules *rules; /* not an array: counted, or null to keep the old ones */
+    replayed_body *changes, *adds;
+    slot_pair *exclusions;
+    replayed_move *moves[PLACE_KINDS];
+    replayed_history *histories;
+} replayed_writes;
+
+struct slc_replay {
+    slc_heap heap;
+    size_t (*read)(const slc_buffer *buffer, void *context);
+    void *context;
+    slc_layer_tree *map; /* array */
+    slc_world *world;
+
+    slc_result status; /* once it is a failure, or `state` an end, they stay */
+    slc_replay_state state;
+
+    slc_wire wire;
+    captured_object *objects; /* array */
+    slc_answers *answers;
+    slc_body *bodies; /* array: by slot, with the unpacked writes taken in */
+    replayed_writes writes;
+};
+
+/* Unpacks the record that is on the wire into `writes`. */
+slc_result slc_replay_unpack(slc_replay *replay, captured_step *step);
+
+/* Hands `writes` to the world, and empties them. */
+slc_result slc_replay_apply(slc_replay *replay);
+
+#endif

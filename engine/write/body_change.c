@@ -1,0 +1,147 @@
+/* Changing bodies: their fields, their flags, their exclusions, and one at a time their places. */
+#include "base/validate.h"
+#include "engine/bodies/body_desc.h"
+#include "engine/engine.h"
+
+/* ---- Fields and flags ---- */
+
+static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
+                         const slc_body_desc *desc) {
+    slc_engine *engine = turn->engine;
+    slc_write write = write_to(body, WRITE_CHANGE);
+    uint32_t state;
+    SLC_TRY(slc_registry_find(&engine->registry, body, "body", &state));
+    SLC_TRY(slc_desc_read_fields(desc, fields, engine_frame(engine)->rules, &write.entry.record));
+    write.entry.record.generation = handle_generation(body);
+    write.bits = fields;
+    /* Kept though the body may not need it now: deferred writes apply in another order. */
+    if (fields & SLC_FIELD_SHAPE) {
+        const slc_result read = slc_desc_read_placement(desc, &write.entry.placement);
+        if (!slc_failed(read)) {
+            write.placed = desc->shape ? PLACEMENT_POSE : PLACEMENT_BOUNDS;
+        } else if (!desc->shape != !(state & STATE_SHAPED)) {
+            return read;
+        }
+    }
+    if (write.entry.record.shape &&
+        !slc_registry_need_extras(&engine->registry, write.entry.slot)) {
+        return result_out_of_memory();
+    }
+    return slc_turn_submit(turn, &write);
+}
+
+slc_result slc_body_change(slc_world *world, slc_body body, uint32_t fields,
+                           const slc_body_desc *desc) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(desc);
+    if (fields & ~FIELDS_ALL) {
+        return result_error(
+            SLC_ERROR_INVALID_ARGUMENT, "fields",
+            "has a bit that is no SLC_FIELD_; flags change with slc_body_set_flags");
+    }
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, change(&turn, body, fields, desc));
+}
+
+slc_result slc_body_set_flags(slc_world *world, slc_body body, uint32_t flags, bool on) {
+    SLC_REQUIRE(world);
+    SLC_TRY(slc_validate_flags(flags));
+    slc_write write = write_to(body, WRITE_FLAGS);
+    write.bits = flags;
+    write.entry.record.flags = on ? flags : 0;
+    return slc_write_once(world, write);
+}
+
+slc_result slc_body_refilter(slc_world *world, slc_body body) {
+    SLC_REQUIRE(world);
+    return slc_write_once(world, write_to(body, WRITE_REFILTER));
+}
+
+/* ---- Exclusions ---- */
+
+static slc_result count_exclusion(const slc_turn *turn, slc_body a, slc_body b, bool adding) {
+    slc_engine *engine = turn->engine;
+    const slc_write writes[2] = {write_to(a, WRITE_REFILTER), write_to(b, WRITE_REFILTER)};
+    const uint32_t slot_a = writes[0].entry.slot, slot_b = writes[1].entry.slot;
+    uint32_t state;
+    SLC_TRY(slc_registry_find(&engine->registry, a, "a", &state));
+    SLC_TRY(slc_registry_find(&engine->registry, b, "b", &state));
+    if (slot_a == slot_b) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is the same body as a");
+    }
+    slc_exclusions *set = turn->deferring ? slc_deferred_exclusions(engine) : &engine->exclusions;
+    if (set && !adding && slc_exclusions_count(set, slot_a, slot_b) == 0) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is not excluded from a");
+    }
+    if (!set || !slc_turn_make_room(turn, WRITE_REFILTER, 2) ||
+        (adding &&
+         !slc_exclusions_reserve(set, &engine->heaps[HEAP_BODIES], 1, max_u32(slot_a, slot_b)))) {
+        return result_out_of_memory();
+    }
+    (adding ? slc_exclusions_add : slc_exclusions_remove)(set, slot_a, slot_b);
+    slc_turn_put(turn, &writes[0]);
+    slc_turn_put(turn, &writes[1]);
+    return result_ok();
+}
+
+slc_result slc_exclusion_add(slc_world *world, slc_body a, slc_body b) {
+    SLC_REQUIRE(world);
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, count_exclusion(&turn, a, b, true));
+}
+
+slc_result slc_exclusion_remove(slc_world *world, slc_body a, slc_body b) {
+    SLC_REQUIRE(world);
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, count_exclusion(&turn, a, b, false));
+}
+
+/* ---- Single moves ---- */
+
+static slc_result check_mover(const slc_engine *engine, slc_body body, const slc_write *write) {
+    return slc_registry_find_placed(&engine->registry, body, "body",
+                                    write->placed == PLACEMENT_POSE);
+}
+
+/* Without the lock, if the gate is open and the overlay has room. */
+static slc_result move(slc_world *world, slc_body body, const slc_write *write) {
+    slc_engine *engine = world->engine;
+    if (gate_try_enter(&engine->gate)) {
+        slc_result result = check_mover(engine, body, write);
+        bool done = slc_failed(result) ||
+                    slc_write_try_move(engine, write->entry.slot, &write->entry.placement);
+        gate_leave(&engine->gate);
+        if (done) {
+            return result;
+        }
+    }
+    slc_turn turn = slc_turn_begin(world);
+    slc_result result = check_mover(engine, body, write);
+    return slc_turn_end(&turn, slc_failed(result) ? result : slc_turn_submit(&turn, write));
+}
+
+slc_result slc_body_set_pose(slc_world *world, slc_body body, const slc_pose *pose) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(pose);
+    float_mode host = float_mode_enter();
+    slc_write write = write_to(body, WRITE_MOVE);
+    write.placed = PLACEMENT_POSE;
+    write.entry.placement.pose = (slc_pose){pose->position, quat_or_identity(pose->rotation)};
+    slc_result result = slc_validate_pose(pose);
+    result = slc_failed(result) ? result : move(world, body, &write);
+    float_mode_leave(host);
+    return result;
+}
+
+slc_result slc_body_set_bounds(slc_world *world, slc_body body, const slc_bounds *bounds) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(bounds);
+    float_mode host = float_mode_enter();
+    slc_write write = write_to(body, WRITE_MOVE);
+    write.placed = PLACEMENT_BOUNDS;
+    write.entry.placement.bounds = *bounds;
+    slc_result result = slc_validate_bounds(bounds, "bounds");
+    result = slc_failed(result) ? result : move(world, body, &write);
+    float_mode_leave(host);
+    return result;
+}

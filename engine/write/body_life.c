@@ -1,0 +1,154 @@
+/* Adding and removing bodies. */
+#include "base/validate.h"
+#include "engine/bodies/body_desc.h"
+#include "engine/engine.h"
+#include "engine/write/chunk.h"
+
+/* A longer bulk add is prepared outside the lock, as a chunk. */
+#define MOST_ADDS_UNDER_LOCK 32u
+
+/* ---- Adding ---- */
+
+static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint32_t count,
+                          size_t stride, slc_body *bodies) {
+    slc_engine *engine = turn->engine;
+    slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
+    SLC_TRY(
+        slc_descs_read(descs, count, stride, engine_frame(engine)->rules, engine->margin, entries));
+    SLC_TRY(slc_registry_claim(&engine->registry, entries, count));
+    if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
+        slc_registry_unclaim(&engine->registry, entries, count);
+        return result_out_of_memory();
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        slc_turn_put(turn, &(slc_write){WRITE_ADD, .entry = entries[i]});
+    }
+    report_handles(entries, count, bodies);
+    return result_ok();
+}
+
+slc_result slc_bodies_add(slc_world *world, const slc_body_desc *descs, uint32_t count,
+                          size_t stride, slc_body *bodies) {
+    SLC_REQUIRE(world);
+    if (count > 0) {
+        SLC_REQUIRE(descs);
+    }
+    if (count > MOST_ADDS_UNDER_LOCK) {
+        return slc_chunk_add_now(world, descs, count, stride, bodies);
+    }
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, add_few(&turn, descs, count, stride, bodies));
+}
+
+slc_result slc_body_add(slc_world *world, const slc_body_desc *desc, slc_body *body) {
+    SLC_REQUIRE(desc);
+    return result_at(slc_bodies_add(world, desc, 1, 0, body), SLC_NO_INDEX);
+}
+
+slc_result slc_world_reserve_slots(slc_world *world, uint32_t count, uint32_t *first) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(first);
+    slc_gate_lock(&world->engine->gate);
+    slc_result result = slc_registry_reserve(&world->engine->registry, count, first);
+    slc_gate_unlock(&world->engine->gate);
+    return result;
+}
+
+slc_result slc_engine_prepare_handle(slc_engine *engine, slc_body body) {
+    return slc_registry_prepare_handle(&engine->registry, body);
+}
+
+/* ---- Removing ---- */
+
+typedef struct handle_list {
+    const slc_body *first;
+    uint32_t count;
+    size_t stride;
+} handle_list;
+
+static slc_body handle_at(handle_list list, uint32_t index) {
+    slc_body body;
+    memcpy(&body, strided_at(list.first, list.stride, sizeof body, index), sizeof body);
+    return body;
+}
+
+/* Marks a body as named. The error says if it was already. */
+static slc_result name_once(slc_registry *registry, slc_body body) {
+    uint32_t state, slot = (uint32_t)body.id;
+    SLC_TRY(slc_registry_find(registry, body, "bodies", &state));
+    uint64_t *word = &registry_page(registry, slot)->named[page_index(slot) / 64];
+    if (*word >> slot % 64 & 1) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "bodies", "names a body for a second time");
+    }
+    *word |= (uint64_t)1 << slot % 64;
+    return result_ok();
+}
+
+static slc_result check_removals(slc_registry *registry, handle_list list) {
+    slc_result result = result_ok();
+    uint32_t named = 0;
+    while (named < list.count && !slc_failed(result)) {
+        result = result_at(name_once(registry, handle_at(list, named)), named);
+        named += !slc_failed(result);
+    }
+    while (named-- > 0) {
+        uint32_t slot = (uint32_t)handle_at(list, named).id;
+        registry_page(registry, slot)->named[page_index(slot) / 64] = 0;
+    }
+    return result;
+}
+
+/* The fold comes first because a draft takes each slot only once. */
+static bool remove_through_draft(slc_engine *engine, handle_list list) {
+    if (!slc_draft_fold(engine) || !slc_draft_begin(engine, 0)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < list.count; i++) {
+        const slc_body_entry nobody = {.slot = (uint32_t)handle_at(list, i).id};
+        if (!slc_draft_put(engine, &nobody, CHANGE_REPLACED, false)) {
+            return false;
+        }
+    }
+    if (!slc_draft_update_trees(engine)) {
+        return false;
+    }
+    slc_draft_publish(engine);
+    const uint64_t *user_data = frame_user_data(engine->draft.source);
+    for (uint32_t i = 0; i < list.count; i++) {
+        uint32_t slot = (uint32_t)handle_at(list, i).id;
+        slc_write_settle_removal(engine, slot, user_data[slot], engine->changes[slot]);
+        engine_mark(engine, slot, CHANGE_REPLACED);
+    }
+    return true;
+}
+
+static slc_result remove_bodies(const slc_turn *turn, handle_list list) {
+    slc_engine *engine = turn->engine;
+    SLC_TRY(check_removals(&engine->registry, list));
+    if (!turn->deferring && list.count > slc_log_record_limit(engine_frame(engine)) / 2) {
+        return remove_through_draft(engine, list) ? result_ok() : result_out_of_memory();
+    }
+    if (!slc_turn_make_room(turn, WRITE_REMOVE, list.count)) {
+        return result_out_of_memory();
+    }
+    for (uint32_t i = 0; i < list.count; i++) {
+        const slc_write write = write_to(handle_at(list, i), WRITE_REMOVE);
+        slc_turn_put(turn, &write);
+    }
+    return result_ok();
+}
+
+slc_result slc_bodies_remove(slc_world *world, const slc_body *bodies, uint32_t count,
+                             size_t stride) {
+    SLC_REQUIRE(world);
+    if (count > 0) {
+        SLC_REQUIRE(bodies);
+    }
+    slc_turn turn = slc_turn_begin(world);
+    return slc_turn_end(&turn, remove_bodies(&turn, (handle_list){bodies, count, stride}));
+}
+
+slc_result slc_body_remove(slc_world *world, slc_body body) {
+    SLC_REQUIRE(world);
+    return slc_write_once(world, write_to(body, WRITE_REMOVE));
+}

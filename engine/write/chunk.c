@@ -1,0 +1,325 @@
+/* Chunks: bodies that are checked and built into subtrees outside the lock, then grafted. */
+#include "engine/write/chunk.h"
+
+#include "base/result.h"
+#include "engine/bodies/body_desc.h"
+#include "engine/engine.h"
+
+struct slc_chunk {
+    slc_engine *engine;
+    slc_chunk *next_open, *next_deferred;
+    slc_rules *rules; /* counted: those that it is built for */
+    bool is_held;     /* by the host, unlike that of a bulk add */
+    slc_body_entry *entries;
+    uint32_t capacity;
+    uint32_t count; /* of the entries that count their references */
+    /* Null for a tree that gets no body. Until the claim, a leaf's child is its entry's index plus
+     * one. */
+    slc_tree *subtrees[SLC_MAX_TREES];
+};
+
+static slc_heap *chunk_heap(slc_engine *engine) {
+    return &engine->heaps[HEAP_SCRATCH];
+}
+
+/* ---- Life ---- */
+
+static slc_chunk *open_chunk(slc_engine *engine, bool is_held) {
+    slc_chunk *chunk = slc_heap_allocate_zeroed(chunk_heap(engine), sizeof *chunk);
+    if (chunk) {
+        chunk->engine = engine;
+        chunk->is_held = is_held;
+        slc_gate_lock(&engine->gate);
+        chunk->next_open = engine->open_chunks;
+        engine->open_chunks = chunk;
+        chunk->rules = engine_frame(engine)->rules;
+        slc_rules_retain(chunk->rules);
+        slc_gate_unlock(&engine->gate);
+    }
+    return chunk;
+}
+
+/* Under the lock. */
+static void end_chunk(slc_chunk *chunk) {
+    slc_heap *heap = chunk_heap(chunk->engine);
+    slc_chunk **link = &chunk->engine->open_chunks;
+    while (*link != chunk) {
+        link = &(*link)->next_open;
+    }
+    *link = chunk->next_open;
+    slc_rules_release(chunk->rules);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        slc_record_release(&chunk->entries[i].record);
+    }
+    for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
+        slc_tree_destroy(chunk->subtrees[tree], heap);
+    }
+    slc_heap_release(heap, chunk->entries, chunk->capacity * sizeof *chunk->entries);
+    slc_heap_release(heap, chunk, sizeof *chunk);
+}
+
+bool slc_chunks_any_held(const slc_engine *engine) {
+    const slc_chunk *chunk = engine->open_chunks;
+    while (chunk && !chunk->is_held) {
+        chunk = chunk->next_open;
+    }
+    return chunk != NULL;
+}
+
+void slc_chunks_free(slc_engine *engine) {
+    while (engine->open_chunks) {
+        end_chunk(engine->open_chunks);
+    }
+}
+
+/* ---- Preparing ---- */
+
+/* All that a build asks of classes is whether a body can meet its own kind. The graft writes the
+ * true words. */
+static uint32_t build_class(const slc_body_record *record, const slc_rules *rules) {
+    return motion_rule_allows(record->flags, record->flags) &&
+           slc_rules_allow(rules, record->layer, record->layer);
+}
+
+static bool build_subtree(slc_chunk *chunk, uint32_t tree, slc_body_list *list,
+                          slc_scratch *scratch) {
+    static const uint32_t words[CLASS_COUNT] = {1, 2 | 2u << WORD_MEETS_SHIFT};
+    slc_heap *heap = scratch->heap;
+    slc_body_list_clear(list);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        const slc_body_entry *entry = &chunk->entries[i];
+        if (entry->tree == tree && !(entry->record.flags & SLC_BODY_DISABLED) &&
+            !slc_body_list_push(list, heap, i + 1, entry->box,
+                                build_class(&entry->record, chunk->rules))) {
+            return false;
+        }
+    }
+    chunk->subtrees[tree] = slc_tree_create(heap);
+    return chunk->subtrees[tree] &&
+           slc_body_list_build(list, heap,
+                               (slc_build_desc){.tree = chunk->subtrees[tree],
+                                                .heap = heap,
+                                                .scratch = scratch,
+                                                .kernels = chunk->engine->kernels,
+                                                .serial = 1,
+                                                .input.words = words});
+}
+
+static bool build_subtrees(slc_chunk *chunk) {
+    uint32_t trees = 0;
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        const slc_body_entry *entry = &chunk->entries[i];
+        trees |= entry->record.flags & SLC_BODY_DISABLED ? 0 : 1u << entry->tree;
+    }
+    slc_body_list list = {0};
+    slc_scratch scratch = {.heap = chunk_heap(chunk->engine)};
+    while (trees && build_subtree(chunk, lowest_bit(trees), &list, &scratch)) {
+        trees &= trees - 1;
+    }
+    slc_body_list_free(&list, scratch.heap);
+    array_free(scratch.heap, scratch.lines);
+    return trees == 0;
+}
+
+static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint32_t count,
+                             size_t stride) {
+    if (count > SLC_MAX_BODIES) {
+        return result_error(SLC_ERROR_LIMIT, "count", "is above 16,777,215 bodies");
+    }
+    chunk->capacity = max_u32(count, 1);
+    chunk->entries =
+        slc_heap_allocate(chunk_heap(chunk->engine), chunk->capacity * sizeof *chunk->entries);
+    if (!chunk->entries) {
+        return result_out_of_memory();
+    }
+    SLC_TRY(
+        slc_descs_read(descs, count, stride, chunk->rules, chunk->engine->margin, chunk->entries));
+    for (; chunk->count < count; chunk->count++) {
+        slc_record_retain(&chunk->entries[chunk->count].record);
+    }
+    return build_subtrees(chunk) ? result_ok() : result_out_of_memory();
+}
+
+/* Under the lock. */
+static slc_result claim_slots(slc_chunk *chunk) {
+    SLC_TRY(slc_registry_claim(&chunk->engine->registry, chunk->entries, chunk->count));
+    for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
+        const slc_tree *subtree = chunk->subtrees[tree];
+        for (uint32_t place = 4; subtree && place < subtree->levels[0].nodes.count * 4; place++) {
+            uint32_t *child = &tree_nodes(subtree, 0)[place >> 2].child[place & 3];
+            *child = *child ? chunk->entries[*child - 1].slot : 0;
+        }
+    }
+    return result_ok();
+}
+
+/* ---- Committing: under the lock ---- */
+
+/* A few bodies cost less in the overlay than a new frame would. */
+static bool is_small(const slc_chunk *chunk) {
+    return chunk->count <= slc_log_record_limit(engine_frame(chunk->engine)) / 4;
+}
+
+static bool graft(const slc_chunk *chunk) {
+    slc_engine *engine = chunk->engine;
+    if (!slc_draft_begin(engine, 0)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        if (!slc_draft_put(engine, &chunk->entries[i], CHANGE_REPLACED, true)) {
+            return false;
+        }
+    }
+    if (!slc_draft_update_trees(engine)) {
+        return false;
+    }
+    for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
+        const slc_tree_editor editor = slc_draft_editor(engine, tree);
+        if (chunk->subtrees[tree] &&
+            !slc_tree_add_subtree(&engine->draft.workshop, &editor, chunk->subtrees[tree])) {
+            return false;
+        }
+    }
+    slc_draft_publish(engine);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        slc_write_settle_add(engine, &chunk->entries[i]);
+        engine_mark(engine, chunk->entries[i].slot, CHANGE_REPLACED);
+    }
+    return true;
+}
+
+static void append(const slc_chunk *chunk) {
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        slc_write_apply(chunk->engine, &(slc_write){WRITE_ADD, .entry = chunk->entries[i]});
+    }
+}
+
+static bool defer(slc_chunk *chunk) {
+    slc_engine *engine = chunk->engine;
+    slc_overlay_size more = {registry_slot_count(&engine->registry), chunk->count, chunk->count};
+    if (!slc_deferred_make_room(engine, 0, more)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        const slc_body_entry *entry = &chunk->entries[i];
+        slc_registry_set_status(&engine->registry, entry->slot, SLOT_PROMISED, entry->record.shape);
+    }
+    chunk->next_deferred = engine->deferred.chunks;
+    engine->deferred.chunks = chunk;
+    return true;
+}
+
+/* Writes the handles too, since the chunk may be gone on return. */
+static bool commit(const slc_turn *turn, slc_chunk *chunk, slc_body *bodies) {
+    bool done = false;
+    if (turn->deferring) {
+        done = defer(chunk);
+    } else if (!is_small(chunk)) {
+        done = graft(chunk);
+    } else if (slc_turn_make_room(turn, WRITE_ADD, chunk->count)) {
+        append(chunk);
+        done = true;
+    }
+    if (done) {
+        report_handles(chunk->entries, chunk->count, bodies);
+    }
+    if (done && !turn->deferring) {
+        end_chunk(chunk);
+    }
+    return done;
+}
+
+void slc_chunks_graft(slc_chunk **list) {
+    while (*list) {
+        slc_chunk *chunk = *list;
+        if (!is_small(chunk) && graft(chunk)) {
+            *list = chunk->next_deferred;
+            end_chunk(chunk);
+        } else {
+            list = &chunk->next_deferred;
+        }
+    }
+}
+
+void slc_chunks_append(slc_chunk **list) {
+    while (*list) {
+        slc_chunk *chunk = *list;
+        *list = chunk->next_deferred;
+        append(chunk);
+        end_chunk(chunk);
+    }
+}
+
+/* ---- The calls ---- */
+
+/* With `prepared` the chunk stays open. Without, it is committed under the same hold of the lock as
+ * its claim, so that a failure can give the very same slots back. */
+static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint32_t count,
+                             size_t stride, slc_body *bodies, slc_chunk **prepared) {
+    slc_chunk *chunk;
+    slc_result result;
+    slc_turn turn;
+    /* A bulk add holds nothing back, so it starts again if the rules were replaced meanwhile. */
+    for (;;) {
+        chunk = open_chunk(world->engine, prepared != NULL);
+        if (!chunk) {
+            return result_out_of_memory();
+        }
+        float_mode host = float_mode_enter();
+        result = fill_chunk(chunk, descs, count, stride);
+        float_mode_leave(host);
+        turn = slc_turn_begin(world);
+        if (chunk->rules == engine_frame(world->engine)->rules) {
+            break;
+        }
+        end_chunk(chunk);
+        (void)slc_turn_end(&turn, result);
+    }
+    result = slc_failed(result) ? result : claim_slots(chunk);
+    if (slc_failed(result)) {
+        end_chunk(chunk);
+    } else if (prepared) {
+        report_handles(chunk->entries, count, bodies);
+        *prepared = chunk;
+    } else if (!commit(&turn, chunk, bodies)) {
+        slc_registry_unclaim(&world->engine->registry, chunk->entries, count);
+        end_chunk(chunk);
+        result = result_out_of_memory();
+    }
+    slc_result written = slc_turn_end(&turn, result);
+    return prepared ? result : written;
+}
+
+slc_result slc_chunk_add_now(slc_world *world, const slc_body_desc *descs, uint32_t count,
+                             size_t stride, slc_body *bodies) {
+    return make_chunk(world, descs, count, stride, bodies, NULL);
+}
+
+slc_result slc_chunk_prepare(slc_world *world, const slc_body_desc *descs, uint32_t count,
+                             size_t stride, slc_body *bodies, slc_chunk **chunk) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(chunk);
+    if (count > 0) {
+        SLC_REQUIRE(descs);
+    }
+    return make_chunk(world, descs, count, stride, bodies, chunk);
+}
+
+slc_result slc_chunk_commit(slc_chunk *chunk) {
+    SLC_REQUIRE(chunk);
+    slc_turn turn = slc_turn_begin(&chunk->engine->world);
+    return slc_turn_end(&turn, commit(&turn, chunk, NULL) ? result_ok() : result_out_of_memory());
+}
+
+void slc_chunk_abort(slc_chunk *chunk) {
+    if (!chunk) {
+        return;
+    }
+    slc_engine *engine = chunk->engine;
+    slc_gate_lock(&engine->gate);
+    for (uint32_t i = chunk->count; i-- > 0;) {
+        slc_registry_vacate(&engine->registry, chunk->entries[i].slot);
+    }
+    end_chunk(chunk);
+    slc_gate_unlock(&engine->gate);
+}

@@ -1,0 +1,295 @@
+/* Staging: a branch-free pass that checks a whole batch, then plain stores into the registry's
+ * pages. Only a batch that fails the first pass is read again, to name what is wrong with it. */
+#include "base/platform/simd.h"
+#include "base/validate.h"
+#include "engine/engine.h"
+
+typedef struct column {
+    const char *first;
+    size_t stride;
+} column;
+
+static column column_of(const void *first, size_t stride, size_t size) {
+    return (column){first, stride ? stride : size};
+}
+
+SLC_INLINE const char *element(column from, size_t index) {
+    return from.first + index * from.stride;
+}
+
+/* A pose batch has positions and perhaps rotations, and a bounds batch has bounds. */
+typedef struct staging {
+    const slc_registry *registry;
+    uint32_t count;
+    bool shaped;
+    column bodies, places, rotations, displacements;
+} staging;
+
+SLC_INLINE slc_body body_at(column bodies, size_t index) {
+    slc_body body;
+    memcpy(&body, element(bodies, index), sizeof body);
+    return body;
+}
+
+SLC_INLINE slc_vec3 vector_at(column vectors, size_t index) {
+    slc_vec3 vector;
+    memcpy(&vector, element(vectors, index), sizeof vector);
+    return vector;
+}
+
+SLC_INLINE slc_quat rotation_at(column rotations, size_t index) {
+    slc_quat rotation;
+    memcpy(&rotation, element(rotations, index), sizeof rotation);
+    return rotation;
+}
+
+/* ---- Checking ---- */
+
+/* The slots of one page that have been issued. Bodies mostly come in the order of their slots, so
+ * the loops look a page up only when they leave the last one. */
+typedef struct page_window {
+    slc_page *page;
+    uint32_t first, count;
+} page_window;
+
+/* Empty for a slot that was never issued. */
+static page_window window_at(const slc_registry *registry, uint32_t slot) {
+    const uint32_t slot_count = registry_slot_count(registry), first = slot - page_index(slot);
+    if (slot >= slot_count) {
+        return (page_window){0};
+    }
+    return (page_window){registry_page(registry, slot), first,
+                         min_u32(slot_count - first, BOX_PAGE_SIZE)};
+}
+
+static bool bodies_are_valid(const staging *batch) {
+    const column bodies = batch->bodies;
+    const uint64_t status = (batch->shaped ? STATE_SHAPED : 0) | SLOT_LIVE;
+    page_window window = {0};
+    uint64_t wrong = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const slc_body body = body_at(bodies, i);
+        if (SLC_UNLIKELY((uint32_t)body.id - window.first >= window.count)) {
+            window = window_at(batch->registry, (uint32_t)body.id);
+            if (!window.page) {
+                return false;
+            }
+        }
+        wrong |= page_state(window.page, (uint32_t)body.id - window.first) ^
+                 ((uint64_t)handle_generation(body) << STATE_GENERATION_SHIFT | status);
+    }
+    return (wrong & ~(uint64_t)STATE_RESERVED) == 0;
+}
+
+/* A NaN fails min <= max. The two loads overlap: the first starts with the min and the second ends
+ * with the max. */
+static bool bounds_are_valid(column bounds, uint32_t count) {
+    f4 lowest = f4_splat(0), highest = f4_splat(0);
+    u4 valid = u4_splat(UINT32_MAX);
+    SLC_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        const f4 low = f4_load(element(bounds, i));
+        const f4 high =
+            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
+        lowest = f4_min(lowest, low);
+        highest = f4_max(highest, high);
+        valid = u4_and(valid, f4_less_equal(low, high));
+    }
+    valid = u4_and(valid, u4_and(f4_less_equal(f4_splat(-SLC_MAX_COORDINATE), lowest),
+                                 f4_less_equal(highest, f4_splat(SLC_MAX_COORDINATE))));
+    return (u4_mask(valid) & 7) == 7;
+}
+
+static bool vectors_are_valid(column vectors, uint32_t count) {
+    bool valid = true;
+    for (uint32_t i = 0; vectors.first && i < count; i++) {
+        valid &= vector_is_valid(vector_at(vectors, i));
+    }
+    return valid;
+}
+
+static bool rotations_are_valid(column rotations, uint32_t count) {
+    bool valid = true;
+    for (uint32_t i = 0; rotations.first && i < count; i++) {
+        valid &= rotation_is_valid(rotation_at(rotations, i));
+    }
+    return valid;
+}
+
+static bool is_valid(const staging *batch) {
+    return bodies_are_valid(batch) &&
+           (batch->shaped ? vectors_are_valid : bounds_are_valid)(batch->places, batch->count) &&
+           rotations_are_valid(batch->rotations, batch->count) &&
+           vectors_are_valid(batch->displacements, batch->count);
+}
+
+static slc_result check_element(const staging *batch, uint32_t i) {
+    SLC_TRY(slc_registry_find_placed(batch->registry, body_at(batch->bodies, i), "bodies",
+                                     batch->shaped));
+    if (batch->shaped) {
+        SLC_TRY(slc_validate_vector(vector_at(batch->places, i), "positions"));
+    } else {
+        slc_bounds bounds;
+        memcpy(&bounds, element(batch->places, i), sizeof bounds);
+        SLC_TRY(slc_validate_bounds(&bounds, "bounds"));
+    }
+    if (batch->rotations.first) {
+        SLC_TRY(slc_validate_rotation(rotation_at(batch->rotations, i), "rotations"));
+    }
+    if (batch->displacements.first) {
+        SLC_TRY(slc_validate_vector(vector_at(batch->displacements, i), "displacements"));
+    }
+    return result_ok();
+}
+
+/* With no element at fault, a body was only promised: a step has begun. */
+static slc_result name_fault(const staging *batch) {
+    for (uint32_t i = 0; i < batch->count; i++) {
+        SLC_TRY(result_at(check_element(batch, i), i));
+    }
+    return result_during_step();
+}
+
+/* ---- Storing ---- */
+
+/* These two store one element, and say whether it differs. */
+SLC_INLINE bool store_bounds(const staging *batch, size_t i, slc_page *page, size_t index) {
+    char *box = (char *)&page->boxes[index];
+    const u4 low = u4_load(element(batch->places, i));
+    const u4 high = u4_load(element(batch->places, i) + 2 * sizeof(float));
+    const u4 same =
+        u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
+    u4_store(box, low);
+    u4_store(box + 2 * sizeof(float), high);
+    return u4_mask(same) != 0xF;
+}
+
+SLC_INLINE bool store_pose(const staging *batch, size_t i, slc_page *page, size_t index) {
+    slc_pose *pose = &page_extras(page)->placements[index].pose;
+    const slc_vec3 position = vector_at(batch->places, i);
+    uint32_t differs = (float_bits(position.x) ^ float_bits(pose->position.x)) |
+                       (float_bits(position.y) ^ float_bits(pose->position.y)) |
+                       (float_bits(position.z) ^ float_bits(pose->position.z));
+    pose->position = position;
+    if (batch->rotations.first) {
+        static const slc_quat identity = {0, 0, 0, 1};
+        u4 rotation = u4_load(element(batch->rotations, i));
+        /* A valid rotation with no part above a tenth is zero. */
+        if (SLC_UNLIKELY(u4_mask(f4_less_equal(f4_from_bits(u4_and(rotation, u4_splat(INT32_MAX))),
+                                               f4_splat(0.1f))) == 0xF)) {
+            rotation = u4_load(&identity);
+        }
+        differs |= u4_mask(u4_equal(rotation, u4_load(&pose->rotation))) ^ 0xF;
+        u4_store(&pose->rotation, rotation);
+    }
+    return differs != 0;
+}
+
+/* By value, so that the byte stores cannot be taken to change it. */
+SLC_INLINE void store_places(const staging batch, bool shaped) {
+    for (size_t i = 0; i < batch.count;) {
+        uint32_t slot = (uint32_t)body_at(batch.bodies, i).id, any_staged = 0;
+        slc_page *page = registry_page(batch.registry, slot);
+        for (const uint32_t first = slot - page_index(slot); slot - first < BOX_PAGE_SIZE;) {
+            const bool differs =
+                (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
+            /* A body that had a displacement changes even if it stays where it is. */
+            const uint8_t staged = (page->staged[slot - first] | differs) != 0;
+            page->staged[slot - first] = staged;
+            any_staged |= staged;
+            if (++i == batch.count) {
+                break;
+            }
+            slot = (uint32_t)body_at(batch.bodies, i).id;
+        }
+        page_note_staged(page, any_staged);
+    }
+}
+
+static bool make_room_for_displacements(const staging *batch) {
+    for (uint32_t i = 0; batch->displacements.first && i < batch->count; i++) {
+        if (!slc_registry_need_extras(batch->registry, (uint32_t)body_at(batch->bodies, i).id)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Follows the store of the places. A body named twice takes its later displacement too. */
+static void store_displacements(const staging *batch) {
+    for (uint32_t i = 0; batch->displacements.first && i < batch->count; i++) {
+        const uint32_t slot = (uint32_t)body_at(batch->bodies, i).id, index = page_index(slot);
+        const slc_vec3 displacement = vector_at(batch->displacements, i);
+        slc_page *page = registry_page(batch->registry, slot);
+        if (v3_is_zero(displacement)) {
+            page->staged[index] &= STAGED_MOVED;
+            continue;
+        }
+        page_extras(page)->displacements[index] = displacement;
+        if (!batch->shaped) {
+            page_extras(page)->placements[index].bounds = page->boxes[index];
+        }
+        page->staged[index] = STAGED_MOVED | STAGED_STRETCHED;
+        page_note_staged(page, STAGED_MOVED | STAGED_STRETCHED);
+    }
+}
+
+static slc_result check_and_store(const staging *batch) {
+    if (!is_valid(batch)) {
+        return name_fault(batch);
+    }
+    if (!make_room_for_displacements(batch)) {
+        return result_out_of_memory();
+    }
+    if (batch->shaped) {
+        store_places(*batch, true);
+    } else {
+        store_places(*batch, false);
+    }
+    store_displacements(batch);
+    return result_ok();
+}
+
+static slc_result stage(slc_engine *engine, staging batch, const char *places_name) {
+    if (gate_is_stepping(&engine->gate)) {
+        return result_during_step();
+    }
+    if (batch.count > 0 && (!batch.bodies.first || !batch.places.first)) {
+        return result_null(batch.bodies.first ? places_name : "bodies");
+    }
+    batch.registry = &engine->registry;
+    float_mode host = float_mode_enter();
+    slc_result result = check_and_store(&batch);
+    float_mode_leave(host);
+    return result;
+}
+
+slc_result slc_bodies_stage_poses(slc_world *world, const slc_pose_batch *batch) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(batch);
+    const staging poses = {
+        .count = batch->count,
+        .shaped = true,
+        .bodies = column_of(batch->bodies, batch->body_stride, sizeof(slc_body)),
+        .places = column_of(batch->positions, batch->position_stride, sizeof(slc_position)),
+        .rotations = column_of(batch->rotations, batch->rotation_stride, sizeof(slc_quat)),
+        .displacements =
+            column_of(batch->displacements, batch->displacement_stride, sizeof(slc_vec3))};
+    return stage(world->engine, poses, "positions");
+}
+
+slc_result slc_bodies_stage_bounds(slc_world *world, const slc_bounds_batch *batch) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(batch);
+    const staging bounds = {
+        .count = batch->count,
+        .bodies = column_of(batch->bodies, batch->body_stride, sizeof(slc_body)),
+        .places = column_of(batch->bounds, batch->bounds_stride, sizeof(slc_bounds)),
+        .displacements =
+            column_of(batch->displacements, batch->displacement_stride, sizeof(slc_vec3))};
+    return stage(world->engine, bounds, "bounds");
+}
+
+slc_vec3 slc_engine_get_displacement(const slc_engine *engine, uint32_t slot) {
+    return page_extras(registry_page(&engine->registry, slot))->displacements[page_index(slot)];
+}

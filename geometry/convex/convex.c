@@ -1,0 +1,114 @@
+/* The support points, bounds and faces of placed convex shapes. */
+#include "geometry/convex/support.h"
+#include "geometry/core/precise.h"
+
+/* A face that is steeper to the direction than this cosine supports with an edge or an end. */
+#define LEAST_FACING 0.1f
+
+slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction) {
+    return convex_support(body, direction);
+}
+
+slc_bounds slc_convex_bounds(const convex *body) {
+    if (body->kind == CONVEX_TRIANGLE) {
+        slc_bounds first = {body->corners[0], body->corners[0]};
+        return bounds_include(bounds_include(first, body->corners[1]), body->corners[2]);
+    }
+    return slc_shape_rotated_bounds(body->shape, &body->frame);
+}
+
+static void face_append(convex_face *face, slc_vec3 vertex, uint32_t id) {
+    face->vertices[face->count] = vertex;
+    face->vertex_ids[face->count++] = id;
+}
+
+/* Both ends, unless the segment points along the direction. */
+static void segment_face(const convex *body, slc_vec3 direction, convex_face *face) {
+    float half = body->shape->half_size.y, along = v3_dot(body->frame.rotation.y, direction);
+    bool end_on = half == 0 || along * along > 1 - LEAST_FACING * LEAST_FACING;
+    for (uint32_t end = 0; end < 2; end++) {
+        if (!end_on || end == (along < 0)) {
+            face_append(
+                face, v3_add_scaled(body->frame.origin, body->frame.rotation.y, end ? -half : half),
+                end);
+        }
+    }
+}
+
+static void box_face(slc_vec3 half_size, slc_vec3 direction, convex_face *face) {
+    static const uint8_t corners[6][4] = {{0, 2, 6, 4}, {1, 5, 7, 3}, {0, 4, 5, 1},
+                                          {2, 3, 7, 6}, {0, 1, 3, 2}, {4, 6, 7, 5}};
+    uint32_t axis = v3_largest_axis(v3_abs(direction));
+    bool negative = v3_axis(direction, axis) < 0;
+    face->id = 2 * axis + negative;
+    face->normal = along_axis(axis, negative ? -1.0f : 1.0f);
+    for (uint32_t i = 0; i < 4; i++) {
+        face_append(face, box_corner(half_size, corners[face->id][i]), corners[face->id][i]);
+    }
+}
+
+static void triangle_face(const slc_vec3 corners[3], slc_vec3 direction, convex_face *face) {
+    slc_vec3 normal = d3_round(
+        d3_unit(d3_cross(d3_between(corners[0], corners[1]), d3_between(corners[0], corners[2]))));
+    bool behind = v3_dot(normal, direction) < 0;
+    face->id = behind;
+    face->normal = behind ? v3_negate(normal) : normal;
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t corner = behind ? 2 - i : i;
+        face_append(face, corners[corner], corner);
+    }
+}
+
+static void solid_face(const convex *body, slc_vec3 direction, convex_face *face) {
+    slc_vec3 local = basis_unrotate(&body->frame.rotation, direction);
+    if (body->kind == CONVEX_BOX) {
+        box_face(body->shape->half_size, local, face);
+    } else if (body->kind == CONVEX_HULL) {
+        slc_hull_face(as_hull(body->shape), local, face);
+    } else {
+        slc_custom_face(body->shape, local, face);
+    }
+    face->normal = basis_rotate(&body->frame.rotation, face->normal);
+    for (uint32_t i = 0; i < face->count; i++) {
+        face->vertices[i] = transform_to_outer(&body->frame, face->vertices[i]);
+    }
+}
+
+static void keep_leading_edge(slc_vec3 direction, convex_face *face) {
+    uint32_t best = 0;
+    float best_along = -INFINITY;
+    for (uint32_t i = 0; i < face->count; i++) {
+        slc_vec3 next = face->vertices[(i + 1) % face->count];
+        float along = v3_dot(v3_add(face->vertices[i], next), direction);
+        best = along > best_along ? i : best;
+        best_along = max_f(along, best_along);
+    }
+    uint32_t next = (best + 1) % face->count;
+    slc_vec3 end = face->vertices[next];
+    uint32_t end_id = face->vertex_ids[next];
+    face->count = 0;
+    face_append(face, face->vertices[best], face->vertex_ids[best]);
+    face_append(face, end, end_id);
+}
+
+void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face) {
+    face->count = 0;
+    face->id = 0;
+    face->normal = direction;
+    switch (body->kind) {
+    case CONVEX_POINT:
+        face_append(face, body->frame.origin, 0);
+        break;
+    case CONVEX_SEGMENT:
+        segment_face(body, direction, face);
+        break;
+    case CONVEX_TRIANGLE:
+        triangle_face(body->corners, direction, face);
+        break;
+    default:
+        solid_face(body, direction, face);
+    }
+    if (face->count > 2 && v3_dot(face->normal, direction) < LEAST_FACING) {
+        keep_leading_edge(direction, face);
+    }
+}

@@ -1,0 +1,114 @@
+/* Any convex shape, or a lone triangle, placed in some frame; and the tests between two of them.
+ * Both must be placed in one frame, which the results are in too. Its origin should be near the
+ * shapes, since rounding errors grow with the coordinates. */
+#ifndef SLUICE_GEOMETRY_CONVEX_CONVEX_H
+#define SLUICE_GEOMETRY_CONVEX_CONVEX_H
+
+#include "geometry/core/shape.h"
+
+/* All points within `radius` of a core. */
+typedef struct convex {
+    convex_kind kind;
+    float radius;
+    const slc_shape *shape; /* null for a triangle */
+    union {
+        transform frame;
+        slc_vec3 corners[3]; /* of a triangle */
+    };
+} convex;
+
+static inline convex convex_from_shape(const slc_shape *shape, const transform *frame) {
+    return (convex){
+        .kind = (convex_kind)shape->core, .radius = shape->radius, .shape = shape, .frame = *frame};
+}
+
+/* It has two sides, and must not be degenerate. */
+static inline convex convex_from_triangle(slc_vec3 a, slc_vec3 b, slc_vec3 c) {
+    return (convex){.kind = CONVEX_TRIANGLE, .corners = {a, b, c}};
+}
+
+/* About half its width. */
+static inline float convex_size(const convex *body) {
+    if (body->kind != CONVEX_TRIANGLE) {
+        return body->shape->reach;
+    }
+    return 0.5f * v3_largest(v3_max(v3_abs(v3_sub(body->corners[1], body->corners[0])),
+                                    v3_abs(v3_sub(body->corners[2], body->corners[0]))));
+}
+
+/* Depths that differ by less than this share of the smaller shape's size count as equal, so that
+ * rounding does not change a manifold's features from one step to the next. */
+#define CONTACT_SLACK 5e-5f
+
+static inline float convex_slack(const convex *body) {
+    return CONTACT_SLACK * convex_size(body);
+}
+
+/* The point of the core that is farthest along `direction`, which need not be unit. */
+slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction);
+
+/* Radius included. */
+slc_bounds slc_convex_bounds(const convex *body);
+
+/* ---- Distance ---- */
+
+typedef struct convex_separation {
+    float distance;      /* negative: the least translation that parts them */
+    slc_vec3 normal;     /* unit, from a to b */
+    slc_vec3 on_a, on_b; /* on the surfaces: on_b = on_a + normal * distance */
+} convex_separation;
+
+/* False if the signed distance is above `max_distance`, which may be infinite. */
+bool slc_convex_separation(const convex *a, const convex *b, float max_distance,
+                           convex_separation *separation);
+
+/* Whether the signed distance is at most zero. Cheaper, since it never finds a depth. */
+bool slc_convex_overlap(const convex *a, const convex *b);
+
+/* Moves `mover` along the path, with the skin, tolerance and starting overlap as geometry.h has
+ * them. Sets the hit's distance, depth, position, normal and started_inside, and nothing else. */
+bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_path *path,
+                      slc_cast_hit *hit);
+
+/* ---- Contact points ---- */
+
+#define CONVEX_FACE_CAPACITY 32u
+#define PATCH_CAPACITY (2 * CONVEX_FACE_CAPACITY)
+
+/* A vertex, an edge, or a polygon that winds counter-clockwise about `normal`. */
+typedef struct convex_face {
+    uint32_t count;
+    uint32_t id;     /* tells the faces of one shape apart */
+    slc_vec3 normal; /* unit and outward; set for a polygon only */
+    slc_vec3 vertices[CONVEX_FACE_CAPACITY];
+    uint32_t vertex_ids[CONVEX_FACE_CAPACITY]; /* tell the corners of one shape apart */
+} convex_face;
+
+/* The face of the core that best supports it along the unit `direction`. */
+void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face);
+
+typedef struct contact_patch {
+    uint32_t count;
+    slc_raw_point points[PATCH_CAPACITY];
+} contact_patch;
+
+static inline slc_raw_point separation_point(const convex_separation *separation,
+                                             uint32_t feature) {
+    return (slc_raw_point){separation->on_a, separation->on_b, separation->distance, feature,
+                           SLC_NO_INDEX};
+}
+
+/* Adds the separation's own points, unless the patch has some that are within `slack` as deep. */
+void slc_patch_include(contact_patch *patch, const convex_separation *separation, float slack);
+
+/* Clips the faces that meet along `separation->normal` against each other, and keeps the points
+ * whose distance along it is at most `max_distance`. If none is as deep as the separation's own,
+ * adds that. So there is always at least one. The points' triangle is SLC_NO_INDEX. */
+void slc_convex_patch(const convex *a, const convex *b, const convex_separation *separation,
+                      float max_distance, contact_patch *patch);
+
+/* Keeps, at the front, points that span the most area and hold the depth to within 0.8 mm. Returns
+ * how many: at most SLC_MAX_MANIFOLD_POINTS. `count` may be any number. */
+uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal);
+
+#endif

@@ -1,0 +1,127 @@
+/* The life of a shape, and what can be asked of one whatever its type. */
+#include "geometry/core/shape.h"
+
+#include "base/validate.h"
+
+slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape) {
+    slc_heap heap;
+    SLC_TRY(slc_heap_init(&heap, blueprint->allocator));
+    slc_shape *made = slc_heap_allocate_zeroed(&heap, blueprint->size);
+    if (!made) {
+        return result_out_of_memory();
+    }
+    made->operations = blueprint->operations;
+    made->type = blueprint->type;
+    made->family = (uint8_t)slc_shape_traits[made->type].family;
+    made->core = (uint8_t)slc_shape_traits[made->type].core;
+    made->material = blueprint->material;
+    made->sub_shape_count = 1;
+    made->has_own_bounds = blueprint->operations->bounds != NULL;
+    made->block_size = blueprint->size;
+    made->heap.allocator = heap.allocator;
+    atomic_init(&made->heap.bytes, heap_bytes(&heap));
+    atomic_init(&made->references, 1);
+    *shape = made;
+    return result_ok();
+}
+
+void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds) {
+    shape->local_bounds = local_bounds;
+    shape->centre = bounds_centre(local_bounds);
+    shape->half_size =
+        v3_max(v3_sub(local_bounds.max, shape->centre), v3_sub(shape->centre, local_bounds.min));
+    shape->reach = v3_length(shape->half_size);
+}
+
+void slc_shape_set_rounded_box(slc_shape *shape, slc_vec3 half_size, float radius) {
+    shape->local_bounds = bounds_inflate(bounds_around(v3_splat(0), half_size), radius);
+    shape->half_size = half_size;
+    shape->radius = radius;
+    shape->reach = v3_length(half_size) + radius;
+}
+
+slc_result slc_shape_validate_extent(float extent, const char *name) {
+    SLC_TRY(slc_validate_size(extent, name));
+    return extent > 0 ? result_ok() : result_error(SLC_ERROR_INVALID_ARGUMENT, name, "is zero");
+}
+
+void slc_shape_retain(slc_shape *shape) {
+    if (shape) {
+        refcount_retain(&shape->references);
+    }
+}
+
+void slc_shape_release(slc_shape *shape) {
+    if (!shape || !refcount_release(&shape->references)) {
+        return;
+    }
+    if (shape->operations->destroy) {
+        shape->operations->destroy(shape);
+    }
+    slc_heap_release(&shape->heap, shape, shape->block_size);
+}
+
+slc_shape_type slc_shape_type_of(const slc_shape *shape) {
+    return shape->type;
+}
+
+uint32_t slc_shape_material(const slc_shape *shape) {
+    return shape->material;
+}
+
+slc_result slc_shape_get_info(const slc_shape *shape, slc_shape_info *info) {
+    SLC_REQUIRE(shape);
+    SLC_REQUIRE(info);
+    *info = (slc_shape_info){.type = shape->type,
+                             .local_bounds = shape->local_bounds,
+                             .sub_shape_count = shape->sub_shape_count};
+    if (shape->operations->describe) {
+        shape->operations->describe(shape, info);
+    }
+    return result_ok();
+}
+
+slc_bounds slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame) {
+    slc_vec3 reach = basis_reach(&frame->rotation, shape->half_size);
+    return bounds_around(transform_to_outer(frame, shape->centre),
+                         v3_add(reach, v3_splat(shape->radius)));
+}
+
+static slc_bounds unclamped_bounds(const slc_shape *shape, const slc_pose *pose) {
+    if (shape->has_own_bounds) {
+        return shape->operations->bounds(shape, pose);
+    }
+    if (shape->type == SLC_SHAPE_SPHERE || pose_is_unrotated(pose)) {
+        /* The same as its local bounds, but from the first cache line. */
+        const slc_bounds rounded =
+            bounds_inflate(bounds_around(v3_splat(0), shape->half_size), shape->radius);
+        return bounds_translate(slc_shape_traits[shape->type].is_rounded_box ? rounded
+                                                                             : shape->local_bounds,
+                                pose->position);
+    }
+    transform frame = transform_from_pose(pose);
+    return slc_shape_rotated_bounds(shape, &frame);
+}
+
+static slc_vec3 clamp_to_limit(slc_vec3 point) {
+    return v3_min(v3_max(point, v3_splat(-SLC_MAX_COORDINATE)), v3_splat(SLC_MAX_COORDINATE));
+}
+
+slc_bounds slc_shape_bounds_at(const slc_shape *shape, const slc_pose *pose) {
+    slc_bounds bounds = unclamped_bounds(shape, pose);
+    return (slc_bounds){clamp_to_limit(bounds.min), clamp_to_limit(bounds.max)};
+}
+
+slc_result slc_shape_get_bounds(const slc_shape *shape, const slc_pose *pose, slc_bounds *bounds) {
+    SLC_REQUIRE(shape);
+    SLC_REQUIRE(pose);
+    SLC_REQUIRE(bounds);
+    SLC_TRY(slc_validate_pose(pose));
+    *bounds = slc_shape_bounds_at(shape, pose);
+    return result_ok();
+}
+
+void slc_shape_outline(const slc_posed_shape *shape, slc_outline_fn *line, void *context) {
+    outline_pen pen = {transform_from_pose(&shape->pose), line, context};
+    shape->shape->operations->outline(shape->shape, &pen);
+}

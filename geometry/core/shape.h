@@ -1,0 +1,101 @@
+/* What every shape has. A type of shape embeds slc_shape as its first member and supplies a table
+ * of operations. */
+#ifndef SLUICE_GEOMETRY_CORE_SHAPE_H
+#define SLUICE_GEOMETRY_CORE_SHAPE_H
+
+#include "base/heap.h"
+#include "base/refcount.h"
+#include "geometry/core/geometry.h"
+#include "geometry/core/kinds.h"
+#include "geometry/core/transform.h"
+
+/* Draws lines that are given in a shape's own frame. */
+typedef struct outline_pen {
+    transform frame;
+    slc_outline_fn *line;
+    void *context;
+} outline_pen;
+
+static inline void pen_line(const outline_pen *pen, slc_vec3 from, slc_vec3 to) {
+    pen->line(transform_to_outer(&pen->frame, from), transform_to_outer(&pen->frame, to),
+              pen->context);
+}
+
+/* Everything but `bounds` works in the shape's own frame. */
+typedef struct shape_operations {
+    /* Releases what the shape holds besides its own block. May be null. */
+    void (*destroy)(slc_shape *shape);
+    /* Fills the member of `info` that belongs to the type. May be null. */
+    void (*describe)(const slc_shape *shape, slc_shape_info *info);
+    /* World bounds. Null takes those of the rotated local bounds. */
+    slc_bounds (*bounds)(const slc_shape *shape, const slc_pose *pose);
+    /* `hit` arrives zeroed, with no triangle and the shape's material. A ray does not
+     * start inside what `contains` accepts. Null for a compound. */
+    bool (*cast_ray)(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
+                     slc_cast_hit *hit);
+    /* Null for a shape that contains no point. */
+    bool (*contains)(const slc_shape *shape, slc_vec3 point);
+    void (*outline)(const slc_shape *shape, const outline_pen *pen);
+} shape_operations;
+
+struct slc_shape {
+    /* The first cache line is all that bounds and the simple contacts read. The shape lies within
+     * `radius` of the box `centre` +- `half_size`, and a sphere, capsule or box fills that. */
+    slc_vec3 half_size;
+    float radius;
+    slc_vec3 centre;
+    float reach; /* no point is farther from `centre`; may be infinite */
+    const shape_operations *operations;
+    slc_shape_type type;
+    uint32_t material;
+    uint32_t sub_shape_count; /* 1 unless it is a compound */
+    uint32_t depth;           /* levels of compounds: 0 unless it is one */
+    bool has_own_bounds;      /* operations->bounds is set */
+    uint8_t family, core;     /* its traits: a shape_family and a convex_kind */
+
+    /* Adds and removes write here, so it is kept off the line that the workers read. */
+    _Alignas(64) refcount references;
+    slc_bounds local_bounds;
+    size_t block_size;
+    slc_heap heap; /* also for whatever else the shape allocates */
+};
+
+typedef struct shape_blueprint {
+    slc_shape_type type;
+    const shape_operations *operations;
+    size_t size; /* of the whole block, which starts with the slc_shape */
+    uint32_t material;
+    const slc_allocator *allocator;
+} shape_blueprint;
+
+/* A zeroed block with one reference. slc_shape_release undoes it at any later point, so `destroy`
+ * must cope with a shape that is partly built. Follow it with slc_shape_set_bounds. */
+slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape);
+
+void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds);
+
+/* Instead of that, for a shape that is all the points within `radius` of a centred box. */
+void slc_shape_set_rounded_box(slc_shape *shape, slc_vec3 half_size, float radius);
+
+/* The bounds of the shape's own box and radius in an outer frame. */
+slc_bounds slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame);
+
+/* A valid size that is not zero. */
+slc_result slc_shape_validate_extent(float extent, const char *name);
+
+/* Bit i of `corner` puts it on the negative side of axis i. */
+static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
+    static const slc_vec3 signs[8] = {{1, 1, 1},  {-1, 1, 1},  {1, -1, 1},  {-1, -1, 1},
+                                      {1, 1, -1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, -1}};
+    return v3_mul(half_size, signs[corner]);
+}
+
+static inline bool shape_is_convex(const slc_shape *shape) {
+    return shape->family == FAMILY_CONVEX;
+}
+
+static inline bool shape_is_surface(const slc_shape *shape) {
+    return shape->family == FAMILY_SURFACE;
+}
+
+#endif

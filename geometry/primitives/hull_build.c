@@ -1,0 +1,238 @@
+/* Builds a hull shape from a point cloud. */
+#include "base/validate.h"
+#include "geometry/primitives/hull.h"
+#include "geometry/primitives/hull_faces.h"
+
+#include <float.h>
+
+#define MAX_POINTS (1u << 24)
+/* A bump of this share of the cloud's size counts as flat. */
+#define FLAT_SHARE 4e-6
+/* A thin cloud is judged by this share of its thickness instead, or its edges would move. */
+#define FLAT_SHARE_OF_THICKNESS 1e-3
+/* What rounding to floats can do to a point, as a share of its coordinates. */
+#define INPUT_ROUNDING 2.5e-7
+
+typedef struct builder {
+    slc_vec3 *points;
+    bool *is_corner;
+    quickhull hull;
+    hull_faces faces;
+    double steps_per_metre, tolerance; /* the tolerance is in steps */
+} builder;
+
+/* Hands out the parts of one block. With no block, it only measures. */
+typedef struct carver {
+    char *block;
+    size_t size;
+} carver;
+
+static void *carve(carver *from, size_t count, size_t size) {
+    void *part = from->block ? from->block + from->size : NULL;
+    from->size += (count * size + 15) / 16 * 16;
+    return part;
+}
+
+static size_t lay_out_builder(builder *state, void *block, uint32_t point_count) {
+    carver from = {block, 0};
+    size_t n = point_count;
+    state->points = carve(&from, n, sizeof(slc_vec3));
+    state->is_corner = carve(&from, n, sizeof(bool));
+    state->hull.point_count = point_count;
+    state->hull.points = carve(&from, n, sizeof(grid_point));
+    state->hull.triangles = carve(&from, quickhull_capacity(point_count), sizeof(hull_triangle));
+    state->hull.queue = carve(&from, quickhull_capacity(point_count), sizeof(uint32_t));
+    state->faces.normals = carve(&from, 2 * n, sizeof(slc_vec3));
+    state->faces.starts = carve(&from, 2 * n, sizeof(uint32_t));
+    state->faces.corners = carve(&from, 6 * n, sizeof(uint32_t));
+    state->faces.by_area = carve(&from, 2 * n, sizeof(sorted_item));
+    state->faces.flat = carve(&from, n + 1, sizeof(sorted_item));
+    state->faces.ring = carve(&from, n + 1, sizeof(sorted_item));
+    state->faces.seen_with = carve(&from, n + 1, sizeof(uint32_t));
+    return from.size;
+}
+
+static slc_bounds bounds_of_points(const slc_vec3 *points, uint32_t count) {
+    slc_bounds bounds = bounds_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        bounds = bounds_include(bounds, points[i]);
+    }
+    return bounds;
+}
+
+/* The grid is finer than floats are, and scaled by a power of two, so most points do not move.
+ * Returns the length, in steps, that is too small to tell from rounding or from flatness. */
+static double snap_to_grid(builder *state) {
+    slc_bounds bounds = bounds_of_points(state->points, state->hull.point_count);
+    d3 extent = d3_between(bounds.min, bounds.max);
+    double size = max_d(max_d(extent.x, extent.y), extent.z);
+    int exponent;
+    (void)frexp(size, &exponent);
+    state->steps_per_metre = ldexp(1, HULL_GRID_BITS - exponent);
+    for (uint32_t i = 0; i < state->hull.point_count; i++) {
+        d3 steps = d3_scale(d3_between(bounds.min, state->points[i]), state->steps_per_metre);
+        state->hull.points[i] =
+            (grid_point){.x = (int32_t)steps.x, .y = (int32_t)steps.y, .z = (int32_t)steps.z};
+    }
+    double magnitude = v3_largest(v3_max(v3_abs(bounds.min), v3_abs(bounds.max)));
+    return (FLAT_SHARE * size + INPUT_ROUNDING * magnitude) * state->steps_per_metre;
+}
+
+/* The point that is farthest from what `axes` span through `anchor`, and its offset from that. */
+static uint32_t farthest_from_span(const quickhull *hull, uint32_t anchor, const d3 *axes,
+                                   uint32_t axis_count, d3 *offset) {
+    uint32_t farthest = anchor;
+    *offset = (d3){0, 0, 0};
+    for (uint32_t i = 0; i < hull->point_count; i++) {
+        d3 rest = d3_sub(grid_position(&hull->points[i]), grid_position(&hull->points[anchor]));
+        for (uint32_t axis = 0; axis < axis_count; axis++) {
+            rest = d3_add_scaled(rest, axes[axis], -d3_dot(rest, axes[axis]));
+        }
+        if (d3_length_squared(rest) > d3_length_squared(*offset)) {
+            farthest = i;
+            *offset = rest;
+        }
+    }
+    return farthest;
+}
+
+static slc_result find_faces(builder *state) {
+    static const char *const too_flat[3] = {"holds only one place, and a hull needs a volume",
+                                            "lies on one line, and a hull needs a volume",
+                                            "lies in one plane, and a hull needs a volume"};
+    double negligible = snap_to_grid(state), thickness = 0;
+    d3 axes[3], offset;
+    uint32_t first[4] = {farthest_from_span(&state->hull, 0, NULL, 0, &offset)};
+    for (uint32_t i = 0; i < 3; i++) {
+        first[i + 1] = farthest_from_span(&state->hull, first[0], axes, i, &offset);
+        thickness = sqrt(d3_length_squared(offset));
+        if (thickness <= negligible) {
+            return result_error(SLC_ERROR_INVALID_ARGUMENT, "points", too_flat[i]);
+        }
+        axes[i] = d3_unit(offset);
+    }
+    state->tolerance = min_d(negligible, FLAT_SHARE_OF_THICKNESS * thickness);
+    slc_quickhull(&state->hull, first);
+    slc_hull_merge_faces(&state->hull, state->tolerance, &state->faces);
+    return result_ok();
+}
+
+/* Returns whether every point was a corner. */
+static bool keep_corners(builder *state) {
+    uint32_t before = state->hull.point_count;
+    memset(state->is_corner, 0, before * sizeof *state->is_corner);
+    for (uint32_t i = 0; i < state->faces.starts[state->faces.count]; i++) {
+        state->is_corner[state->faces.corners[i]] = true;
+    }
+    state->hull.point_count = 0;
+    for (uint32_t i = 0; i < before; i++) {
+        state->points[state->hull.point_count] = state->points[i];
+        state->hull.point_count += state->is_corner[i];
+    }
+    return state->hull.point_count == before;
+}
+
+/* ---- The finished shape ---- */
+
+static size_t lay_out_hull(hull_shape *hull, void *block, const builder *state) {
+    carver from = {block, sizeof(hull_shape)};
+    hull->vertex_count = state->hull.point_count;
+    hull->face_count = state->faces.count;
+    uint32_t face_groups = divide_up(hull->face_count, 4);
+    hull->vertex_groups = carve(&from, divide_up(hull->vertex_count, 4), sizeof(vector_group));
+    hull->vertices = carve(&from, hull->vertex_count, sizeof(slc_vec3));
+    hull->normal_groups = carve(&from, face_groups, sizeof(vector_group));
+    hull->offsets = carve(&from, face_groups, 4 * sizeof(float));
+    hull->face_starts = carve(&from, hull->face_count + 1, sizeof(uint32_t));
+    hull->face_corners = carve(&from, state->faces.starts[hull->face_count], sizeof(uint32_t));
+    return from.size;
+}
+
+static void fill_groups(vector_group *groups, const slc_vec3 *vectors, uint32_t count) {
+    for (uint32_t i = 0; i < 4 * divide_up(count, 4); i++) {
+        slc_vec3 vector = vectors[min_u32(i, count - 1)];
+        groups[i / 4].x[i % 4] = vector.x;
+        groups[i / 4].y[i % 4] = vector.y;
+        groups[i / 4].z[i % 4] = vector.z;
+    }
+}
+
+static void fill_hull(hull_shape *hull, const builder *state) {
+    const hull_faces *faces = &state->faces;
+    hull->flatness = max_f((float)(state->tolerance / state->steps_per_metre), FLT_MIN);
+    memcpy(hull->vertices, state->points, hull->vertex_count * sizeof(slc_vec3));
+    memcpy(hull->face_starts, faces->starts, (faces->count + 1) * sizeof(uint32_t));
+    memcpy(hull->face_corners, faces->corners, faces->starts[faces->count] * sizeof(uint32_t));
+    fill_groups(hull->vertex_groups, hull->vertices, hull->vertex_count);
+    fill_groups(hull->normal_groups, faces->normals, faces->count);
+    for (uint32_t i = 0; i < 4 * divide_up(faces->count, 4); i++) {
+        uint32_t face = min_u32(i, faces->count - 1);
+        hull->offsets[i] = -INFINITY;
+        for (uint32_t corner = faces->starts[face]; corner < faces->starts[face + 1]; corner++) {
+            float along = v3_dot(faces->normals[face], hull->vertices[faces->corners[corner]]);
+            hull->offsets[i] = max_f(along, hull->offsets[i]);
+        }
+    }
+    slc_shape *base = &hull->base;
+    slc_shape_set_bounds(base, bounds_of_points(hull->vertices, hull->vertex_count));
+    float farthest = 0;
+    hull->inner_point = v3_splat(0);
+    for (uint32_t i = 0; i < hull->vertex_count; i++) {
+        hull->inner_point =
+            v3_add_scaled(hull->inner_point, hull->vertices[i], 1 / (float)hull->vertex_count);
+        farthest = max_f(v3_length(v3_sub(hull->vertices[i], base->centre)), farthest);
+    }
+    base->reach = farthest * (1 + 4 * FLT_EPSILON);
+}
+
+static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **shape) {
+    for (uint32_t i = 0; i < desc->point_count; i++) {
+        memcpy(&state->points[i], strided_at(desc->points, desc->point_stride, sizeof(slc_vec3), i),
+               sizeof(slc_vec3));
+        SLC_TRY(result_at(slc_validate_vector(state->points[i], "points"), i));
+    }
+    /* The last round starts from the corners alone, so they make the same hull again. */
+    do {
+        SLC_TRY(find_faces(state));
+    } while (!keep_corners(state));
+
+    hull_shape measured;
+    shape_blueprint blueprint = {SLC_SHAPE_HULL, &slc_hull_operations,
+                                 lay_out_hull(&measured, NULL, state), desc->material,
+                                 &desc->allocator};
+    SLC_TRY(slc_shape_allocate(&blueprint, shape));
+    hull_shape *hull = (hull_shape *)*shape;
+    lay_out_hull(hull, hull, state);
+    fill_hull(hull, state);
+    return result_ok();
+}
+
+slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape) {
+    SLC_REQUIRE(desc);
+    SLC_REQUIRE(shape);
+    if (desc->point_count < 4) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "point_count",
+                            "is below 4, and a hull needs a volume");
+    }
+    if (desc->point_count > MAX_POINTS) {
+        return result_error(SLC_ERROR_LIMIT, "point_count", "is above the limit of 16,777,216");
+    }
+    if (!desc->points) {
+        return result_null("points");
+    }
+    if (desc->point_stride != 0 && desc->point_stride < sizeof(slc_vec3)) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "point_stride", "is less than one point");
+    }
+    slc_heap heap;
+    SLC_TRY(slc_heap_init(&heap, &desc->allocator));
+    builder state;
+    size_t size = lay_out_builder(&state, NULL, desc->point_count);
+    void *scratch = slc_heap_allocate(&heap, size);
+    if (!scratch) {
+        return result_out_of_memory();
+    }
+    lay_out_builder(&state, scratch, desc->point_count);
+    slc_result result = build(&state, desc, shape);
+    slc_heap_release(&heap, scratch, size);
+    return result;
+}

@@ -1,0 +1,159 @@
+/* The plane, a solid half-space, and its tests against convex shapes. */
+#include "geometry/surface/plane.h"
+
+#include "base/validate.h"
+#include "geometry/core/precise.h"
+#include "geometry/primitives/slabs.h"
+
+/* A slope that is no more than the rounding of a unit vector. */
+#define LEVEL_SLOPE 1e-6f
+#define OUTLINE_HALF_CELLS 5
+#define OUTLINE_CELL_SIZE 2.0f
+
+typedef struct plane_shape {
+    slc_shape base;
+    half_space local;
+    slc_vec3 given_normal; /* as in the desc, which then makes the same plane bit for bit */
+    float given_offset;
+} plane_shape;
+
+static half_space local_plane(const slc_shape *shape) {
+    return ((const plane_shape *)shape)->local;
+}
+
+static float height_above(half_space plane, slc_vec3 point) {
+    return v3_dot(plane.normal, point) - plane.offset;
+}
+
+half_space slc_plane_place(const slc_shape *plane, const slc_pose *pose, slc_position origin) {
+    half_space local = local_plane(plane);
+    basis rotation = basis_from_quat(pose->rotation);
+    slc_vec3 normal = basis_rotate(&rotation, local.normal);
+    double shift = d3_dot(d3_from(normal), d3_between(origin, pose->position));
+    return (half_space){normal, (float)(local.offset + shift)};
+}
+
+static void describe(const slc_shape *shape, slc_shape_info *info) {
+    const plane_shape *plane = (const plane_shape *)shape;
+    info->plane = (slc_plane_desc){
+        .normal = plane->given_normal, .offset = plane->given_offset, .material = shape->material};
+}
+
+/* Only a plane that faces exactly along an axis has a side on which it ends. */
+static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
+    half_space plane = slc_plane_place(shape, pose, v3_splat(0));
+    float low[3] = {-SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE};
+    float high[3] = {SLC_MAX_COORDINATE, SLC_MAX_COORDINATE, SLC_MAX_COORDINATE};
+    uint32_t axis = v3_largest_axis(v3_abs(plane.normal));
+    float facing = v3_axis(plane.normal, axis);
+    if (v3_is_zero(v3_sub(plane.normal, along_axis(axis, facing)))) {
+        (facing > 0 ? high : low)[axis] = plane.offset / facing;
+    }
+    return (slc_bounds){v3_from_array(low), v3_from_array(high)};
+}
+
+static bool contains(const slc_shape *shape, slc_vec3 point) {
+    return height_above(local_plane(shape), point) <= 0;
+}
+
+static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
+                     slc_cast_hit *hit) {
+    half_space plane = local_plane(shape);
+    ray_span span = span_whole();
+    span_clip(&span, height_above(plane, origin), v3_dot(plane.normal, path->direction), 0);
+    hit->normal = plane.normal;
+    return span_hit(&span, origin, path, hit);
+}
+
+/* A patch of grid around the point nearest to the shape's origin, and the normal. */
+static void outline(const slc_shape *shape, const outline_pen *pen) {
+    half_space plane = local_plane(shape);
+    slc_vec3 centre = v3_scale(plane.normal, plane.offset);
+    slc_vec3 u = v3_scale(d3_round(d3_perpendicular(d3_from(plane.normal))), OUTLINE_CELL_SIZE);
+    slc_vec3 axes[2] = {u, v3_cross(plane.normal, u)};
+    for (int line = -OUTLINE_HALF_CELLS; line <= OUTLINE_HALF_CELLS; line++) {
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            slc_vec3 middle = v3_add_scaled(centre, axes[axis], (float)line);
+            slc_vec3 half = v3_scale(axes[1 - axis], OUTLINE_HALF_CELLS);
+            pen_line(pen, v3_sub(middle, half), v3_add(middle, half));
+        }
+    }
+    pen_line(pen, centre, v3_add(centre, plane.normal));
+}
+
+static const shape_operations operations = {.describe = describe,
+                                            .bounds = bounds,
+                                            .cast_ray = cast_ray,
+                                            .contains = contains,
+                                            .outline = outline};
+
+slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape) {
+    SLC_REQUIRE(desc);
+    SLC_REQUIRE(shape);
+    SLC_TRY(slc_validate_vector(desc->normal, "normal"));
+    SLC_TRY(slc_validate_scalar(desc->offset, "offset"));
+    slc_vec3 normal = v3_is_zero(desc->normal) ? v3(0, 1, 0) : desc->normal;
+    double offset = desc->offset / sqrt(d3_length_squared(d3_from(normal)));
+    if (fabs(offset) > SLC_MAX_COORDINATE) {
+        return result_error(SLC_ERROR_OUT_OF_RANGE, "normal",
+                            "is so short that the plane lies beyond the limit of 1e12");
+    }
+    shape_blueprint blueprint = {SLC_SHAPE_PLANE, &operations, sizeof(plane_shape), desc->material,
+                                 &desc->allocator};
+    SLC_TRY(slc_shape_allocate(&blueprint, shape));
+    plane_shape *plane = (plane_shape *)*shape;
+    plane->local = (half_space){unit_vector(normal), (float)offset};
+    plane->given_normal = normal;
+    plane->given_offset = desc->offset;
+    slc_shape_set_bounds(*shape, bounds(*shape, &(slc_pose){0}));
+    (*shape)->reach = INFINITY;
+    return result_ok();
+}
+
+static convex_separation core_point_separation(const convex *body, half_space plane,
+                                               slc_vec3 core) {
+    float height = height_above(plane, core);
+    slc_vec3 down = v3_negate(plane.normal);
+    return (convex_separation){.distance = height - body->radius,
+                               .normal = down,
+                               .on_a = v3_add_scaled(core, down, body->radius),
+                               .on_b = v3_add_scaled(core, down, height)};
+}
+
+convex_separation slc_plane_separation(const convex *body, half_space plane) {
+    return core_point_separation(body, plane, slc_convex_support(body, v3_negate(plane.normal)));
+}
+
+void slc_plane_patch(const convex *body, half_space plane, const convex_separation *separation,
+                     float max_distance, contact_patch *patch) {
+    convex_face face;
+    slc_convex_face(body, separation->normal, &face);
+    patch->count = 0;
+    for (uint32_t i = 0; i < face.count; i++) {
+        convex_separation corner = core_point_separation(body, plane, face.vertices[i]);
+        if (corner.distance <= max_distance) {
+            patch->points[patch->count++] = separation_point(&corner, face.vertex_ids[i] + 1);
+        }
+    }
+    slc_patch_include(patch, separation, convex_slack(body));
+}
+
+bool slc_plane_sweep(half_space plane, const convex *mover, const slc_cast_path *path,
+                     slc_cast_hit *hit) {
+    convex_separation start = slc_plane_separation(mover, plane);
+    float approach = v3_dot(start.normal, path->direction), gap = start.distance - path->skin;
+    hit->started_inside = start.distance < -path->tolerance;
+    hit->depth = hit->started_inside ? -start.distance : 0;
+    hit->gap = min_f(start.distance, path->skin);
+    hit->distance = 0;
+    if (!hit->started_inside) {
+        if (approach <= (gap <= path->tolerance ? LEVEL_SLOPE : 0)) {
+            return false;
+        }
+        hit->distance = max_f(gap / approach, 0);
+    }
+    slc_vec3 lowest = v3_add_scaled(start.on_a, path->direction, hit->distance);
+    hit->position = v3_add_scaled(lowest, plane.normal, -height_above(plane, lowest));
+    hit->normal = plane.normal;
+    return hit->distance <= path->length && hit->distance < INFINITY;
+}

@@ -1,0 +1,20 @@
+/* A convex shape against a mesh or a height field. Poses and results are in the world. */
+#ifndef SLUICE_GEOMETRY_SURFACE_SURFACE_H
+#define SLUICE_GEOMETRY_SURFACE_SURFACE_H
+
+#include "geometry/core/geometry.h"
+
+typedef void slc_manifold_fn(const slc_raw_manifold *manifold, void *context);
+
+/* In these three, a is the convex shape and b the surface; the caller handles the other order. */
+void slc_surface_collide(const slc_shape_pair *pair, slc_manifold_fn *emit, void *context);
+bool slc_surface_closest(const slc_posed_shape *a, const slc_posed_shape *b, float max_distance,
+                         slc_closest_points *closest);
+bool slc_surface_overlap(const slc_posed_shape *a, const slc_posed_shape *b,
+                         slc_closest_points *witness);
+
+/* The target is the surface. The caller turns a moving surface into the opposite sweep. */
+bool slc_surface_sweep(const slc_posed_shape *target, const slc_posed_shape *mover,
+                       const slc_cast_path *path, slc_cast_hit *hit);
+
+#endif
