@@ -9,15 +9,15 @@
 #define FAR_REACHES 16
 
 bool slc_shapes_supported(const slc_shape *a, const slc_shape *b) {
-    return a->type != SLC_SHAPE_COMPOUND && b->type != SLC_SHAPE_COMPOUND &&
+    return a->family != FAMILY_COMPOUND && b->family != FAMILY_COMPOUND &&
            (shape_is_convex(a) || shape_is_convex(b));
 }
 
 bool slc_geometry_contains(const slc_posed_shape *target, slc_position point) {
     const shape_operations *operations = target->shape->operations;
-    transform frame = transform_from_pose(&target->pose);
-    return operations->contains &&
-           operations->contains(target->shape, transform_to_local(&frame, point));
+    basis rotation = basis_from_quat(target->pose.rotation);
+    slc_vec3 local = basis_unrotate(&rotation, position_offset(target->pose.position, point));
+    return operations->contains && operations->contains(target->shape, local);
 }
 
 /* ---- Rays ---- */
@@ -37,7 +37,8 @@ static double empty_stretch(const slc_shape *shape, d3 start, d3 direction) {
 bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
                            const slc_cast_path *path, slc_cast_hit *hit) {
     const slc_shape *shape = target->shape;
-    d3 start = d3_between(target->pose.position, origin), direction = d3_from(path->direction);
+    d3 start = d3_between_positions(target->pose.position, origin),
+       direction = d3_from(path->direction);
     double skipped = empty_stretch(shape, start, direction);
     slc_vec3 local_origin = d3_round(d3_add_scaled(start, direction, skipped));
     slc_cast_path local = *path;
@@ -60,10 +61,10 @@ bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
         return false;
     }
     if (rotated) {
-        hit->position = basis_rotate(&rotation, hit->position);
+        hit->point = basis_rotate(&rotation, hit->point);
         hit->normal = basis_rotate(&rotation, hit->normal);
     }
-    hit->position = v3_add(hit->position, target->pose.position);
+    hit->position = position_add(target->pose.position, hit->point);
     hit->distance = (float)(skipped + hit->distance);
     return hit->distance <= path->length;
 }
@@ -77,19 +78,19 @@ static bool sweep_convex(const slc_posed_shape *target, const slc_posed_shape *m
         return slc_surface_sweep(target, mover, path, hit);
     }
     /* The contact is near the target, unless that is much larger than the way there. */
-    float way = v3_length(v3_sub(target->pose.position, mover->pose.position));
+    float way = v3_length(position_offset(mover->pose.position, target->pose.position));
     slc_position origin =
         way > 2 * target->shape->reach ? target->pose.position : mover->pose.position;
     convex moving = place_convex(mover->shape, &mover->pose, origin);
     bool found;
-    if (target->shape->type == SLC_SHAPE_PLANE) {
+    if (target->shape->family == FAMILY_PLANE) {
         found = slc_plane_sweep(slc_plane_place(target->shape, &target->pose, origin), &moving,
                                 path, hit);
     } else {
         convex still = place_convex(target->shape, &target->pose, origin);
         found = slc_convex_sweep(&still, &moving, path, hit);
     }
-    hit->position = v3_add(hit->position, origin);
+    hit->position = position_add(origin, hit->point);
     return found;
 }
 
@@ -104,8 +105,9 @@ bool slc_geometry_sweep(const slc_posed_shape *target, const slc_posed_shape *mo
         return false;
     }
     /* The hit is on the mover where it started. Carry it along, and across to the target. */
-    hit->position = v3_add_scaled(v3_add_scaled(hit->position, path->direction, hit->distance),
-                                  hit->normal, hit->gap);
+    hit->position =
+        position_add(position_add(hit->position, v3_scale(path->direction, hit->distance)),
+                     v3_scale(hit->normal, hit->gap));
     hit->normal = v3_negate(hit->normal);
     hit->material = target->shape->material;
     return true;
@@ -139,7 +141,7 @@ static bool closest_to_convex(const slc_posed_shape *a, const slc_posed_shape *b
     slc_position origin = shared_origin(a->shape, &a->pose, b->shape, &b->pose);
     convex first = place_convex(a->shape, &a->pose, origin);
     convex_separation separation;
-    if (b->shape->type == SLC_SHAPE_PLANE) {
+    if (b->shape->family == FAMILY_PLANE) {
         separation = slc_plane_separation(&first, slc_plane_place(b->shape, &b->pose, origin));
     } else {
         convex second = place_convex(b->shape, &b->pose, origin);
@@ -149,14 +151,14 @@ static bool closest_to_convex(const slc_posed_shape *a, const slc_posed_shape *b
     }
     closest->distance = separation.distance;
     closest->normal = separation.normal;
-    closest->on_a = v3_add(separation.on_a, origin);
-    closest->on_b = v3_add(separation.on_b, origin);
+    closest->on_a = position_add(origin, separation.on_a);
+    closest->on_b = position_add(origin, separation.on_b);
     return separation.distance <= max_distance;
 }
 
 static bool overlaps_convex(const slc_posed_shape *a, const slc_posed_shape *b,
                             slc_closest_points *witness) {
-    if (b->shape->type == SLC_SHAPE_PLANE) {
+    if (b->shape->family == FAMILY_PLANE) {
         return closest_to_convex(a, b, 0, witness);
     }
     *witness = solid_materials(a, b);

@@ -25,22 +25,24 @@ static void describe_compound(const slc_shape *shape, slc_shape_info *info) {
 
 static slc_bounds union_of_children(const slc_shape *shape, const slc_pose *pose) {
     const compound_shape *compound = as_compound(shape);
-    transform frame = transform_from_pose(pose);
-    slc_bounds bounds = bounds_empty();
+    basis rotation = basis_from_quat(pose->rotation);
+    slc_bounds bounds = world_bounds_empty();
     for (uint32_t i = 0; i < compound->child_count; i++) {
-        slc_pose placed = compound_child_pose(compound, i, pose, &frame);
-        bounds = bounds_union(bounds, slc_shape_bounds_at(compound->children[i].shape, &placed));
+        slc_pose placed = compound_child_pose(compound, i, pose, &rotation);
+        bounds =
+            world_bounds_union(bounds, slc_shape_bounds_at(compound->children[i].shape, &placed));
     }
     return bounds;
 }
 
 /* Padded, since a child's own bounds are rounded along another path and must not stick out. */
 static slc_bounds around_local_bounds(const slc_shape *shape, const slc_pose *pose) {
-    transform frame = transform_from_pose(pose);
-    slc_bounds local = bounds_pad_for_rounding(shape->local_bounds);
-    slc_vec3 reach = basis_reach(&frame.rotation, v3_scale(bounds_size(local), 0.5f));
-    slc_vec3 centre = transform_to_outer(&frame, bounds_centre(local));
-    return bounds_pad_for_rounding(bounds_around(centre, reach));
+    basis rotation = basis_from_quat(pose->rotation);
+    aabb local = bounds_pad_for_rounding(shape->local_bounds);
+    aabb turned = bounds_around(basis_rotate(&rotation, bounds_centre(local)),
+                                basis_reach(&rotation, v3_scale(bounds_size(local), 0.5f)));
+    float padding = PROBE_ROUNDING * bounds_magnitude(turned) + position_rounding(pose->position);
+    return bounds_in_world(bounds_inflate(turned, padding), pose->position);
 }
 
 static slc_bounds compound_bounds(const slc_shape *shape, const slc_pose *pose) {
@@ -50,14 +52,11 @@ static slc_bounds compound_bounds(const slc_shape *shape, const slc_pose *pose) 
 
 static void outline_compound(const slc_shape *shape, const outline_pen *pen) {
     const compound_shape *compound = as_compound(shape);
-    const basis *outer = &pen->frame.rotation;
     for (uint32_t i = 0; i < compound->child_count; i++) {
         const slc_compound_child *child = &compound->children[i];
-        basis inner = basis_from_quat(child->rotation);
+        transform inner = {basis_from_quat(child->rotation), child->position};
         outline_pen child_pen = *pen;
-        child_pen.frame = (transform){{basis_rotate(outer, inner.x), basis_rotate(outer, inner.y),
-                                       basis_rotate(outer, inner.z)},
-                                      transform_to_outer(&pen->frame, child->position)};
+        child_pen.frame = transform_compose(&pen->frame, &inner);
         child->shape->operations->outline(child->shape, &child_pen);
     }
 }
@@ -126,7 +125,9 @@ static void adopt_children(compound_shape *compound, const slc_compound_desc *de
         base->sub_shape_count += child->shape->sub_shape_count;
         base->depth = max_u32(base->depth, child->shape->depth + 1);
     }
-    slc_shape_set_bounds(base, union_of_children(base, &(slc_pose){0}));
+    const slc_pose unmoved = {0};
+    slc_shape_set_bounds(base,
+                         bounds_seen_from(union_of_children(base, &unmoved), unmoved.position));
 }
 
 static bool build_child_tree(compound_shape *compound) {
@@ -137,8 +138,11 @@ static bool build_child_tree(compound_shape *compound) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        slc_pose pose = {compound->children[i].position, compound->placements[i].rotation};
-        slc_bounds bounds = slc_shape_bounds_at(compound->children[i].shape, &pose);
+        const slc_position zero = {0};
+        slc_pose pose = {position_add(zero, compound->children[i].position),
+                         compound->placements[i].rotation};
+        aabb bounds =
+            bounds_seen_from(slc_shape_bounds_at(compound->children[i].shape, &pose), zero);
         items[i] = (static_item){bounds_pad_for_rounding(bounds), i};
     }
     bool built = slc_static_tree_build(&compound->tree, heap, items, count, 1);

@@ -24,11 +24,12 @@ static inline const compound_shape *as_compound(const slc_shape *shape) {
     return (const compound_shape *)shape;
 }
 
-/* `frame` is that of `pose`, the compound's own. */
+/* `rotation` is that of `pose`, the compound's own. */
 static inline slc_pose compound_child_pose(const compound_shape *compound, uint32_t index,
-                                           const slc_pose *pose, const transform *frame) {
-    return (slc_pose){transform_to_outer(frame, compound->children[index].position),
-                      quat_multiply(pose->rotation, compound->placements[index].rotation)};
+                                           const slc_pose *pose, const basis *rotation) {
+    return (slc_pose){
+        position_add(pose->position, basis_rotate(rotation, compound->children[index].position)),
+        quat_multiply(pose->rotation, compound->placements[index].rotation)};
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct child_walk {
     const slc_shape_part *parent;
-    transform frame;
+    basis rotation;           /* the parent's */
     const slc_bounds *region; /* in the world; null for a cast */
     const slc_part_cast *cast;
     probe *search;
@@ -35,28 +35,29 @@ static bool visit_child(const child_walk *walk, uint32_t index, const slc_pose *
 
 static slc_pose child_pose(const child_walk *walk, uint32_t index) {
     const slc_shape_part *parent = walk->parent;
-    return compound_child_pose(as_compound(parent->shape), index, &parent->pose, &walk->frame);
+    return compound_child_pose(as_compound(parent->shape), index, &parent->pose, &walk->rotation);
 }
 
 static slc_bounds child_bounds(const child_walk *walk, uint32_t index, const slc_pose *pose) {
     return slc_shape_bounds_at(as_compound(walk->parent->shape)->children[index].shape, pose);
 }
 
-/* Local bounds of a world box, padded for the rounding of coordinates in either frame. */
-static slc_bounds local_region(const transform *frame, slc_vec3 centre, slc_vec3 half_size) {
-    const basis *axes = &frame->rotation;
+/* Local bounds of a world box whose centre is given from the compound's origin, padded for the
+ * rounding of coordinates in either frame. */
+static aabb local_region(const child_walk *walk, slc_vec3 centre, slc_vec3 half_size) {
+    const basis *axes = &walk->rotation;
     basis magnitudes = {v3_abs(axes->x), v3_abs(axes->y), v3_abs(axes->z)};
-    float scale = v3_largest(v3_add(v3_add(v3_abs(centre), v3_abs(frame->origin)), half_size));
-    slc_bounds region =
-        bounds_around(transform_to_local(frame, centre), basis_unrotate(&magnitudes, half_size));
-    return bounds_inflate(region, PROBE_ROUNDING * scale);
+    aabb region =
+        bounds_around(basis_unrotate(axes, centre), basis_unrotate(&magnitudes, half_size));
+    return bounds_inflate(region, PROBE_ROUNDING * v3_largest(v3_add(v3_abs(centre), half_size)) +
+                                      2 * position_rounding(walk->parent->pose.position));
 }
 
 /* ---- Regions ---- */
 
 static bool visit_if_overlapping(const child_walk *walk, uint32_t index) {
     slc_pose pose = child_pose(walk, index);
-    return !bounds_overlap(child_bounds(walk, index, &pose), *walk->region) ||
+    return !world_bounds_overlap(child_bounds(walk, index, &pose), *walk->region) ||
            visit_child(walk, index, &pose);
 }
 
@@ -69,17 +70,17 @@ static bool overlap_leaf(uint32_t first, uint32_t count, void *context) {
 static bool walk_tree_overlapping(child_walk *walk) {
     /* An infinite region has no centre. */
     slc_vec3 limit = v3_splat(4 * SLC_MAX_COORDINATE);
-    slc_bounds region = {v3_max(walk->region->min, v3_negate(limit)),
-                         v3_min(walk->region->max, limit)};
+    aabb seen = bounds_seen_from(*walk->region, walk->parent->pose.position);
+    aabb region = {v3_max(seen.min, v3_negate(limit)), v3_min(seen.max, limit)};
     probe search = probe_region(
-        local_region(&walk->frame, bounds_centre(region), v3_scale(bounds_size(region), 0.5f)));
+        local_region(walk, bounds_centre(region), v3_scale(bounds_size(region), 0.5f)));
     return static_tree_walk(&as_compound(walk->parent->shape)->tree, &search, overlap_leaf, walk);
 }
 
 bool slc_compound_visit_overlapping(const slc_shape_part *compound, const slc_bounds *region,
                                     slc_part_fn *visit, void *context) {
     child_walk walk = {.parent = compound,
-                       .frame = transform_from_pose(&compound->pose),
+                       .rotation = basis_from_quat(compound->pose.rotation),
                        .region = region,
                        .visit = visit,
                        .context = context};
@@ -109,15 +110,15 @@ static bool cast_leaf(uint32_t first, uint32_t count, void *context) {
 
 bool slc_compound_visit_along(const slc_shape_part *compound, const slc_part_cast *cast,
                               slc_part_fn *visit, void *context) {
-    transform frame = transform_from_pose(&compound->pose);
-    probe search = probe_cast(local_region(&frame, cast->origin, cast->half_size),
-                              basis_unrotate(&frame.rotation, cast->direction), cast->length,
-                              compound->shape->local_bounds);
     child_walk walk = {.parent = compound,
-                       .frame = frame,
+                       .rotation = basis_from_quat(compound->pose.rotation),
                        .cast = cast,
-                       .search = &search,
                        .visit = visit,
                        .context = context};
+    slc_vec3 start = position_offset(compound->pose.position, cast->origin);
+    probe search = probe_cast(local_region(&walk, start, cast->half_size),
+                              basis_unrotate(&walk.rotation, cast->direction), cast->length,
+                              compound->shape->local_bounds);
+    walk.search = &search;
     return static_tree_walk(&as_compound(compound->shape)->tree, &search, cast_leaf, &walk);
 }

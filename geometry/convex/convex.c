@@ -9,9 +9,9 @@ slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction) {
     return convex_support(body, direction);
 }
 
-slc_bounds slc_convex_bounds(const convex *body) {
+aabb slc_convex_bounds(const convex *body) {
     if (body->kind == CONVEX_TRIANGLE) {
-        slc_bounds first = {body->corners[0], body->corners[0]};
+        aabb first = {body->corners[0], body->corners[0]};
         return bounds_include(bounds_include(first, body->corners[1]), body->corners[2]);
     }
     return slc_shape_rotated_bounds(body->shape, &body->frame);

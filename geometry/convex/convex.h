@@ -48,7 +48,7 @@ static inline float convex_slack(const convex *body) {
 slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction);
 
 /* Radius included. */
-slc_bounds slc_convex_bounds(const convex *body);
+aabb slc_convex_bounds(const convex *body);
 
 /* ---- Distance ---- */
 
@@ -87,15 +87,25 @@ typedef struct convex_face {
 /* The face of the core that best supports it along the unit `direction`. */
 void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face);
 
+/* An slc_raw_point in the frame of the test. */
+#if defined(SLUICE_DOUBLE_POSITIONS)
+typedef struct patch_point {
+    slc_vec3 on_a, on_b;
+    float distance;
+    uint32_t feature, triangle;
+} patch_point;
+#else
+typedef slc_raw_point patch_point;
+#endif
+
 typedef struct contact_patch {
     uint32_t count;
-    slc_raw_point points[PATCH_CAPACITY];
+    patch_point points[PATCH_CAPACITY];
 } contact_patch;
 
-static inline slc_raw_point separation_point(const convex_separation *separation,
-                                             uint32_t feature) {
-    return (slc_raw_point){separation->on_a, separation->on_b, separation->distance, feature,
-                           SLC_NO_INDEX};
+static inline patch_point separation_point(const convex_separation *separation, uint32_t feature) {
+    return (patch_point){separation->on_a, separation->on_b, separation->distance, feature,
+                         SLC_NO_INDEX};
 }
 
 /* Adds the separation's own points, unless the patch has some that are within `slack` as deep. */
@@ -109,6 +119,6 @@ void slc_convex_patch(const convex *a, const convex *b, const convex_separation 
 
 /* Keeps, at the front, points that span the most area and hold the depth to within 0.8 mm. Returns
  * how many: at most SLC_MAX_MANIFOLD_POINTS. `count` may be any number. */
-uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal);
+uint32_t slc_reduce_points(patch_point *points, uint32_t count, slc_vec3 normal);
 
 #endif

@@ -60,20 +60,20 @@ static void describe(const slc_shape *shape, slc_shape_info *info) {
     info->custom = *desc_of(shape);
 }
 
-static slc_bounds core_bounds(const slc_custom_shape_desc *desc, const basis *rotation) {
+static aabb core_bounds(const slc_custom_shape_desc *desc, const basis *rotation) {
     float low[3], high[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
         slc_vec3 direction = basis_unrotate(rotation, along_axis(axis, 1));
         low[axis] = v3_dot(direction, ask_support(desc, v3_negate(direction)));
         high[axis] = v3_dot(direction, ask_support(desc, direction));
     }
-    return (slc_bounds){v3_from_array(low), v3_from_array(high)};
+    return (aabb){v3_from_array(low), v3_from_array(high)};
 }
 
 static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     basis rotation = basis_from_quat(pose->rotation);
-    return bounds_translate(bounds_inflate(core_bounds(desc_of(shape), &rotation), shape->radius),
-                            pose->position);
+    return bounds_in_world(bounds_inflate(core_bounds(desc_of(shape), &rotation), shape->radius),
+                           pose->position);
 }
 
 static convex point_at(slc_vec3 point) {

@@ -13,8 +13,8 @@ SLC_INLINE slc_position shared_origin(const slc_shape *a, const slc_pose *pose_a
 
 SLC_INLINE convex place_convex(const slc_shape *shape, const slc_pose *pose, slc_position origin) {
     transform frame =
-        shape->type == SLC_SHAPE_SPHERE ? transform_identity() : transform_from_pose(pose);
-    frame.origin = v3_sub(pose->position, origin);
+        shape->core == CONVEX_POINT ? transform_identity() : transform_of_rotation(pose->rotation);
+    frame.origin = position_offset(origin, pose->position);
     return convex_from_shape(shape, &frame);
 }
 

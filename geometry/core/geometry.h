@@ -77,10 +77,13 @@ typedef struct slc_cast_path {
 
 struct slc_cast_hit {
     float distance;
-    float depth;           /* of a sweep that starts overlapping: how far to move along `normal` */
-    float gap;             /* a sweep's signed distance there: the skin, or less at its start */
-    slc_position position; /* on the target */
-    slc_vec3 normal;       /* unit, out of the target; against the ray if that starts inside */
+    float depth; /* of a sweep that starts overlapping: how far to move along `normal` */
+    float gap;   /* a sweep's signed distance there: the skin, or less at its start */
+    union {      /* on the target */
+        slc_position position; /* in the world */
+        slc_vec3 point;        /* from the tests that work in a local frame */
+    };
+    slc_vec3 normal; /* unit, out of the target; against the ray if that starts inside */
     uint32_t triangle;
     uint32_t material;
     bool started_inside;

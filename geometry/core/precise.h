@@ -41,6 +41,11 @@ static inline d3 d3_between(slc_vec3 from, slc_vec3 to) {
     return d3_sub(d3_from(to), d3_from(from));
 }
 
+/* The same for two places in the world. */
+static inline d3 d3_between_positions(slc_position from, slc_position to) {
+    return d3_sub((d3){to.x, to.y, to.z}, (d3){from.x, from.y, from.z});
+}
+
 static inline d3 d3_scale(d3 v, double scale) {
     return (d3){v.x * scale, v.y * scale, v.z * scale};
 }

@@ -17,7 +17,7 @@ typedef struct box_lanes {
     float max[3][4];
 } box_lanes;
 
-static inline void lanes_set(box_lanes *boxes, uint32_t lane, slc_bounds bounds) {
+static inline void lanes_set(box_lanes *boxes, uint32_t lane, aabb bounds) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         boxes->min[axis][lane] = v3_axis(bounds.min, axis);
         boxes->max[axis][lane] = v3_axis(bounds.max, axis);
@@ -32,17 +32,17 @@ typedef enum probe_kind {
 
 typedef struct probe {
     probe_kind kind;
-    slc_bounds region;
+    aabb region;
     slc_vec3 inverse_direction;
     float padding; /* a cast adds it after subtracting, where rounding cannot swallow it */
     float limit;   /* finite; a visitor may lower it with probe_shorten */
 } probe;
 
-static inline float bounds_magnitude(slc_bounds bounds) {
+static inline float bounds_magnitude(aabb bounds) {
     return v3_largest(v3_max(v3_abs(bounds.min), v3_abs(bounds.max)));
 }
 
-static inline slc_bounds bounds_pad_for_rounding(slc_bounds bounds) {
+static inline aabb bounds_pad_for_rounding(aabb bounds) {
     return bounds_inflate(bounds, PROBE_ROUNDING * bounds_magnitude(bounds));
 }
 
@@ -50,11 +50,11 @@ static inline void probe_shorten(probe *search, float limit) {
     search->limit = min_f(search->limit, limit);
 }
 
-static inline probe probe_region(slc_bounds region) {
+static inline probe probe_region(aabb region) {
     return (probe){.kind = PROBE_REGION, .region = region};
 }
 
-static inline probe probe_nearest(slc_bounds region, float limit) {
+static inline probe probe_nearest(aabb region, float limit) {
     return (probe){.kind = PROBE_NEAREST, .region = region, .limit = clamp_f(limit, 0, FLT_MAX)};
 }
 
@@ -65,9 +65,8 @@ static inline float finite_inverse(float value) {
 
 /* The exact tests round in proportion to the distance from the start, so the padding grows with the
  * distance to the far side of `target`. A box is then never missed when its contents are hit. */
-static inline probe probe_cast(slc_bounds start, slc_vec3 direction, float length,
-                               slc_bounds target) {
-    slc_bounds offsets = {v3_sub(target.min, start.max), v3_sub(target.max, start.min)};
+static inline probe probe_cast(aabb start, slc_vec3 direction, float length, aabb target) {
+    aabb offsets = {v3_sub(target.min, start.max), v3_sub(target.max, start.min)};
     return (probe){.kind = PROBE_CAST,
                    .region = start,
                    .inverse_direction = {finite_inverse(direction.x), finite_inverse(direction.y),

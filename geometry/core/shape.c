@@ -25,7 +25,7 @@ slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shap
     return result_ok();
 }
 
-void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds) {
+void slc_shape_set_bounds(slc_shape *shape, aabb local_bounds) {
     shape->local_bounds = local_bounds;
     shape->centre = bounds_centre(local_bounds);
     shape->half_size =
@@ -72,16 +72,17 @@ uint32_t slc_shape_material(const slc_shape *shape) {
 slc_result slc_shape_get_info(const slc_shape *shape, slc_shape_info *info) {
     SLC_REQUIRE(shape);
     SLC_REQUIRE(info);
-    *info = (slc_shape_info){.type = shape->type,
-                             .local_bounds = shape->local_bounds,
-                             .sub_shape_count = shape->sub_shape_count};
+    *info =
+        (slc_shape_info){.type = shape->type,
+                         .local_bounds = bounds_in_world(shape->local_bounds, (slc_position){0}),
+                         .sub_shape_count = shape->sub_shape_count};
     if (shape->operations->describe) {
         shape->operations->describe(shape, info);
     }
     return result_ok();
 }
 
-slc_bounds slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame) {
+aabb slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame) {
     slc_vec3 reach = basis_reach(&frame->rotation, shape->half_size);
     return bounds_around(transform_to_outer(frame, shape->centre),
                          v3_add(reach, v3_splat(shape->radius)));
@@ -93,18 +94,20 @@ static slc_bounds unclamped_bounds(const slc_shape *shape, const slc_pose *pose)
     }
     if (shape->type == SLC_SHAPE_SPHERE || pose_is_unrotated(pose)) {
         /* The same as its local bounds, but from the first cache line. */
-        const slc_bounds rounded =
+        const aabb rounded =
             bounds_inflate(bounds_around(v3_splat(0), shape->half_size), shape->radius);
-        return bounds_translate(slc_shape_traits[shape->type].is_rounded_box ? rounded
-                                                                             : shape->local_bounds,
-                                pose->position);
+        return bounds_in_world(slc_shape_traits[shape->type].is_rounded_box ? rounded
+                                                                            : shape->local_bounds,
+                               pose->position);
     }
-    transform frame = transform_from_pose(pose);
-    return slc_shape_rotated_bounds(shape, &frame);
+    transform frame = transform_of_rotation(pose->rotation);
+    return bounds_in_world(slc_shape_rotated_bounds(shape, &frame), pose->position);
 }
 
-static slc_vec3 clamp_to_limit(slc_vec3 point) {
-    return v3_min(v3_max(point, v3_splat(-SLC_MAX_COORDINATE)), v3_splat(SLC_MAX_COORDINATE));
+static slc_position clamp_to_limit(slc_position point) {
+    const slc_coordinate limit = SLC_MAX_COORDINATE;
+    return position_min(position_max(point, (slc_position){-limit, -limit, -limit}),
+                        (slc_position){limit, limit, limit});
 }
 
 slc_bounds slc_shape_bounds_at(const slc_shape *shape, const slc_pose *pose) {
@@ -122,6 +125,7 @@ slc_result slc_shape_get_bounds(const slc_shape *shape, const slc_pose *pose, sl
 }
 
 void slc_shape_outline(const slc_posed_shape *shape, slc_outline_fn *line, void *context) {
-    outline_pen pen = {transform_from_pose(&shape->pose), line, context};
+    outline_pen pen = {transform_of_rotation(shape->pose.rotation), shape->pose.position, line,
+                       context};
     shape->shape->operations->outline(shape->shape, &pen);
 }

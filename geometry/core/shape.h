@@ -11,14 +11,15 @@
 
 /* Draws lines that are given in a shape's own frame. */
 typedef struct outline_pen {
-    transform frame;
+    transform frame; /* to the world's axes, around `origin` */
+    slc_position origin;
     slc_outline_fn *line;
     void *context;
 } outline_pen;
 
 static inline void pen_line(const outline_pen *pen, slc_vec3 from, slc_vec3 to) {
-    pen->line(transform_to_outer(&pen->frame, from), transform_to_outer(&pen->frame, to),
-              pen->context);
+    pen->line(position_add(pen->origin, transform_to_outer(&pen->frame, from)),
+              position_add(pen->origin, transform_to_outer(&pen->frame, to)), pen->context);
 }
 
 /* Everything but `bounds` works in the shape's own frame. */
@@ -55,7 +56,7 @@ struct slc_shape {
 
     /* Adds and removes write here, so it is kept off the line that the workers read. */
     _Alignas(64) refcount references;
-    slc_bounds local_bounds;
+    aabb local_bounds;
     size_t block_size;
     slc_heap heap; /* also for whatever else the shape allocates */
 };
@@ -72,13 +73,13 @@ typedef struct shape_blueprint {
  * must cope with a shape that is partly built. Follow it with slc_shape_set_bounds. */
 slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape);
 
-void slc_shape_set_bounds(slc_shape *shape, slc_bounds local_bounds);
+void slc_shape_set_bounds(slc_shape *shape, aabb local_bounds);
 
 /* Instead of that, for a shape that is all the points within `radius` of a centred box. */
 void slc_shape_set_rounded_box(slc_shape *shape, slc_vec3 half_size, float radius);
 
 /* The bounds of the shape's own box and radius in an outer frame. */
-slc_bounds slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame);
+aabb slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame);
 
 /* A valid size that is not zero. */
 slc_result slc_shape_validate_extent(float extent, const char *name);

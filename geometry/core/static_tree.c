@@ -19,8 +19,8 @@ typedef struct tree_builder {
 
 typedef struct item_range {
     uint32_t first, count;
-    slc_bounds bounds;
-    slc_bounds centres;
+    aabb bounds;
+    aabb centres;
 } item_range;
 
 /* Maps centres to bins along one axis. */
@@ -30,11 +30,11 @@ typedef struct binning {
 } binning;
 
 typedef struct bin {
-    slc_bounds bounds;
+    aabb bounds;
     uint32_t count;
 } bin;
 
-static float half_area(slc_bounds bounds) {
+static float half_area(aabb bounds) {
     slc_vec3 size = bounds_size(bounds);
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }

@@ -22,7 +22,7 @@ typedef struct static_tree {
 } static_tree;
 
 typedef struct static_item {
-    slc_bounds bounds;
+    aabb bounds;
     uint32_t id;
 } static_item;
 

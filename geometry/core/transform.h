@@ -24,9 +24,15 @@ static inline bool pose_is_unrotated(const slc_pose *pose) {
     return fabsf(pose->rotation.x) + fabsf(pose->rotation.y) + fabsf(pose->rotation.z) == 0;
 }
 
+static inline transform transform_of_rotation(slc_quat rotation) {
+    return (transform){basis_from_quat(rotation), {0, 0, 0}};
+}
+
+#if !defined(SLUICE_DOUBLE_POSITIONS)
 static inline transform transform_from_pose(const slc_pose *pose) {
     return (transform){basis_from_quat(pose->rotation), pose->position};
 }
+#endif
 
 static inline slc_vec3 transform_to_outer(const transform *frame, slc_vec3 point) {
     return v3_add(frame->origin, basis_rotate(&frame->rotation, point));
@@ -42,6 +48,14 @@ static inline transform transform_relative(const transform *viewer, const transf
                         basis_unrotate(&viewer->rotation, frame->rotation.y),
                         basis_unrotate(&viewer->rotation, frame->rotation.z)},
                        transform_to_local(viewer, frame->origin)};
+}
+
+/* `inner`, which is given within `outer`, in the frame that `outer` is given in. */
+static inline transform transform_compose(const transform *outer, const transform *inner) {
+    return (transform){{basis_rotate(&outer->rotation, inner->rotation.x),
+                        basis_rotate(&outer->rotation, inner->rotation.y),
+                        basis_rotate(&outer->rotation, inner->rotation.z)},
+                       transform_to_outer(outer, inner->origin)};
 }
 
 /* A pose in the frame that has the world's axes and its origin at `origin`. */

@@ -36,7 +36,7 @@ static inline bool span_hit(const ray_span *span, slc_vec3 origin, const slc_cas
         return false;
     }
     hit->distance = enter;
-    hit->position = v3_add_scaled(origin, path->direction, enter);
+    hit->point = v3_add_scaled(origin, path->direction, enter);
     return true;
 }
 

@@ -19,7 +19,7 @@ static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_pat
     }
     d3 point = d3_add_scaled(start, direction, enter);
     hit->distance = (float)enter;
-    hit->position = d3_round(point);
+    hit->point = d3_round(point);
     hit->normal = d3_round(d3_unit(point));
     return hit->distance <= path->length;
 }
