@@ -38,6 +38,8 @@ sluice_provide(stb stb_ds.h stb_ds.h)
 function(sluice_sees_internals target)
     target_include_directories(${target} BEFORE PRIVATE ${sluice_SOURCE_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${SLUICE_DEPENDENCY_DIR})
+    target_compile_definitions(${target} PRIVATE
+        $<$<OR:$<CONFIG:Debug>,$<BOOL:${SLUICE_ASSERTS}>>:SLUICE_ASSERTS>)
 endfunction()
 
 # Plain names, so that the config package and sluice.pc have nothing to look for.

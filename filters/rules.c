@@ -2,6 +2,7 @@
 #include "filters/rules.h"
 
 #include "base/result.h"
+#include "base/search.h"
 
 /* ---- Trees ---- */
 
@@ -28,20 +29,14 @@ uint32_t slc_rules_home_tree(const slc_rules *rules, slc_layer layer) {
     return custom->tree ? custom->tree(&(slc_rule_question){.layer = layer}, custom->context) : 0;
 }
 
+static uint64_t moved_layer_at(const void *rules, uint32_t index) {
+    return ((const slc_rules *)rules)->moved[index].layer;
+}
+
 uint32_t slc_rules_tree(const slc_rules *rules, slc_layer layer) {
-    uint32_t low = 0, high = rules->moved_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (rules->moved[middle].layer == layer) {
-            return rules->moved[middle].tree;
-        }
-        if (rules->moved[middle].layer < layer) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return slc_rules_home_tree(rules, layer);
+    const uint32_t at = lower_bound(rules, (index_range){0, rules->moved_count}, moved_layer_at, layer);
+    const bool moved = at < rules->moved_count && rules->moved[at].layer == layer;
+    return moved ? rules->moved[at].tree : slc_rules_home_tree(rules, layer);
 }
 
 bool slc_rules_tree_filter_hides(const slc_rules *rules, slc_layer layer, slc_layer other) {

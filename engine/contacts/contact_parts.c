@@ -2,6 +2,7 @@
  * flags and bits and the shape filter on the way. */
 #include "engine/contacts/contact_worker.h"
 #include "geometry/compound/compound_seam.h"
+#include "base/search.h"
 
 #define CAUSES_OF_PRUNING (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_SHAPE_FILTER)
 
@@ -164,17 +165,13 @@ typedef struct seam_leaves {
     uint32_t count;
 } seam_leaves;
 
+static uint64_t part_key_at(const void *pairs, uint32_t index) {
+    return key_of((const part_pair *)pairs + index);
+}
+
 static bool has_passed(const seam_leaves *leaves, uint64_t key) {
-    index_range within = {0, leaves->count};
-    while (within.first < within.end) {
-        const uint32_t middle = within.first + (within.end - within.first) / 2;
-        if (key_of(&leaves->passed[middle]) < key) {
-            within.first = middle + 1;
-        } else {
-            within.end = middle;
-        }
-    }
-    return within.first < leaves->count && key_of(&leaves->passed[within.first]) == key;
+    const uint32_t at = lower_bound(leaves->passed, (index_range){0, leaves->count}, part_key_at, key);
+    return at < leaves->count && key_of(&leaves->passed[at]) == key;
 }
 
 static bool leaf_of_a_takes_part(uint32_t sub_shape, const void *context) {

@@ -1,6 +1,8 @@
 /* Measures, copies and finds the cache's records. */
 #include "engine/contacts/contact_record.h"
 
+#include "base/search.h"
+
 #include <string.h>
 
 size_t slc_record_size(const contact_record *record) {
@@ -23,17 +25,18 @@ void slc_record_move(contact_record *record, void *block) {
     }
 }
 
+typedef struct strided_pairs {
+    const char *first;
+    size_t stride;
+} strided_pairs;
+
+static uint64_t pair_key_at(const void *items, uint32_t index) {
+    const strided_pairs *pairs = items;
+    slc_pair pair;
+    memcpy(&pair, pairs->first + index * pairs->stride, sizeof pair);
+    return slot_key(pair.a, pair.b);
+}
+
 uint32_t slc_contacts_lower_bound(const void *pairs, size_t stride, uint32_t count, uint64_t key) {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        slc_pair pair;
-        memcpy(&pair, (const char *)pairs + middle * stride, sizeof pair);
-        if (slot_key(pair.a, pair.b) < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return lower_bound(&(strided_pairs){pairs, stride}, (index_range){0, count}, pair_key_at, key);
 }

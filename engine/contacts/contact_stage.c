@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/result.h"
 #include "engine/contacts/contact_state.h"
+#include "base/search.h"
 
 #define PAIRS_PER_TASK 256u
 
@@ -82,16 +83,7 @@ static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_co
 }
 
 static uint32_t lost_before(const slc_step_results *results, uint32_t last_pair) {
-    index_range within = {0, results->lost_count};
-    while (within.first < within.end) {
-        const uint32_t middle = within.first + (within.end - within.first) / 2;
-        if (results->lost[middle] < last_pair) {
-            within.first = middle + 1;
-        } else {
-            within.end = middle;
-        }
-    }
-    return within.first;
+    return lower_bound(results->lost, (index_range){0, results->lost_count}, u32_at, last_pair);
 }
 
 /* Each task also takes the last step's pairs that sort among its own. */

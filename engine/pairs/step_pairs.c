@@ -2,6 +2,7 @@
  * range of slots carries the unchanged pairs over and finds those that began and ended. */
 #include "base/result.h"
 #include "engine/engine.h"
+#include "base/search.h"
 
 #define PAIRS_PER_TASK 2048u
 #define EVENTS_PER_TASK 1024u
@@ -25,16 +26,8 @@ SLC_INLINE uint32_t changes_of(const uint8_t *changes, const slc_pair *pair) {
 
 /* ---- The last step's pairs ---- */
 
-static uint32_t first_pair_from(const slc_pair *pairs, index_range within, uint64_t slot) {
-    while (within.first < within.end) {
-        const uint32_t middle = within.first + (within.end - within.first) / 2;
-        if ((uint32_t)pairs[middle].a.id < slot) {
-            within.first = middle + 1;
-        } else {
-            within.end = middle;
-        }
-    }
-    return within.first;
+static uint64_t first_slot_at(const void *pairs, uint32_t index) {
+    return slc_body_get_slot(((const slc_pair *)pairs)[index].a);
 }
 
 void slc_pairs_divide_last(slc_engine *engine) {
@@ -42,7 +35,7 @@ void slc_pairs_divide_last(slc_engine *engine) {
     index_range rest = {0, engine->results.last_pair_count};
     for (uint32_t index = 0; index < range_count(engine); index++) {
         const uint32_t end =
-            first_pair_from(engine->results.last_pairs, rest, (uint64_t)(index + 1) << shift);
+            lower_bound(engine->results.last_pairs, rest, first_slot_at, (uint64_t)(index + 1) << shift);
         engine->step.pairs.ranges[index] = (slc_pair_range){.last = {rest.first, end}};
         rest.first = end;
     }

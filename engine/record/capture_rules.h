@@ -4,19 +4,11 @@
 #define SLUICE_ENGINE_RECORD_CAPTURE_RULES_H
 
 #include "engine/record/capture_format.h"
+#include "base/search.h"
 
 /* The index of the first of the rising `layers` that is not below `layer`. */
 static inline uint32_t layer_rank(const slc_layer *layers, uint32_t count, slc_layer layer) {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (layers[middle] < layer) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return lower_bound(layers, (index_range){0, count}, u64_at, layer);
 }
 
 /* `layers` is a rising array, which only custom rules use. */
