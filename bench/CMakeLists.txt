@@ -6,7 +6,8 @@ function(sluice_bench_sources target)
 endfunction()
 
 # The scenes and their driver need only the library, so they build for every platform.
-file(GLOB portable CONFIGURE_DEPENDS scenes/*.c driver.c fail.c play.c tally.c timing.c)
+file(GLOB portable CONFIGURE_DEPENDS scenes/*.c cli/fail.c
+    harness/driver.c harness/play.c harness/tally.c harness/timing.c)
 add_library(sluice_bench_scenes OBJECT ${portable})
 sluice_bench_sources(sluice_bench_scenes)
 

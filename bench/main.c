@@ -1,5 +1,5 @@
 /* sluice-bench. docs/performance.md is its manual. */
-#include "options.h"
+#include "cli/options.h"
 
 int main(int argc, char **argv) {
     options o = options_parse(argc, argv);

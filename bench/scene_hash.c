@@ -1,7 +1,7 @@
 /* sluice-scene-hash: prints the hashes of small runs of every scene, which must be the same on
  * every platform. It needs nothing but the library, so that it can be cross-built. */
-#include "play.h"
-#include "tally.h"
+#include "harness/play.h"
+#include "harness/tally.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -194,8 +194,8 @@ static void order_bucket(const slc_build *build, uint32_t index) {
 static bool allocate_level(const slc_build *build, uint32_t index, uint32_t node_count) {
     const slc_build_desc *desc = &build->desc;
     slc_level *level = &desc->tree->levels[index];
-    if (!slc_mirror_replace(&level->nodes, desc->heap, node_count + 1, desc->serial) ||
-        !slc_mirror_replace(&level->parents, desc->heap, node_count + 1, desc->serial)) {
+    if (!slc_versioned_array_replace(&level->nodes, desc->heap, node_count + 1, desc->serial) ||
+        !slc_versioned_array_replace(&level->parents, desc->heap, node_count + 1, desc->serial)) {
         return false;
     }
     level->first_free = 0;
@@ -216,7 +216,7 @@ static bool plan_write(const slc_build *build) {
         }
     }
     if (build->desc.places) {
-        mirror_touch_all(build->desc.places, build->desc.serial);
+        versioned_array_touch_all(build->desc.places, build->desc.serial);
     }
     return true;
 }

@@ -26,8 +26,8 @@ typedef struct slc_build_desc {
     uint32_t thread_count;
     bool by_medians; /* a better tree, from one task at several times the cost */
     slc_build_input input;
-    const uint32_t *slots; /* by id; null if the ids are the slots */
-    slc_mirror *places;    /* by slot; may be null */
+    const uint32_t *slots;   /* by id; null if the ids are the slots */
+    versioned_array *places; /* by slot; may be null */
 } slc_build_desc;
 
 typedef struct slc_build_bucket {

@@ -7,7 +7,7 @@
 #define SLUICE_BROADPHASE_KEYS_H
 
 #include "broadphase/box_table.h"
-#include "filters/kinds.h"
+#include "filters/filter_keys.h"
 
 #define KEY_SHIFT 32u /* an item is its key above its id */
 #define KEY_GROUP_BITS 3u

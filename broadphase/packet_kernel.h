@@ -77,19 +77,19 @@ SLC_INLINE f8 span_in_leg(const convoy *all, float length) {
     return cast_span(all->leg_start, min_f(length, all->leg_end));
 }
 
-/* Shows each walk its own rows of a sheet. */
-static void visit_rows(convoy *all, const slc_sheet *sheet, uint64_t lanes, const uint8_t *seats,
+/* Shows each walk its own rows of a batch. */
+static void visit_rows(convoy *all, const node_batch *batch, uint64_t lanes, const uint8_t *seats,
                        uint32_t rows) {
-    all->packet->foresee(all->packet, sheet, lanes);
+    all->packet->foresee(all->packet, batch, lanes);
     uint32_t last_rows = 1u << (rows - 1);
     for (uint32_t row = 0; row + 1 < rows; row++) {
         last_rows |= (uint32_t)(seats[row] != seats[row + 1]) << row;
     }
     for (; last_rows; last_rows &= last_rows - 1) {
         const uint32_t row = lowest_bit(last_rows);
-        const uint64_t own = lanes & UINT64_MAX >> (SHEET_ROWS - 1 - row) * 4;
+        const uint64_t own = lanes & UINT64_MAX >> (NODE_BATCH_ROWS - 1 - row) * 4;
         slc_walk *walk = all->packet->walks[seats[row]];
-        const bool going = walk->visit(walk, sheet, own);
+        const bool going = walk->visit(walk, batch, own);
         all->riders[seats[row]].span = span_in_leg(all, going ? walk->length : -1);
         all->ended |= (uint32_t)!going << seats[row];
         lanes ^= own;
@@ -100,20 +100,20 @@ static void visit_rows(convoy *all, const slc_sheet *sheet, uint64_t lanes, cons
 SLC_INLINE void test_leaves(convoy *all, slc_probe_kind kind, const slc_node *leaves,
                             const uint32_t *test, const uint32_t *end) {
     while (test < end) {
-        slc_sheet sheet;
-        uint8_t seats[SHEET_ROWS];
+        node_batch batch;
+        uint8_t seats[NODE_BATCH_ROWS];
         uint64_t lanes = 0;
         uint32_t rows = 0;
         do {
             node_prefetch(node_of_test(leaves, test[TEST_LOOKAHEAD]));
             const rider *who = &all->riders[seats[rows] = *test & SEAT_BITS];
             const uint64_t row = fill_row(&who->lanes, kind, node_of_test(leaves, *test), true,
-                                          who->span, who->classes, &sheet, rows);
+                                          who->span, who->classes, &batch, rows);
             lanes |= row;
             rows += row != 0;
-        } while (++test < end && rows < SHEET_ROWS);
+        } while (++test < end && rows < NODE_BATCH_ROWS);
         if (rows) {
-            visit_rows(all, &sheet, lanes, seats, rows);
+            visit_rows(all, &batch, lanes, seats, rows);
         }
     }
 }

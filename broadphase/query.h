@@ -58,20 +58,20 @@ bool slc_box_cast(const slc_bounds *start, slc_vec3 direction, const slc_bounds 
 
 /* ---- Walking ---- */
 
-#define SHEET_ROWS 16u
+#define NODE_BATCH_ROWS 16u
 
 /* Some nodes of one level, tested together. Node r has lanes 4r to 4r + 3. */
-typedef struct slc_sheet {
-    _Alignas(16) uint32_t children[SHEET_ROWS * 4];
-    float entries[SHEET_ROWS * 4]; /* a cast meets nothing in the lane before this distance */
-    const slc_node *nodes[SHEET_ROWS];
-} slc_sheet;
+typedef struct node_batch {
+    _Alignas(16) uint32_t children[NODE_BATCH_ROWS * 4];
+    float entries[NODE_BATCH_ROWS * 4]; /* a cast meets nothing in the lane before this distance */
+    const slc_node *nodes[NODE_BATCH_ROWS];
+} node_batch;
 
 typedef struct slc_walk slc_walk;
 
-/* Gets a bit for each lane of a sheet of leaves that passes or is marked CHILD_MOVED. Returns false
+/* Gets a bit for each lane of a batch of leaves that passes or is marked CHILD_MOVED. Returns false
  * to end the walk. */
-typedef bool slc_leaves_fn(slc_walk *walk, const slc_sheet *leaves, uint64_t lanes);
+typedef bool slc_leaves_fn(slc_walk *walk, const node_batch *leaves, uint64_t lanes);
 
 struct slc_walk {
     slc_leaves_fn *visit;
@@ -88,8 +88,8 @@ struct slc_walk {
 typedef struct slc_packet slc_packet;
 
 struct slc_packet {
-    /* Sees a sheet of leaves before the walks do, and can start the cache misses of them all. */
-    void (*foresee)(const slc_packet *packet, const slc_sheet *leaves, uint64_t lanes);
+    /* Sees a batch of leaves before the walks do, and can start the cache misses of them all. */
+    void (*foresee)(const slc_packet *packet, const node_batch *leaves, uint64_t lanes);
     slc_walk *walks[PACKET_SEATS];
     bool counts_nodes;
     float first_leg;         /* how far the casts go before any goes farther */

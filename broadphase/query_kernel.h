@@ -1,9 +1,9 @@
 /* The walk's inner loops.
  *
- * A walk tests up to sixteen nodes of a level into one sheet before it looks at any result. So no
- * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded sheet
+ * A walk tests up to sixteen nodes of a level into one batch before it looks at any result. So no
+ * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded batch
  * into slices by distance and takes the nearest first, so that a hit there spares it the rest. The
- * stack holds at most two sheets for each level. */
+ * stack holds at most two batches for each level. */
 #ifndef SLUICE_BROADPHASE_QUERY_KERNEL_H
 #define SLUICE_BROADPHASE_QUERY_KERNEL_H
 
@@ -32,7 +32,7 @@ SLC_INLINE u4 keep_classes(u4 passing, const slc_node *node, uint32_t classes) {
 
 /* Tests a node into a row, and returns the lanes that pass. A cast's others get a NaN entry. */
 SLC_INLINE uint64_t fill_row(const probe_lanes *lanes, slc_probe_kind kind, const slc_node *node,
-                             bool is_leaf, f8 span, uint32_t classes, slc_sheet *sheet,
+                             bool is_leaf, f8 span, uint32_t classes, node_batch *batch,
                              uint32_t row) {
     const u4 zero = u4_splat(0);
     f4 entry = f4_splat(0);
@@ -42,35 +42,35 @@ SLC_INLINE uint64_t fill_row(const probe_lanes *lanes, slc_probe_kind kind, cons
         u4 unmoved = u4_equal(u4_and(children, u4_splat(CHILD_MOVED)), zero);
         passing = u4_or(passing, u4_equal(unmoved, zero));
         entry = f4_from_bits(u4_and(f4_bits(entry), unmoved));
-        sheet->nodes[row] = node;
+        batch->nodes[row] = node;
     }
     passing = keep_classes(passing, node, classes);
-    u4_store(&sheet->children[row * 4], children);
+    u4_store(&batch->children[row * 4], children);
     if (kind == PROBE_CAST) {
-        u4_store(&sheet->entries[row * 4], u4_or(f4_bits(entry), u4_equal(passing, zero)));
+        u4_store(&batch->entries[row * 4], u4_or(f4_bits(entry), u4_equal(passing, zero)));
     }
     return (uint64_t)u4_mask(passing) << row * 4;
 }
 
-typedef struct filled_sheet {
+typedef struct filled_batch {
     uint64_t passing;
     uint32_t rows;
-} filled_sheet;
+} filled_batch;
 
 /* Takes as many of the `chosen` indices as fit. */
-SLC_INLINE filled_sheet fill_sheet(const descent *down, slc_probe_kind kind, uint32_t level,
+SLC_INLINE filled_batch fill_batch(const descent *down, slc_probe_kind kind, uint32_t level,
                                    bool is_leaf, const uint32_t *indices, uint64_t *chosen,
-                                   slc_sheet *sheet) {
+                                   node_batch *batch) {
     const slc_node *nodes = tree_nodes(down->tree, level);
     const f8 span = cast_span(0, down->walk->length);
     const uint32_t classes = down->walk->classes;
-    filled_sheet filled = {0};
+    filled_batch filled = {0};
     do {
         const slc_node *node = &nodes[indices[lowest_bit(*chosen)]];
         filled.passing |=
-            fill_row(&down->lanes, kind, node, is_leaf, span, classes, sheet, filled.rows++);
+            fill_row(&down->lanes, kind, node, is_leaf, span, classes, batch, filled.rows++);
         *chosen &= *chosen - 1;
-    } while (*chosen && filled.rows < SHEET_ROWS);
+    } while (*chosen && filled.rows < NODE_BATCH_ROWS);
     down->walk->nodes_visited += filled.rows;
     return filled;
 }
@@ -80,21 +80,21 @@ typedef bool descend_fn(const descent *down, uint32_t level, const uint32_t *ind
 
 static descend_fn descend_box, descend_volume, descend_cast;
 
-SLC_INLINE uint64_t lanes_within(const slc_sheet *sheet, uint32_t rows, float distance) {
+SLC_INLINE uint64_t lanes_within(const node_batch *batch, uint32_t rows, float distance) {
     uint64_t lanes = 0;
     for (uint32_t lane = 0; lane < rows * 4; lane += 4) {
-        u4 within = f4_less_equal(f4_load(&sheet->entries[lane]), f4_splat(distance));
+        u4 within = f4_less_equal(f4_load(&batch->entries[lane]), f4_splat(distance));
         lanes |= (uint64_t)u4_mask(within) << lane;
     }
     return lanes;
 }
 
-static bool descend_slices(const descent *down, uint32_t level, const slc_sheet *sheet,
-                           filled_sheet filled) {
+static bool descend_slices(const descent *down, uint32_t level, const node_batch *batch,
+                           filled_batch filled) {
     f4 nearest = f4_splat(LONGEST_CAST), farthest = f4_splat(0);
     for (uint32_t row = 0; row < filled.rows; row++) {
-        nearest = f4_min(f4_load(&sheet->entries[row * 4]), nearest);
-        farthest = f4_max(f4_load(&sheet->entries[row * 4]), farthest);
+        nearest = f4_min(f4_load(&batch->entries[row * 4]), nearest);
+        farthest = f4_max(f4_load(&batch->entries[row * 4]), farthest);
     }
     float lows[4], highs[4];
     f4_store(lows, nearest);
@@ -107,9 +107,9 @@ static bool descend_slices(const descent *down, uint32_t level, const slc_sheet 
         cut += width;
         last = --slices == 0 || cut >= down->walk->length;
         uint64_t slice =
-            filled.passing & lanes_within(sheet, filled.rows, last ? down->walk->length : cut);
+            filled.passing & lanes_within(batch, filled.rows, last ? down->walk->length : cut);
         filled.passing ^= slice;
-        if (slice && !descend_cast(down, level, sheet->children, slice)) {
+        if (slice && !descend_cast(down, level, batch->children, slice)) {
             return false;
         }
     }
@@ -119,25 +119,25 @@ static bool descend_slices(const descent *down, uint32_t level, const slc_sheet 
 /* Walks the subtrees of the nodes of `level` whose indices are `chosen`: at least one. */
 SLC_INLINE bool descend(const descent *down, slc_probe_kind kind, descend_fn *again, uint32_t level,
                         const uint32_t *indices, uint64_t chosen) {
-    slc_sheet sheets[2], *sheet = sheets;
+    node_batch batches[2], *batch = batches;
     bool going = true;
     do {
         if (level == 0) {
-            uint64_t lanes = fill_sheet(down, kind, 0, true, indices, &chosen, sheet).passing;
-            going = !lanes || down->walk->visit(down->walk, sheet, lanes);
+            uint64_t lanes = fill_batch(down, kind, 0, true, indices, &chosen, batch).passing;
+            going = !lanes || down->walk->visit(down->walk, batch, lanes);
             continue;
         }
-        filled_sheet filled = fill_sheet(down, kind, level, false, indices, &chosen, sheet);
+        filled_batch filled = fill_batch(down, kind, level, false, indices, &chosen, batch);
         if (kind == PROBE_CAST && count_lanes(filled.passing) > SLICE_LANES) {
-            going = descend_slices(down, level - 1, sheet, filled);
+            going = descend_slices(down, level - 1, batch, filled);
         } else if (!chosen) {
             /* Nothing is left of this level, so the next needs no call. */
-            indices = sheet->children;
+            indices = batch->children;
             chosen = filled.passing;
-            sheet = &sheets[sheet == sheets];
+            batch = &batches[batch == batches];
             level--;
         } else if (filled.passing) {
-            going = again(down, level - 1, sheet->children, filled.passing);
+            going = again(down, level - 1, batch->children, filled.passing);
         }
     } while (going && chosen);
     return going;
@@ -178,17 +178,17 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
 static bool scan_leaves(slc_walk *walk, const slc_node *leaves, uint32_t last_lane) {
     probe_lanes lanes = {0};
     spread_probe(&lanes, &walk->probe, walk->probe.kind);
-    for (uint32_t first = 0; first <= last_lane; first += SHEET_ROWS * 4) {
-        uint32_t count = min_u32(last_lane - first + 1, SHEET_ROWS * 4);
-        slc_sheet sheet;
+    for (uint32_t first = 0; first <= last_lane; first += NODE_BATCH_ROWS * 4) {
+        uint32_t count = min_u32(last_lane - first + 1, NODE_BATCH_ROWS * 4);
+        node_batch batch;
         uint64_t passing = 0;
         for (uint32_t row = 0; row * 4 < count; row++) {
             passing |= fill_row(&lanes, walk->probe.kind, &leaves[first / 4 + row], true,
-                                cast_span(0, walk->length), 0, &sheet, row);
+                                cast_span(0, walk->length), 0, &batch, row);
             walk->nodes_visited++;
         }
-        passing &= UINT64_MAX >> (SHEET_ROWS * 4 - count);
-        if (passing && !walk->visit(walk, &sheet, passing)) {
+        passing &= UINT64_MAX >> (NODE_BATCH_ROWS * 4 - count);
+        if (passing && !walk->visit(walk, &batch, passing)) {
             return false;
         }
     }

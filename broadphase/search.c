@@ -2,7 +2,7 @@
  * level of the taller tree, so no serial pass has to deal out the work. */
 #include "broadphase/search.h"
 
-#include "filters/kinds.h"
+#include "filters/filter_keys.h"
 
 /* Enough nodes for each task that the stretches come out about even. */
 #define NODES_PER_TASK 4u

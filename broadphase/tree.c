@@ -7,16 +7,16 @@
 slc_tree *slc_tree_create(slc_heap *heap) {
     slc_tree *tree = slc_heap_allocate_zeroed(heap, sizeof *tree);
     for (uint32_t level = 0; tree && level < TREE_MAX_LEVELS; level++) {
-        tree->levels[level].nodes = mirror_of(sizeof(slc_node), NODE_STRIPE_SHIFT);
-        tree->levels[level].parents = mirror_of(sizeof(uint32_t), PARENT_STRIPE_SHIFT);
+        tree->levels[level].nodes = versioned_array_of(sizeof(slc_node), NODE_STRIPE_SHIFT);
+        tree->levels[level].parents = versioned_array_of(sizeof(uint32_t), PARENT_STRIPE_SHIFT);
     }
     return tree;
 }
 
 void slc_tree_destroy(slc_tree *tree, slc_heap *heap) {
     for (uint32_t level = 0; tree && level < TREE_MAX_LEVELS; level++) {
-        slc_mirror_free(&tree->levels[level].nodes, heap);
-        slc_mirror_free(&tree->levels[level].parents, heap);
+        slc_versioned_array_free(&tree->levels[level].nodes, heap);
+        slc_versioned_array_free(&tree->levels[level].parents, heap);
     }
     slc_heap_release(heap, tree, sizeof *tree);
 }
@@ -36,8 +36,8 @@ static uint32_t levels_to_hold(const slc_tree *tree) {
 bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from) {
     for (uint32_t level = 0; level < levels_to_hold(from); level++) {
         uint32_t count = level < from->height ? from->levels[level].nodes.count : 2;
-        if (!slc_mirror_reserve(&to->levels[level].nodes, heap, count) ||
-            !slc_mirror_reserve(&to->levels[level].parents, heap, count)) {
+        if (!slc_versioned_array_reserve(&to->levels[level].nodes, heap, count) ||
+            !slc_versioned_array_reserve(&to->levels[level].parents, heap, count)) {
             return false;
         }
     }
@@ -48,8 +48,8 @@ bool slc_tree_reserve_for(slc_tree *tree, slc_heap *heap, uint32_t body_count) {
     bool reserved = true;
     for (uint32_t level = 0, count = body_count; reserved && count > 1; level++) {
         count = count * 5 / 16; /* a rebuilt node has about 3.2 children */
-        reserved = slc_mirror_reserve(&tree->levels[level].nodes, heap, count) &&
-                   slc_mirror_reserve(&tree->levels[level].parents, heap, count);
+        reserved = slc_versioned_array_reserve(&tree->levels[level].nodes, heap, count) &&
+                   slc_versioned_array_reserve(&tree->levels[level].parents, heap, count);
     }
     return reserved;
 }
@@ -61,9 +61,10 @@ static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint
     for (uint32_t index = 0; index < from->height; index++) {
         slc_level *level = &to->levels[index];
         const slc_level *source = &from->levels[index];
-        bool synced = serial ? slc_mirror_replace(&level->nodes, heap, source->nodes.count, serial)
-                             : slc_mirror_sync(&level->nodes, heap, &source->nodes, NULL);
-        if (!synced || !slc_mirror_sync(&level->parents, heap, &source->parents, NULL)) {
+        bool synced =
+            serial ? slc_versioned_array_replace(&level->nodes, heap, source->nodes.count, serial)
+                   : slc_versioned_array_sync(&level->nodes, heap, &source->nodes, NULL);
+        if (!synced || !slc_versioned_array_sync(&level->parents, heap, &source->parents, NULL)) {
             return false;
         }
         level->first_free = source->first_free;

@@ -7,8 +7,8 @@
 #define SLUICE_BROADPHASE_TREE_H
 
 #include "base/maths.h"
-#include "base/mirror.h"
 #include "base/platform/compiler.h"
+#include "base/versioned_array.h"
 
 #define TREE_MAX_LEVELS 30u
 
@@ -36,8 +36,8 @@ _Static_assert(sizeof(slc_node) == 128, "a node is two cache lines");
 #define NO_PARENT 0x80000000u
 
 typedef struct slc_level {
-    slc_mirror nodes;
-    slc_mirror parents; /* a place in the level above, or NO_PARENT */
+    versioned_array nodes;
+    versioned_array parents; /* a place in the level above, or NO_PARENT */
     uint32_t first_free;
 } slc_level;
 

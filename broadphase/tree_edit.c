@@ -26,18 +26,18 @@ static uint32_t empty_lanes(const slc_node *node) {
 }
 
 static slc_node *edit_node(const slc_tree_editor *editor, uint32_t level, uint32_t index) {
-    mirror_touch(&editor->tree->levels[level].nodes, index, editor->serial);
+    versioned_array_touch(&editor->tree->levels[level].nodes, index, editor->serial);
     return &tree_nodes(editor->tree, level)[index];
 }
 
-static void set_link(const slc_tree_editor *editor, slc_mirror *links, uint32_t index,
+static void set_link(const slc_tree_editor *editor, versioned_array *links, uint32_t index,
                      uint32_t place) {
     ((uint32_t *)links->items)[index] = place;
-    mirror_touch(links, index, editor->serial);
+    versioned_array_touch(links, index, editor->serial);
 }
 
 /* What points back from the children of `level`: the bodies' places, or the nodes' parents. */
-static slc_mirror *links_below(const slc_tree_editor *editor, uint32_t level) {
+static versioned_array *links_below(const slc_tree_editor *editor, uint32_t level) {
     return level ? &editor->tree->levels[level - 1].parents : editor->places;
 }
 
@@ -83,8 +83,8 @@ static uint32_t take_node(const slc_tree_editor *editor, uint32_t level_index) {
         level->first_free = tree_parents(editor->tree, level_index)[index] & ~NO_PARENT;
     } else {
         index = level->nodes.count;
-        if (!slc_mirror_extend(&level->nodes, editor->heap, index + 1, editor->serial) ||
-            !slc_mirror_extend(&level->parents, editor->heap, index + 1, editor->serial)) {
+        if (!slc_versioned_array_extend(&level->nodes, editor->heap, index + 1, editor->serial) ||
+            !slc_versioned_array_extend(&level->parents, editor->heap, index + 1, editor->serial)) {
             return 0;
         }
     }
@@ -100,8 +100,8 @@ static bool open_level(const slc_tree_editor *editor) {
         return false;
     }
     slc_level *level = &tree->levels[tree->height];
-    if (!slc_mirror_replace(&level->nodes, editor->heap, 1, editor->serial) ||
-        !slc_mirror_replace(&level->parents, editor->heap, 1, editor->serial)) {
+    if (!slc_versioned_array_replace(&level->nodes, editor->heap, 1, editor->serial) ||
+        !slc_versioned_array_replace(&level->parents, editor->heap, 1, editor->serial)) {
         return false;
     }
     level->first_free = 0;
@@ -374,7 +374,7 @@ void slc_tree_rewrite_words(const slc_tree_editor *editor) {
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     for (uint32_t level = 0; level < tree->height; level++) {
-        mirror_touch_all(&tree->levels[level].nodes, editor->serial);
+        versioned_array_touch_all(&tree->levels[level].nodes, editor->serial);
         slc_node *nodes = tree_nodes(tree, level);
         for (uint32_t index = 1; index < tree->levels[level].nodes.count; index++) {
             for (uint32_t lane = 0; lane < 4; lane++) {

@@ -10,9 +10,9 @@ typedef struct slc_tree_editor {
     slc_tree *tree;
     slc_heap *heap;
     uint64_t serial;
-    slc_mirror *places;     /* uint32_t by slot; kept up to date as leaves change */
-    const uint8_t *classes; /* by slot */
-    const uint32_t *words;  /* by class */
+    versioned_array *places; /* uint32_t by slot; kept up to date as leaves change */
+    const uint8_t *classes;  /* by slot */
+    const uint32_t *words;   /* by class */
 } slc_tree_editor;
 
 bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, slc_bounds box);

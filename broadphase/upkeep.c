@@ -7,10 +7,10 @@
  * query in its reach would have to walk it as well. */
 #define MOST_OVERLAPPED_PEERS 24u
 
-void slc_workshop_free(slc_workshop *workshop) {
-    slc_body_list_free(&workshop->list, workshop->scratch->heap);
-    slc_tree_destroy(workshop->subtree, workshop->scratch->heap);
-    workshop->subtree = NULL;
+void slc_build_scratch_free(build_scratch *workspace) {
+    slc_body_list_free(&workspace->list, workspace->scratch->heap);
+    slc_tree_destroy(workspace->subtree, workspace->scratch->heap);
+    workspace->subtree = NULL;
 }
 
 static bool is_too_tall(const slc_tree *tree) {
@@ -21,32 +21,32 @@ bool slc_tree_is_worn(const slc_tree *tree) {
     return tree->wear.edits > tree->body_count / 4 + 4 || is_too_tall(tree);
 }
 
-static bool build(const slc_workshop *workshop, const slc_tree_editor *editor, slc_body_list *list,
-                  slc_tree *tree) {
+static bool build(const build_scratch *workspace, const slc_tree_editor *editor,
+                  slc_body_list *list, slc_tree *tree) {
     bool in_place = tree == editor->tree;
-    slc_heap *heap = workshop->scratch->heap;
+    slc_heap *heap = workspace->scratch->heap;
     return slc_body_list_build(list, heap,
                                (slc_build_desc){.tree = tree,
                                                 .heap = in_place ? editor->heap : heap,
-                                                .scratch = workshop->scratch,
-                                                .kernels = workshop->kernels,
+                                                .scratch = workspace->scratch,
+                                                .kernels = workspace->kernels,
                                                 .serial = editor->serial,
                                                 .input.words = editor->words,
                                                 .places = in_place ? editor->places : NULL});
 }
 
-static bool gather_all(const slc_workshop *workshop, const slc_tree_editor *editor,
+static bool gather_all(const build_scratch *workspace, const slc_tree_editor *editor,
                        slc_body_list *list) {
     slc_bounds everything = region_of_everything();
-    return slc_body_list_gather(list, workshop->scratch->heap, editor, &everything);
+    return slc_body_list_gather(list, workspace->scratch->heap, editor, &everything);
 }
 
-bool slc_tree_add_list(slc_workshop *workshop, const slc_tree_editor *editor,
+bool slc_tree_add_list(build_scratch *workspace, const slc_tree_editor *editor,
                        slc_body_list *arrivals) {
     uint32_t count = body_list_count(arrivals);
     if (arrivals_call_for_rebuild(editor->tree, count)) {
-        return gather_all(workshop, editor, arrivals) &&
-               build(workshop, editor, arrivals, editor->tree);
+        return gather_all(workspace, editor, arrivals) &&
+               build(workspace, editor, arrivals, editor->tree);
     }
     for (uint32_t id = 1; id <= count; id++) {
         if (!slc_tree_insert(editor, arrivals->slots[id], arrivals->boxes[id])) {
@@ -78,19 +78,19 @@ static bool is_scattered(const slc_tree *subtree, const slc_tree *tree) {
 }
 
 /* A tree that is the shorter of the two gives way, and its own bodies are added again. */
-static bool join(slc_workshop *workshop, const slc_tree_editor *editor, const slc_tree *subtree) {
+static bool join(build_scratch *workspace, const slc_tree_editor *editor, const slc_tree *subtree) {
     if (subtree->height <= editor->tree->height) {
         return slc_tree_graft(editor, subtree);
     }
-    slc_body_list_clear(&workshop->list);
-    return gather_all(workshop, editor, &workshop->list) && slc_tree_adopt(editor, subtree) &&
-           slc_tree_add_list(workshop, editor, &workshop->list);
+    slc_body_list_clear(&workspace->list);
+    return gather_all(workspace, editor, &workspace->list) && slc_tree_adopt(editor, subtree) &&
+           slc_tree_add_list(workspace, editor, &workspace->list);
 }
 
-bool slc_tree_add_subtree(slc_workshop *workshop, const slc_tree_editor *editor,
+bool slc_tree_add_subtree(build_scratch *workspace, const slc_tree_editor *editor,
                           const slc_tree *subtree) {
     if (!is_scattered(subtree, editor->tree)) {
-        return join(workshop, editor, subtree);
+        return join(workspace, editor, subtree);
     }
     const slc_node *leaves = tree_nodes(subtree, 0);
     for (uint32_t place = 4; place < subtree->levels[0].nodes.count * 4; place++) {
@@ -102,24 +102,24 @@ bool slc_tree_add_subtree(slc_workshop *workshop, const slc_tree_editor *editor,
     return true;
 }
 
-static bool replace_with_subtree(slc_workshop *workshop, const slc_tree_editor *editor) {
-    slc_body_list *list = &workshop->list;
-    if (!workshop->subtree) {
-        workshop->subtree = slc_tree_create(workshop->scratch->heap);
+static bool replace_with_subtree(build_scratch *workspace, const slc_tree_editor *editor) {
+    slc_body_list *list = &workspace->list;
+    if (!workspace->subtree) {
+        workspace->subtree = slc_tree_create(workspace->scratch->heap);
     }
-    if (!workshop->subtree || !build(workshop, editor, list, workshop->subtree)) {
+    if (!workspace->subtree || !build(workspace, editor, list, workspace->subtree)) {
         return false;
     }
     uint32_t edits = editor->tree->wear.edits;
     for (uint32_t id = 1; id <= body_list_count(list); id++) {
         slc_tree_remove(editor, ((const uint32_t *)editor->places->items)[list->slots[id]]);
     }
-    bool joined = join(workshop, editor, workshop->subtree);
+    bool joined = join(workspace, editor, workspace->subtree);
     editor->tree->wear.edits = edits;
     return joined;
 }
 
-bool slc_tree_renew_region(slc_workshop *workshop, const slc_tree_editor *editor,
+bool slc_tree_renew_region(build_scratch *workspace, const slc_tree_editor *editor,
                            slc_bounds **regions) {
     slc_tree *tree = editor->tree;
     slc_bounds region = region_of_everything();
@@ -127,20 +127,20 @@ bool slc_tree_renew_region(slc_workshop *workshop, const slc_tree_editor *editor
         array_clear(*regions);
     } else {
         if (array_length(*regions) == 0) {
-            if (!slc_regions_plan(regions, workshop->scratch, tree)) {
+            if (!slc_regions_plan(regions, workspace->scratch, tree)) {
                 return false;
             }
             tree->wear.edits = 0;
         }
         region = array_pop(*regions);
     }
-    slc_body_list_clear(&workshop->list);
-    if (!slc_body_list_gather(&workshop->list, workshop->scratch->heap, editor, &region)) {
+    slc_body_list_clear(&workspace->list);
+    if (!slc_body_list_gather(&workspace->list, workspace->scratch->heap, editor, &region)) {
         return false;
     }
-    uint32_t count = body_list_count(&workshop->list);
+    uint32_t count = body_list_count(&workspace->list);
     if (count == tree->body_count) {
-        return build(workshop, editor, &workshop->list, tree);
+        return build(workspace, editor, &workspace->list, tree);
     }
-    return count == 0 || replace_with_subtree(workshop, editor);
+    return count == 0 || replace_with_subtree(workspace, editor);
 }

@@ -39,7 +39,7 @@ void slc_tree_widen(const slc_tree *tree, uint32_t place, slc_bounds box) {
 
 void slc_tree_stamp_widened(slc_tree *tree, uint32_t place, uint64_t serial) {
     for (uint32_t level = 0; level < tree->height; level++) {
-        mirror_touch(&tree->levels[level].nodes, place >> 2, serial);
+        versioned_array_touch(&tree->levels[level].nodes, place >> 2, serial);
         place = tree_parents(tree, level)[place >> 2];
     }
 }

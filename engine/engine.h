@@ -4,19 +4,19 @@
 
 #include "base/result.h"
 #include "engine/bodies/counters.h"
-#include "engine/bodies/frame_ring.h"
-#include "engine/bodies/gate.h"
-#include "engine/bodies/registry.h"
+#include "engine/bodies/slot_table.h"
+#include "engine/bodies/version_pool.h"
 #include "engine/bodies/view.h"
+#include "engine/bodies/writer_lock.h"
 #include "engine/contacts/contact_stage.h"
 #include "engine/observers.h"
 #include "engine/pairs/step_results.h"
 #include "engine/pairs/step_state.h"
 #include "engine/snapshot.h"
 #include "engine/write/deferred.h"
-#include "engine/write/draft.h"
-#include "engine/write/log.h"
-#include "engine/write/rehome.h"
+#include "engine/write/rebuild_all.h"
+#include "engine/write/version_builder.h"
+#include "engine/write/write_log_pool.h"
 #include "filters/exclusions.h"
 
 /* What the host holds. A callback gets one of its own, on its task's stack, so that the writes that
@@ -68,21 +68,21 @@ struct slc_engine {
     slc_narrowphase_fn *narrowphase; /* never null */
     void *narrowphase_context;
 
-    slc_gate gate;
-    slc_frame_ring ring;
+    writer_lock lock;
+    version_pool pool;
 
     /* Under the writers' lock, during a step too. */
-    slc_registry registry;
-    slc_log log;
+    slot_table slots;
+    write_log_pool log_pool;
     slc_deferred deferred;
-    slc_chunk *open_chunks; /* a list */
-    slc_lineage *lineage;   /* null until the first snapshot */
+    slc_chunk *open_chunks;   /* a list */
+    world_identity *identity; /* null until the first snapshot */
 
     /* Under the writers' lock, or the step's own while it runs. */
-    slc_draft draft;
+    version_builder builder;
     slc_step_state step;
     slc_scratch scratch;
-    uint8_t *changes; /* array: CHANGE_* by slot, for every slot of the published frame */
+    uint8_t *changes; /* array: CHANGE_* by slot, for every slot of the published version */
     uint32_t pending; /* their union */
     uint32_t pair_limit;
     double origin[3];
@@ -102,26 +102,28 @@ struct slc_engine {
     slc_query_counters tree_query_counters[SLC_MAX_TREES];
 };
 
-static inline slc_frame_heaps engine_frame_heaps(slc_engine *engine) {
-    return (slc_frame_heaps){&engine->heaps[HEAP_BODIES], &engine->heaps[HEAP_TREES]};
+static inline version_heaps engine_version_heaps(slc_engine *engine) {
+    return (version_heaps){&engine->heaps[HEAP_BODIES], &engine->heaps[HEAP_TREES]};
 }
 
-/* The published frame, for a caller whom the gate has let in, or for the running step. */
-static inline slc_frame *engine_frame(const slc_engine *engine) {
-    return ring_current(&engine->ring);
+/* The published version, for a caller whom the writers' lock has let in, or for the running step.
+ */
+static inline world_version *engine_version(const slc_engine *engine) {
+    return pool_current(&engine->pool);
 }
 
-/* Its overlay. Relaxed: the gate orders it. */
-static inline slc_overlay *engine_overlay(const slc_engine *engine) {
-    return atomic_load_explicit(&engine_frame(engine)->overlay, memory_order_relaxed);
+/* Its write log. Relaxed: the writers' lock orders it. */
+static inline write_log *engine_log(const slc_engine *engine) {
+    return atomic_load_explicit(&engine_version(engine)->log, memory_order_relaxed);
 }
 
 /* The same as a view, which has every write so far, published or not, and needs no closing. */
 static inline slc_view engine_view(const slc_engine *engine) {
-    return (slc_view){engine_frame(engine), engine_overlay(engine), UINT32_MAX, NULL};
+    return (slc_view){engine_version(engine), engine_log(engine), UINT32_MAX, NULL};
 }
 
-/* Notes what has happened to a slot. One that no frame has yet is new, and its add will say so. */
+/* Notes what has happened to a slot. One that no version has yet is new, and its add will say so.
+ */
 static inline void engine_mark(slc_engine *engine, uint32_t slot, uint32_t changes) {
     if (slot < array_length(engine->changes)) {
         engine->changes[slot] |= (uint8_t)changes;

@@ -1,21 +1,22 @@
 /* Saving and restoring. Each first reserves all its memory, which changes nothing that can be seen,
- * and then copies. A saved frame is one more mirror of the world's, so only what differs is copied.
+ * and then copies. A saved version is one more versioned array of the world's, so only what differs
+ * is copied.
  */
 #include "engine/snapshot.h"
 
 #include "base/result.h"
 #include "engine/engine.h"
 
-struct slc_lineage {
+struct world_identity {
     refcount references;
     slc_heap heap;
 };
 
 struct slc_snapshot {
     slc_heap heap;
-    slc_lineage *lineage;
-    slc_frame frame;
-    slc_registry registry;
+    world_identity *identity;
+    world_version version;
+    slot_table slots;
     uint8_t *changes; /* array */
     uint32_t pending;
     uint64_t callback_changes;
@@ -25,14 +26,14 @@ struct slc_snapshot {
     double origin[3];
 };
 
-void slc_lineage_release(slc_lineage *lineage) {
-    if (lineage && refcount_release(&lineage->references)) {
-        slc_heap_release(&lineage->heap, lineage, sizeof *lineage);
+void slc_world_identity_release(world_identity *identity) {
+    if (identity && refcount_release(&identity->references)) {
+        slc_heap_release(&identity->heap, identity, sizeof *identity);
     }
 }
 
-static slc_frame_heaps heaps_of(slc_snapshot *snapshot) {
-    return (slc_frame_heaps){&snapshot->heap, &snapshot->heap};
+static version_heaps heaps_of(slc_snapshot *snapshot) {
+    return (version_heaps){&snapshot->heap, &snapshot->heap};
 }
 
 void slc_snapshot_destroy(slc_snapshot *snapshot) {
@@ -40,18 +41,18 @@ void slc_snapshot_destroy(slc_snapshot *snapshot) {
         return;
     }
     slc_heap *heap = &snapshot->heap;
-    slc_frame_free(&snapshot->frame, heaps_of(snapshot));
-    slc_registry_free(&snapshot->registry);
+    slc_version_free(&snapshot->version, heaps_of(snapshot));
+    slc_slots_free(&snapshot->slots);
     slc_exclusions_free(&snapshot->exclusions, heap);
     slc_saved_contacts_destroy(snapshot->contacts, heap);
     array_free(heap, snapshot->changes);
     array_free(heap, snapshot->pairs);
-    slc_lineage_release(snapshot->lineage);
+    slc_world_identity_release(snapshot->identity);
     slc_heap_release(heap, snapshot, sizeof *snapshot);
 }
 
-static slc_result check_lineage(const slc_engine *engine, const slc_snapshot *snapshot) {
-    return snapshot->lineage == engine->lineage
+static slc_result check_identity(const slc_engine *engine, const slc_snapshot *snapshot) {
+    return snapshot->identity == engine->identity
                ? result_ok()
                : result_error(SLC_ERROR_INVALID_ARGUMENT, "snapshot", "is of another world");
 }
@@ -61,20 +62,20 @@ static slc_result check_lineage(const slc_engine *engine, const slc_snapshot *sn
 /* Null if memory runs out. */
 static slc_snapshot *create_snapshot(slc_engine *engine) {
     slc_heap heap = {.allocator = engine->heaps[HEAP_WORLD].allocator};
-    if (!engine->lineage) {
-        engine->lineage = slc_heap_allocate(&heap, sizeof *engine->lineage);
-        if (!engine->lineage) {
+    if (!engine->identity) {
+        engine->identity = slc_heap_allocate(&heap, sizeof *engine->identity);
+        if (!engine->identity) {
             return NULL;
         }
-        *engine->lineage = (slc_lineage){.references = 1, .heap.allocator = heap.allocator};
+        *engine->identity = (world_identity){.references = 1, .heap.allocator = heap.allocator};
     }
     slc_snapshot *snapshot = slc_heap_allocate_zeroed(&heap, sizeof *snapshot);
     if (snapshot) {
         snapshot->heap.allocator = heap.allocator;
-        snapshot->registry.heap = &snapshot->heap;
-        snapshot->lineage = engine->lineage;
-        refcount_retain(&engine->lineage->references);
-        slc_frame_init(&snapshot->frame);
+        snapshot->slots.heap = &snapshot->heap;
+        snapshot->identity = engine->identity;
+        refcount_retain(&engine->identity->references);
+        slc_version_init(&snapshot->version);
     }
     return snapshot;
 }
@@ -82,17 +83,17 @@ static slc_snapshot *create_snapshot(slc_engine *engine) {
 static bool save(slc_engine *engine, slc_snapshot *to) {
     slc_heap *heap = &to->heap;
     const slc_pair *pairs = engine->step.pairs.current;
-    if (!slc_draft_fold(engine) ||
-        !slc_frame_reserve_like(&to->frame, heaps_of(to), engine_frame(engine)) ||
-        !slc_registry_reserve_like(&to->registry, &engine->registry) ||
+    if (!slc_apply_write_log(engine) ||
+        !slc_version_reserve_like(&to->version, heaps_of(to), engine_version(engine)) ||
+        !slc_slots_reserve_like(&to->slots, &engine->slots) ||
         !array_reserve(heap, to->changes, array_length(engine->changes)) ||
         !array_reserve(heap, to->pairs, array_length(pairs)) ||
         !slc_exclusions_reserve_copy(&to->exclusions, heap, &engine->exclusions) ||
         !slc_contacts_reserve_save(engine, heap, &to->contacts)) {
         return false;
     }
-    (void)slc_frame_sync(&to->frame, heaps_of(to), engine_frame(engine));
-    slc_registry_copy(&to->registry, &engine->registry);
+    (void)slc_version_sync(&to->version, heaps_of(to), engine_version(engine));
+    slc_slots_copy(&to->slots, &engine->slots);
     (void)array_copy(heap, to->changes, engine->changes);
     (void)array_copy(heap, to->pairs, pairs);
     slc_exclusions_copy(&to->exclusions, &engine->exclusions);
@@ -105,7 +106,7 @@ static bool save(slc_engine *engine, slc_snapshot *to) {
 
 static slc_result save_locked(slc_engine *engine, slc_snapshot **snapshot) {
     if (*snapshot) {
-        SLC_TRY(check_lineage(engine, *snapshot));
+        SLC_TRY(check_identity(engine, *snapshot));
         return save(engine, *snapshot) ? result_ok() : result_out_of_memory();
     }
     slc_snapshot *made = create_snapshot(engine);
@@ -132,18 +133,19 @@ slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot) {
 
 static bool restore(slc_engine *engine, const slc_snapshot *from) {
     slc_heap *bodies = &engine->heaps[HEAP_BODIES], *pairs = &engine->heaps[HEAP_PAIRS];
-    if (!slc_draft_take(engine) ||
-        !slc_frame_reserve_like(engine->draft.frame, engine_frame_heaps(engine), &from->frame) ||
-        !slc_registry_reserve_like(&engine->registry, &from->registry) ||
+    if (!slc_builder_take(engine) ||
+        !slc_version_reserve_like(engine->builder.version, engine_version_heaps(engine),
+                                  &from->version) ||
+        !slc_slots_reserve_like(&engine->slots, &from->slots) ||
         !array_reserve(bodies, engine->changes, array_length(from->changes)) ||
         !array_reserve(pairs, engine->step.pairs.current, array_length(from->pairs)) ||
         !slc_exclusions_reserve_copy(&engine->exclusions, bodies, &from->exclusions) ||
         !slc_contacts_reserve_restore(engine, from->contacts)) {
         return false;
     }
-    (void)slc_frame_sync(engine->draft.frame, engine_frame_heaps(engine), &from->frame);
-    slc_ring_publish(&engine->ring, engine->draft.frame);
-    slc_registry_copy(&engine->registry, &from->registry);
+    (void)slc_version_sync(engine->builder.version, engine_version_heaps(engine), &from->version);
+    slc_version_pool_publish(&engine->pool, engine->builder.version);
+    slc_slots_copy(&engine->slots, &from->slots);
     (void)array_copy(bodies, engine->changes, from->changes);
     (void)array_copy(pairs, engine->step.pairs.current, from->pairs);
     slc_exclusions_copy(&engine->exclusions, &from->exclusions);
@@ -164,7 +166,7 @@ slc_result slc_world_restore(slc_world *world, const slc_snapshot *snapshot) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(snapshot);
     SLC_TRY(slc_engine_lock_settled(world->engine));
-    slc_result result = check_lineage(world->engine, snapshot);
+    slc_result result = check_identity(world->engine, snapshot);
     if (!slc_failed(result) && !restore(world->engine, snapshot)) {
         result = result_out_of_memory();
     }

@@ -4,9 +4,9 @@
 
 /* Counted by a world and its snapshots, so that a later world at the same address is not taken for
  * theirs. */
-typedef struct slc_lineage slc_lineage;
+typedef struct world_identity world_identity;
 
 /* Null is ignored. */
-void slc_lineage_release(slc_lineage *lineage);
+void slc_world_identity_release(world_identity *identity);
 
 #endif

@@ -34,7 +34,7 @@ const char *slc_phase_name(slc_phase_id phase) {
 
 static void begin_results(slc_engine *engine, bool idle) {
     const slc_pair *pairs = engine->step.pairs.current;
-    engine->results = (slc_step_results){.frame = engine_frame(engine),
+    engine->results = (slc_step_results){.version = engine_version(engine),
                                          .changes = engine->changes,
                                          .idle = idle,
                                          .pairs = pairs,
@@ -47,7 +47,7 @@ static void begin_results(slc_engine *engine, bool idle) {
 
 static slc_result begin(slc_engine *engine, bool commit_only) {
     SLC_TRY(slc_engine_lock_at_rest(engine));
-    gate_set_stepping(&engine->gate, true);
+    writer_lock_set_stepping(&engine->lock, true);
     /* Pairs that are past a lowered limit must still fail the step. */
     const bool idle =
         !slc_step_has_changes(engine) && slc_engine_get_pairs(engine).count <= engine->pair_limit;
@@ -82,14 +82,14 @@ static void end(slc_engine *engine, slc_result result) {
     if (is_step) {
         slc_observe_step_end(engine, result);
     }
-    slc_gate_lock(&engine->gate);
+    slc_writer_lock_acquire(&engine->lock);
     if (is_step && !slc_failed(result)) {
         slc_bounds_forget_changes(engine);
     }
     slc_deferred_apply(engine);
-    slc_draft_sweep(engine);
-    gate_set_stepping(&engine->gate, false);
-    slc_gate_unlock(&engine->gate);
+    slc_builder_sweep(engine);
+    writer_lock_set_stepping(&engine->lock, false);
+    slc_writer_lock_release(&engine->lock);
 }
 
 /* ---- Tasks ---- */

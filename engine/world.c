@@ -5,17 +5,17 @@
 
 #define DEFAULT_PAIR_LIMIT 16777216u
 
-static slc_result publish_first_frame(slc_engine *engine, const slc_world_desc *desc) {
-    slc_frame *frame = slc_ring_take(&engine->ring, &engine->heaps[HEAP_BODIES]);
-    if (!frame) {
+static slc_result publish_first_version(slc_engine *engine, const slc_world_desc *desc) {
+    world_version *version = slc_version_pool_take(&engine->pool, &engine->heaps[HEAP_BODIES]);
+    if (!version) {
         return result_out_of_memory();
     }
     if (desc->rules) {
-        slc_frame_set_rules(frame, desc->rules);
+        slc_version_set_rules(version, desc->rules);
     } else {
-        SLC_TRY(slc_rules_create_default(&desc->allocator, &frame->rules));
+        SLC_TRY(slc_rules_create_default(&desc->allocator, &version->rules));
     }
-    slc_ring_publish(&engine->ring, frame);
+    slc_version_pool_publish(&engine->pool, version);
     return result_ok();
 }
 
@@ -29,12 +29,12 @@ static slc_result start(slc_engine *engine, const slc_world_desc *desc) {
     engine->narrowphase_context = desc->narrowphase_context;
     engine->pair_limit = desc->pair_limit ? desc->pair_limit : DEFAULT_PAIR_LIMIT;
     engine->scratch.heap = &engine->heaps[HEAP_SCRATCH];
-    engine->draft.workshop =
-        (slc_workshop){.scratch = &engine->scratch, .kernels = engine->kernels};
-    if (!slc_registry_init(&engine->registry, &engine->heaps[HEAP_BODIES])) {
+    engine->builder.workspace =
+        (build_scratch){.scratch = &engine->scratch, .kernels = engine->kernels};
+    if (!slc_slots_init(&engine->slots, &engine->heaps[HEAP_BODIES])) {
         return result_out_of_memory();
     }
-    SLC_TRY(publish_first_frame(engine, desc));
+    SLC_TRY(publish_first_version(engine, desc));
     SLC_TRY(slc_contacts_create(engine));
     return slc_observers_create(engine);
 }
@@ -80,8 +80,8 @@ static void free_step_state(slc_engine *engine) {
     slc_pair_buffer_free(&step->search.buffer, pairs);
     array_free(pairs, step->pairs.current);
     array_free(pairs, step->pairs.next);
-    array_free(pairs, step->pairs.origins);
-    array_free(pairs, step->pairs.lost);
+    array_free(pairs, step->pairs.previous_index);
+    array_free(pairs, step->pairs.ended_indices);
     array_free(pairs, step->pairs.began);
     array_free(pairs, step->pairs.ended);
 }
@@ -96,14 +96,14 @@ void slc_world_destroy(slc_world *world) {
     slc_chunks_free(engine);
     slc_deferred_free(engine);
     free_step_state(engine);
-    slc_draft_free(engine);
-    slc_log_free(engine);
-    slc_ring_free(&engine->ring, engine_frame_heaps(engine));
-    slc_registry_free(&engine->registry);
+    slc_builder_free(engine);
+    slc_log_pool_free(engine);
+    slc_version_pool_free(&engine->pool, engine_version_heaps(engine));
+    slc_slots_free(&engine->slots);
     slc_exclusions_free(&engine->exclusions, &engine->heaps[HEAP_BODIES]);
     array_free(&engine->heaps[HEAP_BODIES], engine->changes);
     array_free(engine->scratch.heap, engine->scratch.lines);
-    slc_lineage_release(engine->lineage);
+    slc_world_identity_release(engine->identity);
     slc_jobs_release(engine->jobs);
     slc_heap_release(&engine->heaps[HEAP_WORLD], engine, sizeof *engine);
 }
@@ -115,9 +115,9 @@ slc_simd slc_world_get_simd(const slc_world *world) {
 /* ---- At rest ---- */
 
 slc_result slc_engine_lock_at_rest(slc_engine *engine) {
-    slc_gate_lock(&engine->gate);
-    if (gate_is_stepping(&engine->gate)) {
-        slc_gate_unlock(&engine->gate);
+    slc_writer_lock_acquire(&engine->lock);
+    if (writer_lock_is_stepping(&engine->lock)) {
+        slc_writer_lock_release(&engine->lock);
         return result_during_step();
     }
     return result_ok();
@@ -126,20 +126,20 @@ slc_result slc_engine_lock_at_rest(slc_engine *engine) {
 slc_result slc_engine_lock_settled(slc_engine *engine) {
     SLC_TRY(slc_engine_lock_at_rest(engine));
     if (slc_chunks_any_held(engine)) {
-        slc_gate_unlock(&engine->gate);
+        slc_writer_lock_release(&engine->lock);
         return result_error(SLC_ERROR_WRONG_STATE, "world", "has a chunk open");
     }
     return result_ok();
 }
 
 void slc_engine_unlock(slc_engine *engine) {
-    slc_gate_unlock(&engine->gate);
+    slc_writer_lock_release(&engine->lock);
 }
 
 void slc_engine_refilter_all(slc_engine *engine) {
-    const slc_frame *frame = engine_frame(engine);
-    for (uint32_t slot = 1; slot < frame->slot_count; slot++) {
-        engine_mark(engine, slot, frame_generations(frame)[slot] ? CHANGE_REFILTER : 0);
+    const world_version *version = engine_version(engine);
+    for (uint32_t slot = 1; slot < version->slot_count; slot++) {
+        engine_mark(engine, slot, version_generations(version)[slot] ? CHANGE_REFILTER : 0);
     }
 }
 
@@ -155,8 +155,8 @@ slc_result slc_world_set_pair_limit(slc_world *world, uint32_t pair_limit) {
 slc_result slc_world_get_origin(const slc_world *world, double origin[3]) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(origin);
-    slc_gate_lock(&world->engine->gate);
+    slc_writer_lock_acquire(&world->engine->lock);
     memcpy(origin, world->engine->origin, sizeof world->engine->origin);
-    slc_gate_unlock(&world->engine->gate);
+    slc_writer_lock_release(&world->engine->lock);
     return result_ok();
 }

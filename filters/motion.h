@@ -10,7 +10,7 @@
 #define BODY_MOTION_BITS (3u << BODY_MOTION_SHIFT)
 
 /* The part of the flag word that the motion rule reads. */
-#define BODY_KIND_BITS                                                                             \
+#define BODY_KEY_BITS                                                                              \
     (BODY_MOTION_BITS | SLC_BODY_SENSOR | SLC_BODY_MEETS_KINEMATIC | SLC_BODY_MEETS_STATIC |       \
      SLC_BODY_QUERY_ONLY)
 

@@ -34,7 +34,8 @@ static uint64_t moved_layer_at(const void *rules, uint32_t index) {
 }
 
 uint32_t slc_rules_tree(const slc_rules *rules, slc_layer layer) {
-    const uint32_t at = lower_bound(rules, (index_range){0, rules->moved_count}, moved_layer_at, layer);
+    const uint32_t at =
+        lower_bound(rules, (index_range){0, rules->moved_count}, moved_layer_at, layer);
     const bool moved = at < rules->moved_count && rules->moved[at].layer == layer;
     return moved ? rules->moved[at].tree : slc_rules_home_tree(rules, layer);
 }

@@ -11,33 +11,55 @@ endif()
 if(TARGET PkgConfig::criterion)
     add_library(sluice_test_runner ALIAS PkgConfig::criterion)
 else()
-    message(STATUS "Sluice: the tests use the substitute for Criterion")
+    if(SLUICE_USE_CRITERION AND NOT CMAKE_CROSSCOMPILING)
+        message(WARNING "Sluice: pkg-config did not find Criterion (Debian: libcriterion-dev), so "
+            "the tests use a substitute that has no isolation, filters or timeouts. Set "
+            "SLUICE_USE_CRITERION=OFF to choose that.")
+    endif()
     add_library(sluice_test_runner OBJECT support/substitute/runner.c)
     sluice_strict(sluice_test_runner)
     sluice_sees_internals(sluice_test_runner)
     target_include_directories(sluice_test_runner BEFORE PUBLIC support/substitute)
 endif()
 
+# Fixtures that several suites share.
+file(GLOB shared CONFIGURE_DEPENDS support/*.c)
+add_library(sluice_test_support STATIC ${shared})
+sluice_strict(sluice_test_support)
+sluice_sees_internals(sluice_test_support)
+target_include_directories(sluice_test_support BEFORE PRIVATE
+    $<TARGET_PROPERTY:sluice_test_runner,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(sluice_test_support PRIVATE sluice)
+
 # Makes the program test_NAME from the sources given, and the test NAME that runs it.
 function(sluice_test_suite name)
     add_executable(test_${name} ${ARGN})
     sluice_strict(test_${name})
     sluice_sees_internals(test_${name})
-    target_link_libraries(test_${name} PRIVATE sluice sluice_test_runner m)
+    target_link_libraries(test_${name} PRIVATE sluice_test_support sluice sluice_test_runner m)
     add_test(NAME ${name} COMMAND test_${name})
     # Criterion exits with 0 when it has run nothing, and leaks when it runs timed tests at once.
     set_tests_properties(${name} PROPERTIES LABELS suite FAIL_REGULAR_EXPRESSION "Tested: 0 "
         ENVIRONMENT CRITERION_JOBS=1)
 endfunction()
 
-# Each folder is a suite, unless it says how to build itself or a script of its own runs it.
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders frozen packaging support)
-foreach(folder IN LISTS folders)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    elseif(sources)
-        sluice_test_suite(${folder} ${sources})
-    endif()
-endforeach()
+# The folders mirror the library's. Each is a suite with the folder's own name, unless it says how
+# to build itself or a script of its own runs it.
+function(sluice_test_folders parent)
+    file(GLOB entries CONFIGURE_DEPENDS ${parent}/*)
+    foreach(folder IN LISTS entries)
+        get_filename_component(name ${folder} NAME)
+        if(NOT IS_DIRECTORY ${folder} OR name MATCHES "^(frozen|packaging|support)$")
+            continue()
+        elseif(EXISTS ${folder}/CMakeLists.txt)
+            add_subdirectory(${folder})
+            continue()
+        endif()
+        file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+        if(sources)
+            sluice_test_suite(${name} ${sources})
+        endif()
+        sluice_test_folders(${folder})
+    endforeach()
+endfunction()
+sluice_test_folders(${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,8 +1,8 @@
 /* The tool's commands. Each prints its results, or exits with an error. */
-#ifndef BENCH_COMMANDS_H
-#define BENCH_COMMANDS_H
+#ifndef BENCH_COMMANDS_COMMANDS_H
+#define BENCH_COMMANDS_COMMANDS_H
 
-#include "options.h"
+#include "cli/options.h"
 
 void command_run(const options *o);
 void command_replay(const options *o);

@@ -1,7 +1,7 @@
 /* sluice-bench compare */
+#include "cli/fail.h"
 #include "commands/commands.h"
-#include "contest.h"
-#include "fail.h"
+#include "peers/contest.h"
 
 void command_compare(const options *o) {
     cJSON *results = output_create(), *scenes = cJSON_AddArrayToObject(results, "scenes");

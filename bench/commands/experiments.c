@@ -1,8 +1,8 @@
 /* sluice-bench experiments: five questions about layers and trees, answered by measurement. */
+#include "cli/output.h"
 #include "commands/commands.h"
-#include "output.h"
+#include "harness/tally.h"
 #include "peers/rival.h"
-#include "tally.h"
 
 #include <sluice/diagnose.h>
 #include <sluice/profile.h>

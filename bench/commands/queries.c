@@ -1,7 +1,7 @@
 /* sluice-bench queries */
+#include "cli/output.h"
 #include "commands/commands.h"
-#include "output.h"
-#include "play.h"
+#include "harness/play.h"
 
 void command_queries(const options *o) {
     play p = play_start(&o->scene, &o->driver, (slc_allocator){0});

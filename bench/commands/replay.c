@@ -1,10 +1,10 @@
 /* sluice-bench replay */
-#include "broadmark.h"
+#include "cli/fail.h"
 #include "commands/commands.h"
 #include "commands/replay_capture.h"
-#include "fail.h"
-#include "input.h"
-#include "run.h"
+#include "harness/run.h"
+#include "recordings/broadmark.h"
+#include "recordings/input.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
  * unmapped, step for step, so that both timings meet the same noise. */
 #include "commands/replay_capture.h"
 
-#include "fail.h"
+#include "cli/fail.h"
+#include "harness/run.h"
 #include "profile/diagnosis.h"
-#include "run.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* sluice-bench replay, for a capture. */
-#ifndef BENCH_REPLAY_CAPTURE_H
-#define BENCH_REPLAY_CAPTURE_H
+#ifndef BENCH_COMMANDS_REPLAY_CAPTURE_H
+#define BENCH_COMMANDS_REPLAY_CAPTURE_H
 
-#include "input.h"
-#include "options.h"
+#include "cli/options.h"
+#include "recordings/input.h"
 
 bool is_capture(const input *in);
 void replay_capture(const options *o, input *in);

@@ -1,9 +1,9 @@
 /* sluice-bench rollback: saves before each step, then restores and makes the step again. */
+#include "cli/fail.h"
+#include "cli/output.h"
 #include "commands/commands.h"
-#include "fail.h"
-#include "output.h"
-#include "play.h"
-#include "tally.h"
+#include "harness/play.h"
+#include "harness/tally.h"
 
 #include <stdlib.h>
 #include <string.h>

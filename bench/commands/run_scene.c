@@ -1,7 +1,7 @@
 /* sluice-bench run */
 #include "commands/commands.h"
-#include "play.h"
-#include "run.h"
+#include "harness/play.h"
+#include "harness/run.h"
 
 void command_run(const options *o) {
     run r;

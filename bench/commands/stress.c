@@ -1,7 +1,7 @@
 /* sluice-bench stress: the main thread stages and steps the swarm, and checks its pairs, while
  * other threads query, move and stream. */
+#include "cli/output.h"
 #include "commands/commands.h"
-#include "output.h"
 #include "peers/rival.h"
 #include "stress/model.h"
 

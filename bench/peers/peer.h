@@ -1,11 +1,11 @@
 /* What `compare` needs of a competitor. The peers in C++ include it inside extern "C". */
-#ifndef BENCH_PEER_H
-#define BENCH_PEER_H
+#ifndef BENCH_PEERS_PEER_H
+#define BENCH_PEERS_PEER_H
 
-#include "fail.h"
-#include "frame.h"
-#include "hash.h"
-#include "query_set.h"
+#include "cli/fail.h"
+#include "harness/frame.h"
+#include "harness/hash.h"
+#include "harness/query_set.h"
 
 #include <sluice/jobs.h>
 

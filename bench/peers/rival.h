@@ -1,10 +1,10 @@
 /* A competitor at work on its own copy of a scene. */
-#ifndef BENCH_RIVAL_H
-#define BENCH_RIVAL_H
+#ifndef BENCH_PEERS_RIVAL_H
+#define BENCH_PEERS_RIVAL_H
 
+#include "harness/play.h"
+#include "harness/timing.h"
 #include "peers/peer.h"
-#include "play.h"
-#include "timing.h"
 
 #define MAX_RIVALS 6
 

@@ -1,8 +1,8 @@
 /* Asks a world what is wrong with it, and what would be faster. */
 #include "profile/diagnosis.h"
 
-#include "fail.h"
-#include "output.h"
+#include "cli/fail.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <sluice/diagnose.h>

@@ -1,6 +1,6 @@
 /* The library's findings and advice, and its list of layers, as results. */
-#ifndef BENCH_DIAGNOSIS_H
-#define BENCH_DIAGNOSIS_H
+#ifndef BENCH_PROFILE_DIAGNOSIS_H
+#define BENCH_PROFILE_DIAGNOSIS_H
 
 #include <cJSON.h>
 #include <sluice/profile.h>

@@ -1,7 +1,7 @@
 /* Writes files, and gives up clearly when it cannot. */
 #include "profile/output_file.h"
 
-#include "fail.h"
+#include "cli/fail.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A file that a trace, a capture or a report is written to. */
-#ifndef BENCH_OUTPUT_FILE_H
-#define BENCH_OUTPUT_FILE_H
+#ifndef BENCH_PROFILE_OUTPUT_FILE_H
+#define BENCH_PROFILE_OUTPUT_FILE_H
 
-#include "options.h"
+#include "cli/options.h"
 
 #include <sluice/profile.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * turn to the core that is free first. */
 #include "profile/parallelism.h"
 
-#include "output.h"
+#include "cli/output.h"
 
 #define MOST_CORES 16
 

@@ -1,6 +1,6 @@
 /* How much of a step could run at once, from its spans; and what more cores would make of that. */
-#ifndef BENCH_PARALLELISM_H
-#define BENCH_PARALLELISM_H
+#ifndef BENCH_PROFILE_PARALLELISM_H
+#define BENCH_PROFILE_PARALLELISM_H
 
 #include <cJSON.h>
 #include <sluice/profile.h>

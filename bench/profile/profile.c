@@ -1,7 +1,7 @@
 /* Connects a world to the files that profile it. */
 #include "profile/profile.h"
 
-#include "fail.h"
+#include "cli/fail.h"
 #include "profile/output_file.h"
 #include "profile/parallelism.h"
 #include "report/report.h"

@@ -1,8 +1,8 @@
 /* What --trace, --capture and --report do beside a run. */
-#ifndef BENCH_PROFILE_H
-#define BENCH_PROFILE_H
+#ifndef BENCH_PROFILE_PROFILE_H
+#define BENCH_PROFILE_PROFILE_H
 
-#include "options.h"
+#include "cli/options.h"
 
 #include <cJSON.h>
 

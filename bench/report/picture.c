@@ -1,9 +1,9 @@
 /* Collects boxes from the world's debug drawing, thins them out, and packs them as base 64. */
 #include "report/picture.h"
 
-#include "fail.h"
-#include "hash.h"
-#include "output.h"
+#include "cli/fail.h"
+#include "cli/output.h"
+#include "harness/hash.h"
 
 #include <math.h>
 #include <sluice/body.h>

@@ -1,6 +1,6 @@
 /* A sample of a world's boxes, small enough that a dozen fit in a page. scene.js draws it. */
-#ifndef BENCH_PICTURE_H
-#define BENCH_PICTURE_H
+#ifndef BENCH_REPORT_PICTURE_H
+#define BENCH_REPORT_PICTURE_H
 
 #include <cJSON.h>
 #include <sluice/filter.h>

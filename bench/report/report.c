@@ -1,8 +1,8 @@
 /* Collects what only the page shows, and writes the page around it as JSON. */
 #include "report/report.h"
 
-#include "fail.h"
-#include "output.h"
+#include "cli/fail.h"
+#include "cli/output.h"
 #include "profile/diagnosis.h"
 #include "report/picture.h"
 

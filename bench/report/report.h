@@ -1,6 +1,6 @@
 /* The web page that --report writes. Its size is bounded, whatever the bodies and the steps. */
-#ifndef BENCH_REPORT_H
-#define BENCH_REPORT_H
+#ifndef BENCH_REPORT_REPORT_H
+#define BENCH_REPORT_REPORT_H
 
 #include "profile/output_file.h"
 

@@ -1,7 +1,7 @@
 /* Builds the scenes' shapes, and finds again those that were built before. */
 #include "scenes/palette.h"
 
-#include "fail.h"
+#include "cli/fail.h"
 
 #include <sluice/shape.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A scene's shapes. Bodies of one form and size share one, as they would in a game. */
-#ifndef BENCH_PALETTE_H
-#define BENCH_PALETTE_H
+#ifndef BENCH_SCENES_PALETTE_H
+#define BENCH_SCENES_PALETTE_H
 
 #include "scenes/track.h"
 

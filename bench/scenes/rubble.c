@@ -1,6 +1,6 @@
 /* The scene that uses the whole pipeline: bodies of every kind, heaped on hills. With mixed shapes
  * it has ragdolls, sensors, a pair hook, a shape filter and a listener. */
-#include "fail.h"
+#include "cli/fail.h"
 #include "scenes/palette.h"
 
 #include <sluice/contact.h>

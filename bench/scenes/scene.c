@@ -1,7 +1,7 @@
 /* Turns a scene's tracks into one frame after another. */
 #include "scenes/scene.h"
 
-#include "fail.h"
+#include "cli/fail.h"
 #include "scenes/palette.h"
 #include "scenes/track.h"
 

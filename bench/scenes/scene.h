@@ -1,8 +1,8 @@
 /* The benchmark scenes: bodies whose place at any step is a function of the seed alone. */
-#ifndef BENCH_SCENE_H
-#define BENCH_SCENE_H
+#ifndef BENCH_SCENES_SCENE_H
+#define BENCH_SCENES_SCENE_H
 
-#include "frame.h"
+#include "harness/frame.h"
 
 typedef enum shape_set {
     SHAPES_NONE,

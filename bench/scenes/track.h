@@ -1,8 +1,8 @@
 /* What scenes are made of. Lengths are integers in units of 1/1024 m, so the floats are exact. */
-#ifndef BENCH_TRACK_H
-#define BENCH_TRACK_H
+#ifndef BENCH_SCENES_TRACK_H
+#define BENCH_SCENES_TRACK_H
 
-#include "hash.h"
+#include "harness/hash.h"
 #include "scenes/scene.h"
 
 #define METRE 1024

@@ -1,7 +1,7 @@
 /* Where the model's bodies are. They lie among the swarm, so that they share its trees. */
 #include "stress/model.h"
 
-#include "fail.h"
+#include "cli/fail.h"
 #include "scenes/track.h"
 
 #include <stdlib.h>

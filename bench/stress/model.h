@@ -4,11 +4,11 @@
  * the write is sure to have applied. A reader loads the second before its query and the first
  * after, and the answer must fit some state between the two. The stores are releases and the loads
  * acquires: enough for that, and no more, so that they hide as few races as can be. */
-#ifndef BENCH_MODEL_H
-#define BENCH_MODEL_H
+#ifndef BENCH_STRESS_MODEL_H
+#define BENCH_STRESS_MODEL_H
 
-#include "hash.h"
-#include "play.h"
+#include "harness/hash.h"
+#include "harness/play.h"
 
 #include <stdatomic.h>
 

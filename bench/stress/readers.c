@@ -1,5 +1,5 @@
 /* The stress run's queries, each checked against the model. */
-#include "fail.h"
+#include "cli/fail.h"
 #include "stress/model.h"
 
 #include <inttypes.h>

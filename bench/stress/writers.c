@@ -1,5 +1,5 @@
 /* The stress run's movers and streamers. */
-#include "fail.h"
+#include "cli/fail.h"
 #include "stress/model.h"
 
 #include <sluice/shape.h>

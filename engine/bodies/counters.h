@@ -4,19 +4,19 @@
 
 #include <sluice/filter.h>
 
-typedef struct slc_gate_count {
+typedef struct filter_count {
     uint64_t in, rejected;
-} slc_gate_count;
+} filter_count;
 
 typedef struct slc_step_counters {
     /* Pairs of trees that hold bodies, a tree with itself included. */
-    slc_gate_count tree;
+    filter_count tree;
     /* Overlapping boxes, of bodies or of whole subtrees. The motion rule shares this bit test. */
-    slc_gate_count layer;
+    filter_count layer;
     /* Body pairs; groups and exclusions reject them. Carried-over pairs are not counted. */
-    slc_gate_count instance;
+    filter_count instance;
     /* The contact stage fills these. `geometry` is shape pairs tested and found apart. */
-    slc_gate_count hook, shape, geometry, listener;
+    filter_count hook, shape, geometry, listener;
     uint64_t unsupported_pairs, contacts, manifolds, cached_pairs;
 
     uint64_t changed_bodies, pairs, node_tests;

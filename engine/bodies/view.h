@@ -1,16 +1,16 @@
-/* What a reader sees: one pinned frame, with the writes made to it before the view was opened.
+/* What a reader sees: one pinned version, with the writes made to it before the view was opened.
  * Opening, reading and closing take no lock and never wait. */
 #ifndef SLUICE_ENGINE_BODIES_VIEW_H
 #define SLUICE_ENGINE_BODIES_VIEW_H
 
-#include "engine/bodies/frame.h"
+#include "engine/bodies/world_version.h"
 
 typedef struct slc_engine slc_engine;
 
 typedef struct slc_view {
-    const slc_frame *frame;
-    const slc_overlay *overlay; /* null if nothing has been written */
-    uint32_t edition;           /* lanes 1 to `edition` of overlay->recent are visible */
+    const world_version *version;
+    const write_log *log;   /* null if nothing has been written */
+    uint32_t visible_count; /* lanes 1 to `visible_count` of write log->recent are visible */
     _Atomic uint32_t *pin;
 } slc_view;
 
@@ -20,38 +20,38 @@ void slc_view_close(const slc_view *view);
 
 /* No body in the view has this slot or a higher one. */
 static inline uint32_t view_slot_count(const slc_view *view) {
-    uint32_t patched = view->overlay ? view->overlay->slot_capacity : 0;
-    return patched > view->frame->slot_count ? patched : view->frame->slot_count;
+    uint32_t logged_count = view->log ? view->log->slot_capacity : 0;
+    return logged_count > view->version->slot_count ? logged_count : view->version->slot_count;
 }
 
 /* One body, fixed at the moment that it was looked up. Valid while the view is open. */
 typedef struct slc_body_ref {
     uint32_t slot;
-    const slc_patch *patch;        /* null: it is where the frame says */
-    const slc_body_record *record; /* null: it is what the frame says */
+    const write_entry *logged;     /* null: it is where the version says */
+    const slc_body_record *record; /* null: it is what the version says */
 } slc_body_ref;
 
 static inline slc_body_ref view_ref(const slc_view *view, uint32_t slot) {
     slc_body_ref ref = {.slot = slot};
-    const slc_overlay *overlay = view->overlay;
-    if (overlay && slot < overlay->slot_capacity) {
-        /* Acquire pairs with the release that linked the patch, after it was filled. */
-        uint32_t index = atomic_load_explicit(&overlay->heads[slot], memory_order_acquire);
-        while (index && overlay->patches[index].edition > view->edition) {
-            index = overlay->patches[index].previous;
+    const write_log *log = view->log;
+    if (log && slot < log->slot_capacity) {
+        /* Acquire pairs with the release that linked the entry, after it was filled. */
+        uint32_t index = atomic_load_explicit(&log->heads[slot], memory_order_acquire);
+        while (index && log->entries[index].visible_count > view->visible_count) {
+            index = log->entries[index].previous;
         }
         if (index) {
-            ref.patch = &overlay->patches[index];
-            ref.record = ref.patch->record ? &overlay->records[ref.patch->record] : NULL;
+            ref.logged = &log->entries[index];
+            ref.record = ref.logged->record ? &log->records[ref.logged->record] : NULL;
         }
     }
     return ref;
 }
 
 /* Whether the leaf lane that led to a body still stands for it. Exactly one does, so each body is
- * seen once. `lane` is LANE_IN_TREE for a tree's leaf, or an index into overlay->recent. */
+ * seen once. `lane` is LANE_IN_TREE for a tree's leaf, or an index into write log->recent. */
 static inline bool ref_is_at(slc_body_ref ref, uint32_t lane) {
-    return (ref.patch ? ref.patch->lane : LANE_IN_TREE) == lane;
+    return (ref.logged ? ref.logged->lane : LANE_IN_TREE) == lane;
 }
 
 /* Zero if the slot has no body. */
@@ -59,7 +59,7 @@ static inline uint32_t ref_generation(const slc_view *view, slc_body_ref ref) {
     if (ref.record) {
         return ref.record->generation;
     }
-    return ref.slot < view->frame->slot_count ? frame_generations(view->frame)[ref.slot] : 0;
+    return ref.slot < view->version->slot_count ? version_generations(view->version)[ref.slot] : 0;
 }
 
 /* ---- The rest need a slot that has a body. ---- */
@@ -69,24 +69,24 @@ static inline slc_body ref_handle(const slc_view *view, slc_body_ref ref) {
 }
 
 static inline uint32_t ref_flags(const slc_view *view, slc_body_ref ref) {
-    return ref.record ? ref.record->flags : frame_flags(view->frame)[ref.slot];
+    return ref.record ? ref.record->flags : version_flags(view->version)[ref.slot];
 }
 
 static inline uint64_t ref_user_data(const slc_view *view, slc_body_ref ref) {
-    return ref.record ? ref.record->user_data : frame_user_data(view->frame)[ref.slot];
+    return ref.record ? ref.record->user_data : version_user_data(view->version)[ref.slot];
 }
 
 static inline slc_layer ref_layer(const slc_view *view, slc_body_ref ref) {
-    return ref.record ? ref.record->layer : frame_layers(view->frame)[ref.slot];
+    return ref.record ? ref.record->layer : version_layers(view->version)[ref.slot];
 }
 
 /* For a body that is not disabled. */
 static inline uint32_t ref_tree(const slc_view *view, slc_body_ref ref) {
-    return ref.patch ? ref.patch->tree : frame_tree_tags(view->frame)[ref.slot] - 1u;
+    return ref.logged ? ref.logged->tree : version_tree_tags(view->version)[ref.slot] - 1u;
 }
 
 static inline const slc_body_traits *ref_traits(const slc_view *view, slc_body_ref ref) {
-    return ref.record ? &ref.record->traits : frame_traits(view->frame, ref.slot);
+    return ref.record ? &ref.record->traits : version_traits(view->version, ref.slot);
 }
 
 /* Null for a bounds-only body. */
@@ -94,19 +94,20 @@ static inline slc_shape *ref_shape(const slc_view *view, slc_body_ref ref) {
     if (ref.record) {
         return ref.record->shape;
     }
-    return ref_flags(view, ref) & BODY_SHAPED ? frame_shapes(view->frame)[ref.slot] : NULL;
+    return ref_flags(view, ref) & BODY_SHAPED ? version_shapes(view->version)[ref.slot] : NULL;
 }
 
 /* For a body with a shape. */
 static inline const slc_pose *ref_pose(const slc_view *view, slc_body_ref ref) {
-    return ref.patch ? &ref.patch->placement.pose : &frame_placements(view->frame)[ref.slot].pose;
+    return ref.logged ? &ref.logged->placement.pose
+                      : &version_placements(view->version)[ref.slot].pose;
 }
 
 /* Whether passing the test against its leaf lane is not proof that the body's own bounds pass. A
  * lane marked CHILD_MOVED is no proof either. */
 static inline bool ref_needs_confirming(const slc_view *view, slc_body_ref ref) {
-    return ref.patch ||
-           (view->frame->padded_count && ref_flags(view, ref) & (BODY_PADDED | BODY_STRETCHED));
+    return ref.logged ||
+           (view->version->padded_count && ref_flags(view, ref) & (BODY_PADDED | BODY_STRETCHED));
 }
 
 /* The body's own bounds, without margin or displacement: what queries test. */

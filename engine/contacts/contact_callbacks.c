@@ -29,59 +29,61 @@ uint32_t slc_contacts_registered_callbacks(const slc_engine *engine) {
     return engine->contacts->registered;
 }
 
-static void prepare_call(callback_frame *frame, const contact_worker *worker, slc_pair bodies,
+static void prepare_call(callback_args *args, const contact_worker *worker, slc_pair bodies,
                          slc_response response) {
-    frame->world = (slc_world){worker->engine, slot_key(bodies.a, bodies.b)};
-    frame->call = (slc_contact_call){.world = &frame->world,
-                                     .a = &frame->a,
-                                     .b = &frame->b,
-                                     .response = response,
-                                     .task = worker->task};
+    args->world = (slc_world){worker->engine, slot_key(bodies.a, bodies.b)};
+    args->call = (slc_contact_call){.world = &args->world,
+                                    .a = &args->a,
+                                    .b = &args->b,
+                                    .response = response,
+                                    .task = worker->task};
 }
 
-static slc_contact_side side_of(const slc_frame *frame, slc_body body, const slc_shape_part *part) {
+static slc_contact_side side_of(const world_version *version, slc_body body,
+                                const slc_shape_part *part) {
     uint32_t slot = slc_body_get_slot(body);
-    uint32_t flags = frame_flags(frame)[slot];
+    uint32_t flags = version_flags(version)[slot];
     return (slc_contact_side){.body = body,
-                              .user_data = frame_user_data(frame)[slot],
+                              .user_data = version_user_data(version)[slot],
                               .sub_shape = part->sub_shape,
                               .flags = flags & BODY_PUBLIC_FLAGS,
-                              .layer = frame_layers(frame)[slot],
+                              .layer = version_layers(version)[slot],
                               .motion = flags_motion(flags),
-                              .pose = frame_placements(frame)[slot].pose,
+                              .pose = version_placements(version)[slot].pose,
                               .shape = part->shape,
                               .shape_pose = part->pose,
                               .words = part->words};
 }
 
-void slc_callback_prepare(callback_frame *frame, const contact_worker *worker,
-                          const open_pair *pair, const part_pair *parts) {
-    prepare_call(frame, worker, pair->bodies,
+void slc_callback_prepare(callback_args *args, const contact_worker *worker, const open_pair *pair,
+                          const part_pair *parts) {
+    prepare_call(args, worker, pair->bodies,
                  has_sensor_child(parts) ? SLC_RESPONSE_TOUCH : pair->response);
-    frame->a = side_of(worker->frame, pair->bodies.a, &parts->a);
-    frame->b = side_of(worker->frame, pair->bodies.b, &parts->b);
+    args->a = side_of(worker->version, pair->bodies.a, &parts->a);
+    args->b = side_of(worker->version, pair->bodies.b, &parts->b);
 }
 
-void slc_callback_removed(const contact_worker *worker, slc_pair bodies, const contact_link *link) {
+void slc_callback_removed(const contact_worker *worker, slc_pair bodies,
+                          const listener_state *link) {
     const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
     if (!link->added || !callbacks->removed) {
         return;
     }
     slc_end_event end = slc_step_describe_end(worker->engine, bodies);
-    callback_frame frame;
-    prepare_call(&frame, worker, bodies, SLC_RESPONSE_IGNORE);
-    frame.a = (slc_contact_side){.body = end.a,
-                                 .user_data = end.user_data_a,
-                                 .sub_shape = (uint32_t)(link->sub_shapes >> 32)};
-    frame.b = (slc_contact_side){
+    callback_args args;
+    prepare_call(&args, worker, bodies, SLC_RESPONSE_IGNORE);
+    args.a = (slc_contact_side){.body = end.a,
+                                .user_data = end.user_data_a,
+                                .sub_shape = (uint32_t)(link->sub_shapes >> 32)};
+    args.b = (slc_contact_side){
         .body = end.b, .user_data = end.user_data_b, .sub_shape = (uint32_t)link->sub_shapes};
-    callbacks->removed(&frame.call, callbacks->context);
+    callbacks->removed(&args.call, callbacks->context);
 }
 
 static bool validates(const slc_callbacks_desc *callbacks, pair_listener *listener) {
     if (callbacks->validate && listener->standing != SLC_VALIDATE_ACCEPT_ALL &&
         listener->standing != SLC_VALIDATE_REJECT_ALL) {
-        listener->standing = callbacks->validate(&listener->frame.call, callbacks->context);
+        listener->standing = callbacks->validate(&listener->args.call, callbacks->context);
     }
     return listener->standing != SLC_VALIDATE_REJECT &&
            listener->standing != SLC_VALIDATE_REJECT_ALL;
@@ -102,18 +104,18 @@ static void take_edits(slc_manifold *manifold, const slc_manifold *edited) {
 bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
                          pair_listener *listener, slc_manifold *manifold) {
     const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
-    contact_record *record = pair->record;
+    pair_cache *record = pair->record;
     manifold->value = listener->link.value;
     slc_manifold shown = *manifold;
-    listener->frame.call.manifold = &shown;
+    listener->args.call.manifold = &shown;
     bool valid = validates(callbacks, listener);
     void (*notify)(const slc_contact_call *, void *) =
         listener->link.added ? callbacks->persisted : callbacks->added;
     shown = *manifold;
     if (valid && notify) {
-        notify(&listener->frame.call, callbacks->context);
+        notify(&listener->args.call, callbacks->context);
     }
-    listener->frame.call.manifold = NULL;
+    listener->args.call.manifold = NULL;
 
     slc_response before = manifold->response;
     take_edits(manifold, &shown);

@@ -5,16 +5,16 @@
 
 #define LOOKAHEAD 32u
 
-static void add_gate(slc_gate_count *sum, slc_gate_count part) {
+static void add_lock(filter_count *sum, filter_count part) {
     sum->in += part.in;
     sum->rejected += part.rejected;
 }
 
 static void add_tally(contact_tally *sum, const contact_tally *part) {
-    add_gate(&sum->hook, part->hook);
-    add_gate(&sum->shape, part->shape);
-    add_gate(&sum->geometry, part->geometry);
-    add_gate(&sum->listener, part->listener);
+    add_lock(&sum->hook, part->hook);
+    add_lock(&sum->shape, part->shape);
+    add_lock(&sum->geometry, part->geometry);
+    add_lock(&sum->listener, part->listener);
     sum->unsupported += part->unsupported;
     sum->manifolds += part->manifolds;
     sum->contacts += part->contacts;
@@ -22,9 +22,9 @@ static void add_tally(contact_tally *sum, const contact_tally *part) {
     sum->ended += part->ended;
     sum->computed += part->computed;
     sum->cached += part->cached;
-    sum->resting += part->resting;
+    sum->long_lived += part->long_lived;
     sum->copied_bytes += part->copied_bytes;
-    sum->resting_full |= part->resting_full;
+    sum->long_lived_full |= part->long_lived_full;
 }
 
 static void report(slc_step_counters *counters, const contact_tally *tally) {
@@ -77,17 +77,19 @@ slc_result slc_contact_events_plan(slc_engine *engine, slc_phase_plan *plan) {
 /* The lost pairs' end events are the pair phase's own. Those of contacts are merged in by order. */
 typedef struct end_writer {
     const slc_engine *engine;
-    index_range lost;
+    index_range ended_indices;
     slc_end_event *next;
 } end_writer;
 
 static void end_lost_pairs(end_writer *ends, uint32_t before) {
     const slc_engine *engine = ends->engine;
-    const uint32_t *lost = engine->results.lost;
-    for (; ends->lost.first < ends->lost.end && lost[ends->lost.first] < before;
-         ends->lost.first++) {
-        if (engine->contacts->current->records[lost[ends->lost.first]].flags & RECORD_REPORTED) {
-            *ends->next++ = engine->step.pairs.ended[ends->lost.first];
+    const uint32_t *ended_indices = engine->results.ended_indices;
+    for (; ends->ended_indices.first < ends->ended_indices.end &&
+           ended_indices[ends->ended_indices.first] < before;
+         ends->ended_indices.first++) {
+        if (engine->contacts->current->records[ended_indices[ends->ended_indices.first]].flags &
+            RECORD_REPORTED) {
+            *ends->next++ = engine->step.pairs.ended[ends->ended_indices.first];
         }
     }
 }
@@ -95,15 +97,15 @@ static void end_lost_pairs(end_writer *ends, uint32_t before) {
 void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
     const slc_contact_stage *stage = engine->contacts;
     const contact_task *task = &stage->tasks[task_index];
-    const contact_record *records = stage->next->records, *last_records = stage->current->records;
-    const uint64_t *user_data = frame_user_data(engine->results.frame);
+    const pair_cache *records = stage->next->records, *last_records = stage->current->records;
+    const uint64_t *user_data = version_user_data(engine->results.version);
     const slc_pair *pairs = engine->results.pairs;
     uint32_t contacts = task->first_contact, began = task->first_began;
-    end_writer ends = {engine, task->lost,
+    end_writer ends = {engine, task->ended_indices,
                        task->tally.ended ? stage->ended + task->first_ended : NULL};
 
     for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
-        const contact_record *record = &records[i];
+        const pair_cache *record = &records[i];
         const uint32_t origin = origin_of(task, i);
         const uint32_t last_flags = origin == SLC_NO_INDEX ? 0 : last_records[origin].flags;
         SLC_PREFETCH(

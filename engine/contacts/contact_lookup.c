@@ -115,24 +115,24 @@ slc_result slc_body_get_contacts(const slc_world *world, slc_body body,
     return result_ok();
 }
 
-slc_contact_verdict slc_contacts_get_verdict_at(const slc_engine *engine, uint32_t index) {
-    const contact_record *records = engine->contacts->current->records;
+contact_causes slc_contacts_get_causes_at(const slc_engine *engine, uint32_t index) {
+    const pair_cache *records = engine->contacts->current->records;
     if (index >= array_length(records)) {
-        return (slc_contact_verdict){SLC_RESPONSE_IGNORE, CAUSE_BOUNDS_ONLY};
+        return (contact_causes){SLC_RESPONSE_IGNORE, CAUSE_BOUNDS_ONLY};
     }
-    const contact_record *record = &records[index];
+    const pair_cache *record = &records[index];
     slc_response touching = record->flags & RECORD_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH;
-    return (slc_contact_verdict){record->manifold_count ? touching : SLC_RESPONSE_IGNORE,
-                                 record->causes};
+    return (contact_causes){record->manifold_count ? touching : SLC_RESPONSE_IGNORE,
+                            record->causes};
 }
 
-bool slc_contacts_get_verdict(const slc_engine *engine, slc_body a, slc_body b,
-                              slc_contact_verdict *verdict) {
+bool slc_contacts_get_causes(const slc_engine *engine, slc_body a, slc_body b,
+                             contact_causes *verdict) {
     slc_pair_list pairs = slc_engine_get_pairs(engine);
     uint32_t index = find_pair(pairs.items, sizeof *pairs.items, pairs.count, a, b);
     if (index == SLC_NO_INDEX) {
         return false;
     }
-    *verdict = slc_contacts_get_verdict_at(engine, index);
+    *verdict = slc_contacts_get_causes_at(engine, index);
     return true;
 }

@@ -36,14 +36,14 @@ static int dominance_of(uint32_t flags, int own) {
     return flags_motion(flags) == SLC_MOTION_STATIC ? STATIC_DOMINANCE : own;
 }
 
-SLC_INLINE pair_surface surface_of(const slc_frame *frame, const open_pair *pair) {
+SLC_INLINE pair_surface surface_of(const world_version *version, const open_pair *pair) {
     if (!((pair->flags_a | pair->flags_b) & BODY_HAS_TRAITS)) {
         return (pair_surface){
             DEFAULT_FRICTION, 0,
             (int16_t)(dominance_of(pair->flags_a, 0) - dominance_of(pair->flags_b, 0))};
     }
-    const slc_body_traits *a = frame_traits(frame, slc_body_get_slot(pair->bodies.a));
-    const slc_body_traits *b = frame_traits(frame, slc_body_get_slot(pair->bodies.b));
+    const slc_body_traits *a = version_traits(version, slc_body_get_slot(pair->bodies.a));
+    const slc_body_traits *b = version_traits(version, slc_body_get_slot(pair->bodies.b));
     return (pair_surface){
         combine(value_or_default(a->friction, DEFAULT_FRICTION),
                 value_or_default(b->friction, DEFAULT_FRICTION), a->friction_combine,
@@ -115,7 +115,7 @@ SLC_INLINE void write_points(slc_contact_point *points, const slc_raw_manifold *
 }
 
 /* Of two sub-shapes' last manifolds, the one that `raw` continues, or null if they had none. */
-static const slc_manifold *predecessor(const contact_record *last, index_range candidates,
+static const slc_manifold *predecessor(const pair_cache *last, index_range candidates,
                                        const slc_raw_manifold *raw) {
     const slc_manifold *best = NULL;
     float best_score = 0;
@@ -153,7 +153,7 @@ SLC_INLINE void write_manifold(slc_manifold *manifold, slc_contact_point *points
     manifold->flags = manifold_flags(manifold);
 }
 
-static void count_miss(contact_worker *worker, contact_record *record, const shape_test *test) {
+static void count_miss(contact_worker *worker, pair_cache *record, const shape_test *test) {
     worker->tally.geometry.rejected++;
     record->causes |= test->refused ? CAUSE_UNSUPPORTED : CAUSE_APART;
 }
@@ -165,14 +165,14 @@ typedef struct record_writer {
     part_pair roots;
     pair_surface surface;
     slc_contact_point *points;
-    contact_link *links; /* null without a listener */
+    listener_state *links; /* null without a listener */
     index_range last_manifolds;
     uint32_t last_link;
     pair_listener listener;
 } record_writer;
 
 static void seek_manifolds(record_writer *writer, uint64_t key) {
-    const contact_record *last = writer->pair->last;
+    const pair_cache *last = writer->pair->last;
     index_range range = {writer->last_manifolds.end, writer->last_manifolds.end};
     for (; range.end < last->manifold_count && manifold_key(&last->manifolds[range.end]) <= key;
          range.end++) {
@@ -182,26 +182,26 @@ static void seek_manifolds(record_writer *writer, uint64_t key) {
 }
 
 /* The link of these sub-shapes. Those before them that were passed over touch no more. */
-static contact_link seek_link(record_writer *writer, uint64_t key) {
-    const contact_record *last = writer->pair->last;
+static listener_state seek_link(record_writer *writer, uint64_t key) {
+    const pair_cache *last = writer->pair->last;
     while (writer->last_link < last->link_count &&
            record_links(last)[writer->last_link].sub_shapes <= key) {
-        const contact_link *link = &record_links(last)[writer->last_link++];
+        const listener_state *link = &record_links(last)[writer->last_link++];
         if (link->sub_shapes == key) {
             return *link;
         }
         slc_callback_removed(writer->worker, writer->pair->bodies, link);
     }
-    return (contact_link){.sub_shapes = key};
+    return (listener_state){.sub_shapes = key};
 }
 
-static bool is_complete(const contact_record *record) {
+static bool is_complete(const pair_cache *record) {
     return record->causes & CAUSE_TOUCH_SENSOR && record->manifold_count > 0;
 }
 
 static void record_hit(record_writer *writer, const part_pair *parts, const slc_raw_manifold *raw) {
     const open_pair *pair = writer->pair;
-    contact_record *record = pair->record;
+    pair_cache *record = pair->record;
     slc_manifold *manifold = &record->manifolds[record->manifold_count];
     bool sensor = has_sensor_child(parts);
     write_manifold(manifold, writer->points, raw,
@@ -224,12 +224,12 @@ static void record_hit(record_writer *writer, const part_pair *parts, const slc_
 
 static void record_test(record_writer *writer, const part_pair *parts, uint32_t first_hit) {
     contact_worker *worker = writer->worker;
-    contact_record *record = writer->pair->record;
+    pair_cache *record = writer->pair->record;
     pair_listener *listener = &writer->listener;
     uint64_t key = sub_shape_key(parts->a.sub_shape, parts->b.sub_shape);
     seek_manifolds(writer, key);
     if (writer->links) {
-        slc_callback_prepare(&listener->frame, worker, writer->pair, parts);
+        slc_callback_prepare(&listener->args, worker, writer->pair, parts);
         listener->link = seek_link(writer, key);
         listener->accepted = false;
     }
@@ -268,7 +268,7 @@ static bool take_block(record_writer *writer) {
             points += scratch->hits[hit].raw.point_count;
         }
     }
-    contact_link *block =
+    listener_state *block =
         manifolds ? worker_take(worker, block_size(links, manifolds, points)) : NULL;
     if (block) {
         writer->links = links ? block : NULL;
@@ -279,8 +279,8 @@ static bool take_block(record_writer *writer) {
 }
 
 static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair *pair) {
-    contact_record *record = pair->record;
-    record_writer writer; /* the listener's frame is large, and filled only if it is used */
+    pair_cache *record = pair->record;
+    record_writer writer; /* the listener's arguments are large, and filled only if used */
     writer.worker = worker;
     writer.pair = pair;
     writer.last_manifolds = (index_range){0, 0};
@@ -288,7 +288,7 @@ static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair
     writer.listener.standing = SLC_VALIDATE_ACCEPT;
     writer.roots = slc_pair_roots(worker, pair);
     if (take_block(&writer)) {
-        writer.surface = surface_of(worker->frame, pair);
+        writer.surface = surface_of(worker->version, pair);
         for (uint32_t i = pair->tests.first; i < pair->tests.end && !is_complete(record); i++) {
             const shape_test *test = &worker->scratch->tests[i];
             if (test->first_hit != SLC_NO_INDEX) {
@@ -309,8 +309,8 @@ static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair
 
 /* Most pairs are two plain shapes with one manifold or none, and no listener. */
 void slc_pair_record_hits(contact_worker *worker, const open_pair *pair) {
-    contact_record *record = pair->record;
-    const contact_record *last = pair->last;
+    pair_cache *record = pair->record;
+    const pair_cache *last = pair->last;
     const shape_test *test = &worker->scratch->tests[pair->tests.first];
     if (pair->tests.end - pair->tests.first != 1 || test->parts != SLC_NO_INDEX ||
         test->first_hit != test->last_hit || pair->callbacks & SLC_BODY_WANTS_LISTENER ||
@@ -327,7 +327,7 @@ void slc_pair_record_hits(contact_worker *worker, const open_pair *pair) {
     if (manifold) {
         write_manifold(manifold, (void *)(manifold + 1), raw,
                        last->manifold_count ? last->manifolds : NULL,
-                       surface_of(worker->frame, pair), pair->response);
+                       surface_of(worker->version, pair), pair->response);
         worker->tally.listener.in++;
         record->manifolds = manifold;
         record->manifold_count = 1;

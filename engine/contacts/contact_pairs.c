@@ -1,15 +1,14 @@
 /* The contact phase's task: merges its pairs with the last step's, carries over those that did not
- * change, and takes the others through stage 4 and into a window. */
+ * change, and takes the others through the pair hook and into a window. */
 #include "engine/contacts/contact_worker.h"
 
 #define MANIFOLD_LOOKAHEAD 4u
 
-static const contact_record no_record;
+static const pair_cache no_record;
 
 /* ---- Pairs that ended ---- */
 
-static void remove_links(const contact_worker *worker, slc_pair bodies,
-                         const contact_record *last) {
+static void remove_links(const contact_worker *worker, slc_pair bodies, const pair_cache *last) {
     for (uint32_t i = 0; i < last->link_count; i++) {
         slc_callback_removed(worker, bodies, &record_links(last)[i]);
     }
@@ -17,9 +16,9 @@ static void remove_links(const contact_worker *worker, slc_pair bodies,
 
 /* Before any other callback, so that a slot's old body is removed before its new one is added. */
 static void drop_lost_pairs(contact_worker *worker, const contact_task *task) {
-    for (uint32_t i = task->lost.first; i < task->lost.end; i++) {
-        const uint32_t index = worker->engine->results.lost[i];
-        const contact_record *last = &worker->stage->current->records[index];
+    for (uint32_t i = task->ended_indices.first; i < task->ended_indices.end; i++) {
+        const uint32_t index = worker->engine->results.ended_indices[i];
+        const pair_cache *last = &worker->stage->current->records[index];
         worker->tally.ended += (last->flags & RECORD_REPORTED) != 0;
         remove_links(worker, worker->engine->results.last_pairs[index], last);
     }
@@ -27,20 +26,21 @@ static void drop_lost_pairs(contact_worker *worker, const contact_task *task) {
 
 /* ---- Pairs that did not change ---- */
 
-static void count_record(contact_tally *tally, const contact_record *record) {
+static void count_record(contact_tally *tally, const pair_cache *record) {
     tally->contacts += record->manifold_count > 0;
     tally->manifolds += record->manifold_count;
 }
 
-static void rehouse(contact_worker *worker, contact_record *record) {
+static void move_to_long_lived(contact_worker *worker, pair_cache *record) {
     size_t bytes = slc_record_size(record);
     worker->tally.copied_bytes += bytes;
     void *block = NULL;
-    if (!worker->stage->evicting && !worker->tally.resting_full) {
-        block = slc_arena_claim(&worker->stage->resting, bytes);
-        worker->tally.resting_full = !block;
+    if (!worker->stage->evicting && !worker->tally.long_lived_full) {
+        block = slc_arena_claim(&worker->stage->long_lived, bytes);
+        worker->tally.long_lived_full = !block;
     }
-    record->flags = (record->flags & ~(uint32_t)RECORD_RESTING) | (block ? RECORD_RESTING : 0);
+    record->flags =
+        (record->flags & ~(uint32_t)RECORD_LONG_LIVED) | (block ? RECORD_LONG_LIVED : 0);
     block = block ? block : worker_take(worker, bytes);
     if (!block) {
         return;
@@ -53,14 +53,14 @@ static void rehouse(contact_worker *worker, contact_record *record) {
     }
 }
 
-static void carry_over(contact_worker *worker, contact_record *record, const contact_record *last) {
+static void carry_over(contact_worker *worker, pair_cache *record, const pair_cache *last) {
     *record = *last;
     record->flags |= RECORD_UNCHANGED;
-    if (last->manifolds && (!(last->flags & RECORD_RESTING) || worker->stage->evicting)) {
-        rehouse(worker, record);
+    if (last->manifolds && (!(last->flags & RECORD_LONG_LIVED) || worker->stage->evicting)) {
+        move_to_long_lived(worker, record);
     }
     worker->tally.cached += !(record->causes & CAUSE_BOUNDS_ONLY);
-    worker->tally.resting += (record->flags & RECORD_RESTING) != 0;
+    worker->tally.long_lived += (record->flags & RECORD_LONG_LIVED) != 0;
     worker->tally.unsupported += (record->causes & CAUSE_UNSUPPORTED) != 0;
     count_record(&worker->tally, record);
 }
@@ -70,27 +70,27 @@ static void carry_over(contact_worker *worker, contact_record *record, const con
 #define CAUSES_OF_BODIES (CAUSE_TOUCH_LAYER | CAUSE_TOUCH_SENSOR | CAUSE_TOUCH_SOLVER_BITS)
 
 /* What lowers the pair to touch before the hook. Moving changes none of it. */
-static uint32_t causes_of_bodies(const slc_frame *frame, uint32_t a, uint32_t b) {
-    const slc_layer *layers = frame_layers(frame);
-    bool blocks = slc_rules_response(frame->rules, layers[a], layers[b]) == SLC_RESPONSE_BLOCK;
-    bool sensor = (frame_flags(frame)[a] | frame_flags(frame)[b]) & SLC_BODY_SENSOR;
-    bool solved =
-        group_masks_pass(frame_traits(frame, a)->solver_bits, frame_traits(frame, b)->solver_bits);
+static uint32_t causes_of_bodies(const world_version *version, uint32_t a, uint32_t b) {
+    const slc_layer *layers = version_layers(version);
+    bool blocks = slc_rules_response(version->rules, layers[a], layers[b]) == SLC_RESPONSE_BLOCK;
+    bool sensor = (version_flags(version)[a] | version_flags(version)[b]) & SLC_BODY_SENSOR;
+    bool solved = group_masks_pass(version_traits(version, a)->solver_bits,
+                                   version_traits(version, b)->solver_bits);
     return (blocks ? 0u : CAUSE_TOUCH_LAYER) | (sensor ? CAUSE_TOUCH_SENSOR : 0u) |
            (solved ? 0u : CAUSE_TOUCH_SOLVER_BITS);
 }
 
 static float margin_of(const contact_worker *worker, uint32_t slot, uint32_t flags) {
-    return body_margin(flags, frame_traits(worker->frame, slot), worker->engine->margin);
+    return body_margin(flags, version_traits(worker->version, slot), worker->engine->margin);
 }
 
 static bool passes_hook(contact_worker *worker, open_pair *pair) {
     const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
     part_pair roots = slc_pair_roots(worker, pair);
-    callback_frame frame;
-    slc_callback_prepare(&frame, worker, pair, &roots);
+    callback_args args;
+    slc_callback_prepare(&args, worker, pair, &roots);
     slc_response answer =
-        lower_response(pair->response, callbacks->pair_hook(&frame.call, callbacks->context));
+        lower_response(pair->response, callbacks->pair_hook(&args.call, callbacks->context));
     if (answer == SLC_RESPONSE_IGNORE) {
         worker->tally.hook.rejected++;
         pair->record->causes |= CAUSE_HOOK;
@@ -103,8 +103,8 @@ static bool passes_hook(contact_worker *worker, open_pair *pair) {
 }
 
 static void add_tests(contact_worker *worker, open_pair *pair, uint32_t a, uint32_t b) {
-    const slc_frame *frame = worker->frame;
-    const slc_shape *shape_a = frame_shapes(frame)[a], *shape_b = frame_shapes(frame)[b];
+    const world_version *version = worker->version;
+    const slc_shape *shape_a = version_shapes(version)[a], *shape_b = version_shapes(version)[b];
     if (pair->callbacks & SLC_BODY_WANTS_SHAPE_FILTER || shape_a->type == SLC_SHAPE_COMPOUND ||
         shape_b->type == SLC_SHAPE_COMPOUND) {
         slc_pair_add_parts(worker, pair);
@@ -113,8 +113,8 @@ static void add_tests(contact_worker *worker, open_pair *pair, uint32_t a, uint3
     worker->tally.shape.in++;
     slc_shape_pair *test = window_add_test(worker, shape_a, shape_b, SLC_NO_INDEX);
     if (test) {
-        test->pose_a = frame_placements(frame)[a].pose;
-        test->pose_b = frame_placements(frame)[b].pose;
+        test->pose_a = version_placements(version)[a].pose;
+        test->pose_b = version_placements(version)[b].pose;
         test->max_distance = pair->margin;
         test->first_only =
             one_point_will_do(worker, pair, pair->record->causes & CAUSE_TOUCH_SENSOR);
@@ -122,10 +122,10 @@ static void add_tests(contact_worker *worker, open_pair *pair, uint32_t a, uint3
 }
 
 static void open_changed_pair(contact_worker *worker, open_pair *pair, uint32_t changes) {
-    const slc_frame *frame = worker->frame;
+    const world_version *version = worker->version;
     const slc_contact_stage *stage = worker->stage;
     uint32_t a = slc_body_get_slot(pair->bodies.a), b = slc_body_get_slot(pair->bodies.b);
-    uint32_t flags_a = frame_flags(frame)[a], flags_b = frame_flags(frame)[b];
+    uint32_t flags_a = version_flags(version)[a], flags_b = version_flags(version)[b];
     uint32_t either = flags_a | flags_b;
     pair->flags_a = flags_a;
     pair->flags_b = flags_b;
@@ -133,13 +133,13 @@ static void open_changed_pair(contact_worker *worker, open_pair *pair, uint32_t 
     pair->callbacks = stage->registered & (either | ~stage->callbacks.flagged_only);
     pair->reshaped = changes & CHANGE_SHAPE;
     if (!(flags_a & flags_b & BODY_SHAPED)) {
-        *pair->record = (contact_record){.causes = CAUSE_BOUNDS_ONLY, .flags = RECORD_FILTERED};
+        *pair->record = (pair_cache){.causes = CAUSE_BOUNDS_ONLY, .flags = RECORD_FILTERED};
         return;
     }
     uint32_t causes = changes == CHANGE_MOVED && pair->last != &no_record
                           ? pair->last->causes & CAUSES_OF_BODIES
-                          : causes_of_bodies(frame, a, b);
-    *pair->record = (contact_record){.causes = causes};
+                          : causes_of_bodies(version, a, b);
+    *pair->record = (pair_cache){.causes = causes};
     pair->response = causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
     pair->margin = (either & (BODY_PADDED | SLC_BODY_SENSOR)) == BODY_PADDED
                        ? margin_of(worker, a, flags_a) + margin_of(worker, b, flags_b)
@@ -152,7 +152,7 @@ static void open_changed_pair(contact_worker *worker, open_pair *pair, uint32_t 
 }
 
 static void close_pair(contact_worker *worker, open_pair *pair) {
-    contact_record *record = pair->record;
+    pair_cache *record = pair->record;
     bool was_reported = pair->last->flags & RECORD_REPORTED;
     /* No listener will see this pair's shapes again. */
     if (pair->reshaped || !(pair->callbacks & SLC_BODY_WANTS_LISTENER)) {
@@ -178,17 +178,17 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
 /* A pair's bodies are two cache misses deep. So their columns are fetched two windows ahead, and
  * their shapes one, a pair at a time between other work. */
 static void prefetch_bodies(const contact_worker *worker, const slc_pair *near) {
-    const slc_frame *frame = worker->frame;
+    const world_version *version = worker->version;
     const uint32_t slot = slc_body_get_slot(near[WINDOW_SIZE].b);
-    SLC_PREFETCH(&frame_flags(frame)[slot]);
-    SLC_PREFETCH(&frame_shapes(frame)[slot]);
-    SLC_PREFETCH(&frame_placements(frame)[slot].pose.position);
-    SLC_PREFETCH(&frame_placements(frame)[slot].pose.rotation.w);
-    SLC_PREFETCH(frame_shapes(frame)[slc_body_get_slot(near->a)]);
-    SLC_PREFETCH(frame_shapes(frame)[slc_body_get_slot(near->b)]);
+    SLC_PREFETCH(&version_flags(version)[slot]);
+    SLC_PREFETCH(&version_shapes(version)[slot]);
+    SLC_PREFETCH(&version_placements(version)[slot].pose.position);
+    SLC_PREFETCH(&version_placements(version)[slot].pose.rotation.w);
+    SLC_PREFETCH(version_shapes(version)[slc_body_get_slot(near->a)]);
+    SLC_PREFETCH(version_shapes(version)[slc_body_get_slot(near->b)]);
 }
 
-static void prefetch_manifold(const contact_record *last) {
+static void prefetch_manifold(const pair_cache *last) {
     for (size_t at = 0; at < block_size(0, 1, SLC_MAX_MANIFOLD_POINTS); at += SLC_CACHE_LINE) {
         SLC_PREFETCH((const void *)((uintptr_t)last->manifolds + at));
     }
@@ -212,10 +212,10 @@ static void close_window(contact_worker *worker, const contact_task *task, uint3
 /* Returns the first pair that did not fit. */
 static uint32_t fill_window(contact_worker *worker, const contact_task *task, uint32_t index) {
     const slc_step_results *results = &worker->engine->results;
-    const uint32_t *flags = frame_flags(worker->frame);
-    const contact_record *last_records = worker->stage->current->records;
-    contact_record *records = worker->stage->next->records;
-    bool some_every_step = worker->frame->every_step_count > 0;
+    const uint32_t *flags = version_flags(worker->version);
+    const pair_cache *last_records = worker->stage->current->records;
+    pair_cache *records = worker->stage->next->records;
+    bool some_every_step = worker->version->every_step_count > 0;
     worker->pair_count = worker->test_count = worker->part_count = worker->hit_count = 0;
 
     for (; index < task->pairs.end && worker->pair_count < WINDOW_SIZE &&
@@ -244,7 +244,7 @@ void slc_contacts_run(slc_engine *engine, uint32_t task_index) {
     contact_task *task = &engine->contacts->tasks[task_index];
     contact_worker worker = {.engine = engine,
                              .stage = engine->contacts,
-                             .frame = engine->results.frame,
+                             .version = engine->results.version,
                              .scratch = task->scratch,
                              .task = task_index,
                              .test_capacity = array_length(task->scratch->tests),

@@ -1,8 +1,8 @@
-/* Stage 5: descends through a pair's compounds to the leaves that may touch, asking the children's
- * flags and bits and the shape filter on the way. */
+/* the shape filter: descends through a pair's compounds to the leaves that may touch, asking the
+ * children's flags and bits and the shape filter on the way. */
+#include "base/search.h"
 #include "engine/contacts/contact_worker.h"
 #include "geometry/compound/compound_seam.h"
-#include "base/search.h"
 
 #define CAUSES_OF_PRUNING (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_SHAPE_FILTER)
 
@@ -12,16 +12,16 @@ typedef struct part_walk {
     part_pair parts;
 } part_walk;
 
-static slc_shape_part root_of(const slc_frame *frame, slc_body body) {
+static slc_shape_part root_of(const world_version *version, slc_body body) {
     uint32_t slot = slc_body_get_slot(body);
-    return (slc_shape_part){.shape = frame_shapes(frame)[slot],
-                            .pose = frame_placements(frame)[slot].pose,
-                            .words = frame_traits(frame, slot)->words};
+    return (slc_shape_part){.shape = version_shapes(version)[slot],
+                            .pose = version_placements(version)[slot].pose,
+                            .words = version_traits(version, slot)->words};
 }
 
 part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair) {
-    return (part_pair){root_of(worker->frame, pair->bodies.a),
-                       root_of(worker->frame, pair->bodies.b)};
+    return (part_pair){root_of(worker->version, pair->bodies.a),
+                       root_of(worker->version, pair->bodies.b)};
 }
 
 static bool is_compound(const slc_shape_part *part) {
@@ -34,8 +34,8 @@ static bool holds(const slc_shape_part *part, uint32_t sub_shape) {
 
 /* A contact that ends counts as filtered only if a filter took shapes that were touching. */
 static void prune(const part_walk *walk, uint32_t cause) {
-    contact_record *record = walk->pair->record;
-    const contact_record *last = walk->pair->last;
+    pair_cache *record = walk->pair->record;
+    const pair_cache *last = walk->pair->last;
     walk->worker->tally.shape.rejected++;
     record->causes |= cause;
     for (uint32_t i = 0; i < last->manifold_count && !(record->flags & RECORD_FILTERED); i++) {
@@ -47,26 +47,26 @@ static void prune(const part_walk *walk, uint32_t cause) {
 }
 
 /* On the mask route, a shape with no bits of its own has those of its body's layer. */
-static slc_layer layer_of(const slc_frame *frame, slc_body body, slc_group_mask bits) {
+static slc_layer layer_of(const world_version *version, slc_body body, slc_group_mask bits) {
     return bits.group | bits.mask ? slc_layer_pack(bits.group, bits.mask)
-                                  : frame_layers(frame)[slc_body_get_slot(body)];
+                                  : version_layers(version)[slc_body_get_slot(body)];
 }
 
 static bool bits_pass(const part_walk *walk) {
-    const slc_frame *frame = walk->worker->frame;
+    const world_version *version = walk->worker->version;
     slc_group_mask a = walk->parts.a.bits, b = walk->parts.b.bits;
-    if (frame->rules->route != ROUTE_MASK) {
+    if (version->rules->route != ROUTE_MASK) {
         return group_masks_pass(a, b);
     }
-    return slc_rules_response(frame->rules, layer_of(frame, walk->pair->bodies.a, a),
-                              layer_of(frame, walk->pair->bodies.b, b)) != SLC_RESPONSE_IGNORE;
+    return slc_rules_response(version->rules, layer_of(version, walk->pair->bodies.a, a),
+                              layer_of(version, walk->pair->bodies.b, b)) != SLC_RESPONSE_IGNORE;
 }
 
 static bool filter_accepts(const part_walk *walk) {
     const slc_callbacks_desc *callbacks = &walk->worker->stage->callbacks;
-    callback_frame frame;
-    slc_callback_prepare(&frame, walk->worker, walk->pair, &walk->parts);
-    return callbacks->shape_filter(&frame.call, callbacks->context);
+    callback_args args;
+    slc_callback_prepare(&args, walk->worker, walk->pair, &walk->parts);
+    return callbacks->shape_filter(&args.call, callbacks->context);
 }
 
 static bool keep_leaves(const part_walk *walk) {
@@ -170,7 +170,8 @@ static uint64_t part_key_at(const void *pairs, uint32_t index) {
 }
 
 static bool has_passed(const seam_leaves *leaves, uint64_t key) {
-    const uint32_t at = lower_bound(leaves->passed, (index_range){0, leaves->count}, part_key_at, key);
+    const uint32_t at =
+        lower_bound(leaves->passed, (index_range){0, leaves->count}, part_key_at, key);
     return at < leaves->count && key_of(&leaves->passed[at]) == key;
 }
 

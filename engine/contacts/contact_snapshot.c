@@ -13,8 +13,8 @@ static void copy_cache(contact_generation *to, slc_contact *to_contacts,
     size_t used = 0;
     uint32_t contact_count = 0;
     for (uint32_t i = 0; i < array_length(from->records); i++) {
-        contact_record record = from->records[i];
-        record.flags &= ~(uint32_t)RECORD_RESTING;
+        pair_cache record = from->records[i];
+        record.flags &= ~(uint32_t)RECORD_LONG_LIVED;
         if (record.manifolds) {
             size_t bytes = slc_record_size(&record);
             slc_record_move(&record, to->arena.block + used);
@@ -30,7 +30,7 @@ static void copy_cache(contact_generation *to, slc_contact *to_contacts,
     array_set_length(to_contacts, contact_count);
     atomic_store_explicit(&to->arena.claimed, used, memory_order_relaxed);
     to->tally = from->tally;
-    to->tally.resting = 0;
+    to->tally.long_lived = 0;
 }
 
 bool slc_contacts_reserve_save(const slc_engine *engine, slc_heap *heap,
@@ -44,7 +44,7 @@ bool slc_contacts_reserve_save(const slc_engine *engine, slc_heap *heap,
         !array_reserve(heap, saved->generation.records, array_length(stage->current->records))) {
         return false;
     }
-    size_t bytes = arena_claimed(&stage->current->arena) + arena_claimed(&stage->resting);
+    size_t bytes = arena_claimed(&stage->current->arena) + arena_claimed(&stage->long_lived);
     if (bytes <= saved->generation.arena.capacity) {
         return true;
     }

@@ -2,8 +2,8 @@
  * accepting or discarding what they made. */
 #include "base/maths.h"
 #include "base/result.h"
-#include "engine/contacts/contact_state.h"
 #include "base/search.h"
+#include "engine/contacts/contact_state.h"
 
 #define PAIRS_PER_TASK 256u
 
@@ -31,7 +31,7 @@ void slc_contacts_destroy(slc_engine *engine) {
     for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
         slc_contact_scratch_destroy(stage->tasks[i].scratch, heap);
     }
-    slc_arena_free(&stage->resting, heap);
+    slc_arena_free(&stage->long_lived, heap);
     array_free(heap, stage->tasks);
     array_free(heap, stage->contacts);
     array_free(heap, stage->began);
@@ -49,7 +49,7 @@ static bool has_work(const slc_engine *engine, uint32_t pair_count) {
         return array_length(current->records) > 0;
     }
     return !engine->results.idle || current->tally.computed > 0 ||
-           engine->results.frame->every_step_count > 0;
+           engine->results.version->every_step_count > 0;
 }
 
 static bool make_tasks(slc_contact_stage *stage, slc_heap *heap, uint32_t task_count) {
@@ -69,10 +69,11 @@ static bool make_tasks(slc_contact_stage *stage, slc_heap *heap, uint32_t task_c
 static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_count,
                       uint32_t task_count) {
     const contact_tally *last = &stage->current->tally;
-    stage->evicting = last->resting > 0 && last->resting_full;
+    stage->evicting = last->long_lived > 0 && last->long_lived_full;
     /* With nobody resting, the last step copied every unchanged pair. Twice that leaves as much
      * again to fill before the next eviction. */
-    if (last->resting == 0 && !slc_arena_reset(&stage->resting, heap, 2 * last->copied_bytes)) {
+    if (last->long_lived == 0 &&
+        !slc_arena_reset(&stage->long_lived, heap, 2 * last->copied_bytes)) {
         return false;
     }
     size_t bytes = arena_claimed(&stage->current->arena) + (size_t)task_count * ARENA_CHUNK;
@@ -82,8 +83,9 @@ static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_co
            make_tasks(stage, heap, task_count);
 }
 
-static uint32_t lost_before(const slc_step_results *results, uint32_t last_pair) {
-    return lower_bound(results->lost, (index_range){0, results->lost_count}, u32_at, last_pair);
+static uint32_t ended_before(const slc_step_results *results, uint32_t last_pair) {
+    return lower_bound(results->ended_indices, (index_range){0, results->ended_count}, u32_at,
+                       last_pair);
 }
 
 /* Each task also takes the last step's pairs that sort among its own. */
@@ -91,11 +93,11 @@ static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_c
     const slc_step_results *results = &engine->results;
     slc_contact_stage *stage = engine->contacts;
     uint32_t last_count = array_length(stage->current->records);
-    uint32_t first = 0, lost = 0;
+    uint32_t first = 0, ended_indices = 0;
     for (uint32_t i = 0; i < task_count; i++) {
         contact_task *task = &stage->tasks[i];
         task->pairs = share_of(pair_count, i, task_count);
-        task->origins = results->origins;
+        task->previous_index = results->previous_index;
         task->last_pairs = (index_range){first, last_count};
         if (task->pairs.end < pair_count) {
             slc_pair next = results->pairs[task->pairs.end];
@@ -103,15 +105,15 @@ static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_c
                                                             last_count, slot_key(next.a, next.b));
         }
         first = task->last_pairs.end;
-        task->lost = (index_range){lost, lost_before(results, first)};
-        lost = task->lost.end;
+        task->ended_indices = (index_range){ended_indices, ended_before(results, first)};
+        ended_indices = task->ended_indices.end;
     }
     stage->task_count = task_count;
 }
 
 slc_result slc_contacts_plan(slc_engine *engine, slc_phase_plan *plan) {
     const slc_step_results *results = &engine->results;
-    uint32_t pair_count = results->frame->shaped_count ? results->pair_count : 0;
+    uint32_t pair_count = results->version->shaped_count ? results->pair_count : 0;
     engine->contacts->task_count = plan->task_count = 0;
     if (!has_work(engine, pair_count)) {
         return result_ok();

@@ -9,23 +9,23 @@
 
 #include "base/share.h"
 #include "engine/contacts/contact_arena.h"
-#include "engine/contacts/contact_record.h"
-#include "engine/contacts/contact_verdict.h"
+#include "engine/contacts/contact_causes.h"
+#include "engine/contacts/pair_cache.h"
 #include "engine/engine.h"
 
 /* What a task counts, and the sum over a step's tasks. */
 typedef struct contact_tally {
-    slc_gate_count hook, shape, geometry, listener;
+    filter_count hook, shape, geometry, listener;
     uint64_t unsupported, manifolds;
     uint32_t contacts, began, ended;
     uint32_t computed, cached; /* pairs with shapes: those that changed, and the others */
-    uint32_t resting;          /* records in the resting arena */
+    uint32_t long_lived;       /* records in the resting arena */
     size_t copied_bytes;       /* of unchanged pairs */
-    bool resting_full;
+    bool long_lived_full;
 } contact_tally;
 
 typedef struct contact_generation {
-    contact_record *records; /* array: one for each bounds pair, or none if no body had a shape */
+    pair_cache *records; /* array: one for each bounds pair, or none if no body had a shape */
     contact_arena arena;
     contact_tally tally;
 } contact_generation;
@@ -34,8 +34,8 @@ typedef struct contact_scratch contact_scratch;
 
 typedef struct contact_task {
     index_range pairs, last_pairs;
-    index_range lost;        /* of the results' lost pairs, those among its last ones */
-    const uint32_t *origins; /* null in an idle step */
+    index_range ended_indices;      /* of the results' lost pairs, those among its last ones */
+    const uint32_t *previous_index; /* null in an idle step */
     contact_scratch *scratch;
     slc_result result;
     contact_tally tally;
@@ -55,7 +55,7 @@ struct slc_contact_stage {
 
     contact_generation generations[2];
     contact_generation *current, *next;
-    contact_arena resting;
+    contact_arena long_lived;
 
     /* Of the running step. No tasks means that the current generation stays. */
     contact_task *tasks; /* array; it only grows, to keep the scratch */
@@ -79,7 +79,7 @@ static inline uint32_t origin_of(const contact_task *task, uint32_t pair) {
     if (task->last_pairs.first == task->last_pairs.end) {
         return SLC_NO_INDEX;
     }
-    return task->origins ? task->origins[pair] : pair;
+    return task->previous_index ? task->previous_index[pair] : pair;
 }
 
 /* Makes the next generation the current one. */

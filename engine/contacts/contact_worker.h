@@ -18,8 +18,8 @@
 /* A pair that changed, on its way through a window. */
 typedef struct open_pair {
     slc_pair bodies;
-    contact_record *record;
-    const contact_record *last; /* never null; empty if it began */
+    pair_cache *record;
+    const pair_cache *last; /* never null; empty if it began */
     index_range tests;
     uint32_t flags_a, flags_b;
     uint32_t callbacks; /* SLC_BODY_WANTS_PAIR_HOOK and its like: those that apply */
@@ -59,7 +59,7 @@ struct contact_scratch {
 typedef struct contact_worker {
     slc_engine *engine;
     slc_contact_stage *stage;
-    const slc_frame *frame;
+    const world_version *version;
     contact_scratch *scratch;
     uint32_t task;
     uint32_t pair_count, test_count, part_count, hit_count;
@@ -120,7 +120,7 @@ static inline bool one_point_will_do(const contact_worker *worker, const open_pa
 
 part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair);
 
-/* Stage 5: adds a test for each two leaves that may touch and pass the filters. */
+/* the shape filter: adds a test for each two leaves that may touch and pass the filters. */
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair);
 
 /* Removes the ghost normals where a compound's children lie flush. It may add points. */
@@ -135,28 +135,30 @@ void slc_pair_record_hits(contact_worker *worker, const open_pair *pair);
 /* ---- contact_callbacks.c ---- */
 
 /* All that one call points to. */
-typedef struct callback_frame {
+typedef struct callback_args {
     slc_contact_call call;
     slc_world world;
     slc_contact_side a, b;
-} callback_frame;
+} callback_args;
 
-void slc_callback_prepare(callback_frame *frame, const contact_worker *worker,
-                          const open_pair *pair, const part_pair *parts);
+void slc_callback_prepare(callback_args *args, const contact_worker *worker, const open_pair *pair,
+                          const part_pair *parts);
 
 /* The listener's progress through one pair. */
 typedef struct pair_listener {
-    callback_frame frame;
+    callback_args args;
     slc_validation standing; /* once it is one of the two that end in ALL, it stays */
-    contact_link link;       /* of the sub-shapes at hand */
+    listener_state link;     /* of the sub-shapes at hand */
     bool accepted;           /* one of their manifolds has been, in this step */
 } pair_listener;
 
-/* Stage 6, for one manifold of the sub-shapes that the frame was prepared for. False drops it. */
+/* the listener, for one manifold of the sub-shapes that its arguments were prepared for. False
+ * drops it. */
 bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
                          pair_listener *listener, slc_manifold *manifold);
 
 /* Calls `removed` if the link, of a pair of the last step, is owed it. */
-void slc_callback_removed(const contact_worker *worker, slc_pair bodies, const contact_link *link);
+void slc_callback_removed(const contact_worker *worker, slc_pair bodies,
+                          const listener_state *link);
 
 #endif

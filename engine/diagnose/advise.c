@@ -1,16 +1,16 @@
-/* Turns the costs that the census shows into changes that a host, or a replay, can apply. */
+/* Turns the costs that the survey shows into changes that a host, or a replay, can apply. */
 #include "base/result.h"
 #include "engine/diagnose/check.h"
 
 #include <inttypes.h>
 
 typedef struct advisor {
-    const slc_census *census;
+    const layer_survey *survey;
     slc_advice *advice; /* the host's */
     uint32_t capacity, count;
 
     /* The mapping so far. */
-    uint8_t trees[EXAMINED_LAYERS]; /* by layer of the census */
+    uint8_t trees[EXAMINED_LAYERS]; /* by layer of the survey */
     uint32_t taken_trees;           /* a bit for each that a layer has, with bodies or without */
 } advisor;
 
@@ -24,30 +24,30 @@ static void propose(advisor *plan, const slc_advice *advice) {
 /* ---- An earlier stage ---- */
 
 /* Only where the callbacks let nothing through, so that the last step's contacts would stand. */
-static void advise_earlier_filter(advisor *plan, const slc_census_traffic *traffic) {
-    const slc_census *census = plan->census;
+static void advise_earlier_filter(advisor *plan, const surveyed_traffic *traffic) {
+    const layer_survey *survey = plan->survey;
     slc_rejection late;
     if (!slc_traffic_is_rejected_late(traffic, &late) || late.rejected < late.seen) {
         return;
     }
     slc_advice advice = {.code = SLC_ADVICE_FILTER_EARLIER,
-                         .layer = census->layers[traffic->layer_a].layer,
-                         .other_layer = census->layers[traffic->layer_b].layer,
+                         .layer = survey->layers[traffic->layer_a].layer,
+                         .other_layer = survey->layers[traffic->layer_b].layer,
                          .tree = SLC_NO_INDEX,
                          .stage = late.stage};
     slc_text_append(advice.text,
                     "Let the layer rules ignore %s against %s: the %s rejected all %" PRIu32
                     " of their pairs that it saw, and they make %" PRIu32 " of the step's %" PRIu32
                     " bounds pairs.",
-                    census_layer_name(census, traffic->layer_a).text,
-                    census_layer_name(census, traffic->layer_b).text, late.callback, late.rejected,
-                    traffic->pairs, slc_engine_get_pairs(census->engine).count);
+                    survey_layer_name(survey, traffic->layer_a).text,
+                    survey_layer_name(survey, traffic->layer_b).text, late.callback, late.rejected,
+                    traffic->pairs, slc_engine_get_pairs(survey->engine).count);
     propose(plan, &advice);
 }
 
 /* ---- A better mapping ---- */
 
-static bool is_static(const slc_census_layer *layer) {
+static bool is_static(const surveyed_layer *layer) {
     return layer->static_count == layer->bodies.count;
 }
 
@@ -63,31 +63,31 @@ static uint32_t take_tree(advisor *plan) {
 
 /* The caller adds the reason. */
 static slc_advice move_layer(advisor *plan, uint32_t index, uint32_t tree) {
-    const slc_census *census = plan->census;
-    const slc_census_layer *layer = &census->layers[index];
+    const layer_survey *survey = plan->survey;
+    const surveyed_layer *layer = &survey->layers[index];
     slc_advice advice = {.code = SLC_ADVICE_MOVE_LAYER, .layer = layer->layer, .tree = tree};
     plan->trees[index] = (uint8_t)tree;
     slc_text_append(advice.text,
                     "Move %s from %s, which took %" PRIu64 " node tests in the last step, to tree "
                     "%" PRIu32 ": ",
-                    census_layer_name(census, index).text,
-                    slc_rules_tree_name(census->rules, layer->tree).text,
-                    census->engine->counters.tree_node_tests[layer->tree], tree);
+                    survey_layer_name(survey, index).text,
+                    slc_rules_tree_name(survey->rules, layer->tree).text,
+                    survey->engine->counters.tree_node_tests[layer->tree], tree);
     return advice;
 }
 
 /* A layer with bodies of both sorts stays: no mapping can part those. */
 static void separate_static_layers(advisor *plan, uint32_t tree) {
-    const slc_census *census = plan->census;
-    slc_census_tree separable = {.movers = census->trees[tree].movers};
-    for (uint32_t i = 0; i < census_examined_count(census); i++) {
-        const slc_census_layer *layer = &census->layers[i];
+    const layer_survey *survey = plan->survey;
+    surveyed_tree separable = {.movers = survey->trees[tree].movers};
+    for (uint32_t i = 0; i < survey_examined_count(survey); i++) {
+        const surveyed_layer *layer = &survey->layers[i];
         separable.statics.count +=
             layer->tree == tree && is_static(layer) ? layer->static_count : 0;
     }
     uint32_t home = slc_tree_mixes_motions(&separable) ? take_tree(plan) : SLC_NO_INDEX;
-    for (uint32_t i = 0; home != SLC_NO_INDEX && i < census_examined_count(census); i++) {
-        const slc_census_layer *layer = &census->layers[i];
+    for (uint32_t i = 0; home != SLC_NO_INDEX && i < survey_examined_count(survey); i++) {
+        const surveyed_layer *layer = &survey->layers[i];
         if (layer->tree == tree && is_static(layer)) {
             slc_advice advice = move_layer(plan, i, home);
             slc_text_append(advice.text,
@@ -102,10 +102,10 @@ static void separate_static_layers(advisor *plan, uint32_t tree) {
 
 /* Layers are taken from the most populous down, so the larger of two stays. */
 static void separate_stranger(advisor *plan, uint32_t index) {
-    const slc_census *census = plan->census;
+    const layer_survey *survey = plan->survey;
     for (uint32_t larger = 0; larger < index; larger++) {
         if (plan->trees[larger] != plan->trees[index] ||
-            !slc_layers_intermingle(census, larger, index)) {
+            !slc_layers_intermingle(survey, larger, index)) {
             continue;
         }
         uint32_t home = take_tree(plan);
@@ -114,8 +114,8 @@ static void separate_stranger(advisor *plan, uint32_t index) {
             slc_text_append(advice.text,
                             "it never meets %s, yet %" PRIu32 " of its %" PRIu32
                             " bodies share a node with that layer.",
-                            census_layer_name(census, larger).text, census->mingled[index][larger],
-                            census->layers[index].bodies.count);
+                            survey_layer_name(survey, larger).text, survey->mingled[index][larger],
+                            survey->layers[index].bodies.count);
             propose(plan, &advice);
         }
         return;
@@ -124,19 +124,19 @@ static void separate_stranger(advisor *plan, uint32_t index) {
 
 /* A tree that the last step did not search is left alone: there is nothing measured to save. */
 static void advise_mapping(advisor *plan) {
-    const slc_census *census = plan->census;
-    const uint64_t *node_tests = census->engine->counters.tree_node_tests;
-    plan->taken_trees = UINT32_MAX >> (SLC_MAX_TREES - census->rules->tree_count);
-    for (uint32_t i = 0; i < census_examined_count(census); i++) {
-        plan->trees[i] = (uint8_t)census->layers[i].tree;
+    const layer_survey *survey = plan->survey;
+    const uint64_t *node_tests = survey->engine->counters.tree_node_tests;
+    plan->taken_trees = UINT32_MAX >> (SLC_MAX_TREES - survey->rules->tree_count);
+    for (uint32_t i = 0; i < survey_examined_count(survey); i++) {
+        plan->trees[i] = (uint8_t)survey->layers[i].tree;
     }
-    for (uint32_t tree = 0; tree < census->rules->tree_count; tree++) {
+    for (uint32_t tree = 0; tree < survey->rules->tree_count; tree++) {
         if (node_tests[tree]) {
             separate_static_layers(plan, tree);
         }
     }
-    for (uint32_t i = 0; i < min_u32(array_length(census->layers), MINGLING_LAYERS); i++) {
-        if (node_tests[census->layers[i].tree]) {
+    for (uint32_t i = 0; i < min_u32(array_length(survey->layers), MINGLING_LAYERS); i++) {
+        if (node_tests[survey->layers[i].tree]) {
             separate_stranger(plan, i);
         }
     }
@@ -149,14 +149,14 @@ slc_result slc_world_advise(slc_world *world, slc_advice *advice, uint32_t capac
     if (capacity && !advice) {
         return result_null("advice");
     }
-    slc_census census;
-    SLC_TRY(slc_census_open(world->engine, &census));
-    advisor plan = {.census = &census, .advice = advice, .capacity = capacity};
-    for (uint32_t i = 0; i < array_length(census.traffic); i++) {
-        advise_earlier_filter(&plan, &census.traffic[i]);
+    layer_survey survey;
+    SLC_TRY(slc_survey_open(world->engine, &survey));
+    advisor plan = {.survey = &survey, .advice = advice, .capacity = capacity};
+    for (uint32_t i = 0; i < array_length(survey.traffic); i++) {
+        advise_earlier_filter(&plan, &survey.traffic[i]);
     }
     advise_mapping(&plan);
-    slc_census_close(&census);
+    slc_survey_close(&survey);
     *count = plan.count;
     return result_ok();
 }

@@ -2,7 +2,7 @@
 #include "engine/diagnose/check.h"
 
 #include "base/result.h"
-#include "engine/contacts/contact_verdict.h"
+#include "engine/contacts/contact_causes.h"
 
 #include <inttypes.h>
 
@@ -10,7 +10,7 @@ void slc_checker_report(slc_checker *checker, slc_finding *finding) {
     if (!checker_wants(checker, finding->code)) {
         return;
     }
-    const slc_view *view = &checker->census->view;
+    const slc_view *view = &checker->survey->view;
     slc_body_ref ref = view_ref(view, slc_body_get_slot(finding->body));
     finding->layer = ref_layer(view, ref);
     finding->tree = ref_tree(view, ref);
@@ -30,38 +30,38 @@ void slc_checker_report(slc_checker *checker, slc_finding *finding) {
     }
 }
 
-const char *slc_callback_name(slc_census_callback callback) {
+const char *slc_callback_name(surveyed_callback callback) {
     static const char *const names[CALLBACK_COUNT] = {"pair hook", "shape filter", "listener"};
     return names[callback];
 }
 
 static void check_group_tables(slc_checker *checker) {
-    const slc_census *census = checker->census;
-    if (census->stray_count == 0) {
+    const layer_survey *survey = checker->survey;
+    if (survey->stray_count == 0) {
         return;
     }
     slc_finding finding = {
         .code = SLC_FINDING_GROUP_TABLES_DIFFER,
         .severity = SLC_SEVERITY_MISSING,
-        .body = census->stray.a,
-        .other_body = census->stray.b,
-        .body_count = census->stray_count,
+        .body = survey->stray.a,
+        .other_body = survey->stray.b,
+        .body_count = survey->stray_count,
         .cost = "Members whose tables differ never meet, whatever either table says.",
         .remedy = "Create the group's table once, and give that same table to every member."};
-    slc_body_ref member = view_ref(&census->view, slc_body_get_slot(census->stray.a));
+    slc_body_ref member = view_ref(&survey->view, slc_body_get_slot(survey->stray.a));
     slc_text_append(finding.text,
                     "Members of group %" PRIu32 " have different group tables. Over all groups, "
                     "the bodies that differ from their group's first member number %" PRIu32 ".",
-                    ref_traits(&census->view, member)->group, census->stray_count);
+                    ref_traits(&survey->view, member)->group, survey->stray_count);
     slc_checker_report(checker, &finding);
 }
 
 static void check_callback_flags(slc_checker *checker) {
     static const char *const flag_names[CALLBACK_COUNT] = {
         "SLC_BODY_WANTS_PAIR_HOOK", "SLC_BODY_WANTS_SHAPE_FILTER", "SLC_BODY_WANTS_LISTENER"};
-    uint32_t registered = slc_contacts_registered_callbacks(checker->census->engine);
-    for (slc_census_callback callback = 0; callback < CALLBACK_COUNT; callback++) {
-        slc_tally flagged = checker->census->flagged[callback];
+    uint32_t registered = slc_contacts_registered_callbacks(checker->survey->engine);
+    for (surveyed_callback callback = 0; callback < CALLBACK_COUNT; callback++) {
+        slc_tally flagged = checker->survey->flagged[callback];
         if (flagged.count == 0 || registered & callback_flag(callback)) {
             continue;
         }
@@ -86,14 +86,14 @@ slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t cap
     if (capacity && !findings) {
         return result_null("findings");
     }
-    slc_census census;
-    SLC_TRY(slc_census_open(world->engine, &census));
-    slc_checker checker = {.census = &census, .findings = findings, .capacity = capacity};
+    layer_survey survey;
+    SLC_TRY(slc_survey_open(world->engine, &survey));
+    slc_checker checker = {.survey = &survey, .findings = findings, .capacity = capacity};
     slc_check_layers(&checker);
     check_group_tables(&checker);
     check_callback_flags(&checker);
     slc_check_costs(&checker);
-    slc_census_close(&census);
+    slc_survey_close(&survey);
     *count = checker.count;
     return result_ok();
 }

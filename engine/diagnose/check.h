@@ -2,13 +2,13 @@
 #ifndef SLUICE_ENGINE_DIAGNOSE_CHECK_H
 #define SLUICE_ENGINE_DIAGNOSE_CHECK_H
 
-#include "engine/diagnose/census.h"
 #include "engine/diagnose/explain.h"
+#include "engine/diagnose/layer_survey.h"
 
 #define FINDING_CODE_LIMIT (SLC_FINDING_CALLBACK_NOT_REGISTERED + 1)
 
 typedef struct slc_checker {
-    const slc_census *census;
+    const layer_survey *survey;
     slc_finding *findings; /* the host's */
     uint32_t capacity, count;
     uint32_t counts[FINDING_CODE_LIMIT]; /* by code */
@@ -25,10 +25,10 @@ void slc_check_layers(slc_checker *checker);
 void slc_check_costs(slc_checker *checker);
 
 /* Whether enough static bodies share the tree with moving ones to slow its upkeep. */
-bool slc_tree_mixes_motions(const slc_census_tree *tree);
+bool slc_tree_mixes_motions(const surveyed_tree *tree);
 
-/* Whether two layers, by their index in the census, are crowds that never meet but share leaves. */
-bool slc_layers_intermingle(const slc_census *census, uint32_t a, uint32_t b);
+/* Whether two layers, by their index in the survey, are crowds that never meet but share leaves. */
+bool slc_layers_intermingle(const layer_survey *survey, uint32_t a, uint32_t b);
 
 /* What the callbacks did with the pairs of two layers. */
 typedef struct slc_rejection {
@@ -38,16 +38,16 @@ typedef struct slc_rejection {
 } slc_rejection;
 
 /* Whether they rejected nearly all, and enough to matter. */
-bool slc_traffic_is_rejected_late(const slc_census_traffic *traffic, slc_rejection *rejection);
+bool slc_traffic_is_rejected_late(const surveyed_traffic *traffic, slc_rejection *rejection);
 
-const char *slc_callback_name(slc_census_callback callback);
+const char *slc_callback_name(surveyed_callback callback);
 
 static inline const char *bodies_noun(uint32_t count) {
     return count == 1 ? "body" : "bodies";
 }
 
-static inline slc_name census_layer_name(const slc_census *census, uint32_t index) {
-    return slc_rules_layer_name(census->rules, census->layers[index].layer);
+static inline slc_name survey_layer_name(const layer_survey *survey, uint32_t index) {
+    return slc_rules_layer_name(survey->rules, survey->layers[index].layer);
 }
 
 #endif

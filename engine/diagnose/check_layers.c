@@ -4,22 +4,22 @@
 #include <inttypes.h>
 
 /* By the motion rule alone. A lone body does not meet itself. */
-static bool kind_meets_layer(const slc_census *census, const slc_census_kind *kind,
-                             const slc_census_layer *layer) {
-    for (uint32_t at = layer->first_kind; at != SLC_NO_INDEX; at = census->kinds[at].next) {
-        const slc_census_kind *other = &census->kinds[at];
-        if ((other != kind || kind->bodies.count > 1) &&
-            motion_rule_allows(kind->flags, other->flags)) {
+static bool key_meets_layer(const layer_survey *survey, const surveyed_key *key,
+                            const surveyed_layer *layer) {
+    for (uint32_t at = layer->first_key; at != SLC_NO_INDEX; at = survey->keys[at].next) {
+        const surveyed_key *other = &survey->keys[at];
+        if ((other != key || key->bodies.count > 1) &&
+            motion_rule_allows(key->flags, other->flags)) {
             return true;
         }
     }
     return false;
 }
 
-static bool motions_meet(const slc_census *census, const slc_census_layer *a,
-                         const slc_census_layer *b) {
-    for (uint32_t at = a->first_kind; at != SLC_NO_INDEX; at = census->kinds[at].next) {
-        if (kind_meets_layer(census, &census->kinds[at], b)) {
+static bool motions_meet(const layer_survey *survey, const surveyed_layer *a,
+                         const surveyed_layer *b) {
+    for (uint32_t at = a->first_key; at != SLC_NO_INDEX; at = survey->keys[at].next) {
+        if (key_meets_layer(survey, &survey->keys[at], b)) {
             return true;
         }
     }
@@ -28,8 +28,8 @@ static bool motions_meet(const slc_census *census, const slc_census_layer *a,
 
 /* ---- One layer against another. Each is asked both ways round. ---- */
 
-static slc_finding pair_finding(slc_finding_code code, const slc_census_layer *a,
-                                const slc_census_layer *b) {
+static slc_finding pair_finding(slc_finding_code code, const surveyed_layer *a,
+                                const surveyed_layer *b) {
     return (slc_finding){.code = code,
                          .severity = SLC_SEVERITY_MISSING,
                          .body = a->simulated.example,
@@ -44,9 +44,8 @@ static const char *response_name(slc_response response) {
     return response == SLC_RESPONSE_TOUCH ? "touch" : "block";
 }
 
-static void check_symmetry(slc_checker *checker, const slc_census_layer *a,
-                           const slc_census_layer *b) {
-    const slc_rules *rules = checker->census->rules;
+static void check_symmetry(slc_checker *checker, const surveyed_layer *a, const surveyed_layer *b) {
+    const slc_rules *rules = checker->survey->rules;
     slc_response ab = slc_rules_stance(rules, a->layer, b->layer);
     slc_response ba = slc_rules_stance(rules, b->layer, a->layer);
     if (ab <= ba || !checker_wants(checker, SLC_FINDING_ASYMMETRIC_RULE)) {
@@ -63,13 +62,13 @@ static void check_symmetry(slc_checker *checker, const slc_census_layer *a,
     slc_checker_report(checker, &finding);
 }
 
-static void check_tree_filter(slc_checker *checker, const slc_census_layer *a,
-                              const slc_census_layer *b) {
-    const slc_rules *rules = checker->census->rules;
+static void check_tree_filter(slc_checker *checker, const surveyed_layer *a,
+                              const surveyed_layer *b) {
+    const slc_rules *rules = checker->survey->rules;
     if (!checker_wants(checker, SLC_FINDING_TREE_FILTER_HIDES_PAIR) ||
         !slc_rules_tree_filter_hides(rules, a->layer, b->layer) ||
         slc_rules_response(rules, a->layer, b->layer) == SLC_RESPONSE_IGNORE ||
-        !motions_meet(checker->census, a, b)) {
+        !motions_meet(checker->survey, a, b)) {
         return;
     }
     slc_finding finding = pair_finding(SLC_FINDING_TREE_FILTER_HIDES_PAIR, a, b);
@@ -87,14 +86,14 @@ static void check_tree_filter(slc_checker *checker, const slc_census_layer *a,
 }
 
 /* A zero mask has a finding of its own. */
-static void check_one_sided(slc_checker *checker, const slc_census_layer *a,
-                            const slc_census_layer *b) {
-    const slc_rules *rules = checker->census->rules;
+static void check_one_sided(slc_checker *checker, const surveyed_layer *a,
+                            const surveyed_layer *b) {
+    const slc_rules *rules = checker->survey->rules;
     slc_group_mask open = slc_layer_unpack(a->layer), shut = slc_layer_unpack(b->layer);
     if (slc_rules_stance(rules, a->layer, b->layer) <=
             slc_rules_stance(rules, b->layer, a->layer) ||
         shut.mask == 0 || !checker_wants(checker, SLC_FINDING_ONE_SIDED_MASK) ||
-        !motions_meet(checker->census, a, b)) {
+        !motions_meet(checker->survey, a, b)) {
         return;
     }
     slc_finding finding = pair_finding(SLC_FINDING_ONE_SIDED_MASK, a, b);
@@ -115,17 +114,17 @@ static void check_one_sided(slc_checker *checker, const slc_census_layer *a,
     slc_checker_report(checker, &finding);
 }
 
-static void check_against_others(slc_checker *checker, const slc_census_layer *layer) {
-    const slc_census *census = checker->census;
-    for (uint32_t i = 0; i < census_examined_count(census); i++) {
-        const slc_census_layer *other = &census->layers[i];
+static void check_against_others(slc_checker *checker, const surveyed_layer *layer) {
+    const layer_survey *survey = checker->survey;
+    for (uint32_t i = 0; i < survey_examined_count(survey); i++) {
+        const surveyed_layer *other = &survey->layers[i];
         if (other->simulated.count == 0) {
             continue;
         }
-        if (census->rules->route == ROUTE_CUSTOM) {
+        if (survey->rules->route == ROUTE_CUSTOM) {
             check_symmetry(checker, layer, other);
             check_tree_filter(checker, layer, other);
-        } else if (census->rules->route == ROUTE_MASK && !census->rules->mask.either_way) {
+        } else if (survey->rules->route == ROUTE_MASK && !survey->rules->mask.either_way) {
             check_one_sided(checker, layer, other);
         }
     }
@@ -136,8 +135,8 @@ static void check_against_others(slc_checker *checker, const slc_census_layer *l
 static const char lonely_remedy[] =
     "If they are only for queries, set SLC_BODY_QUERY_ONLY on them.";
 
-static bool check_zero_mask(slc_checker *checker, const slc_census_layer *layer) {
-    const slc_rules *rules = checker->census->rules;
+static bool check_zero_mask(slc_checker *checker, const surveyed_layer *layer) {
+    const slc_rules *rules = checker->survey->rules;
     if (rules->route != ROUTE_MASK || rules->mask.either_way ||
         slc_layer_unpack(layer->layer).mask) {
         return false;
@@ -155,22 +154,22 @@ static bool check_zero_mask(slc_checker *checker, const slc_census_layer *layer)
 
 /* A table lists its layers. The other routes' are known only from the bodies, so a layer that is
  * alone in the world cannot be judged. */
-static bool meets_nothing(const slc_census *census, slc_layer layer) {
-    bool table = census->rules->route == ROUTE_TABLE;
-    uint32_t count = table ? census->rules->table.layer_count : array_length(census->layers);
+static bool meets_nothing(const layer_survey *survey, slc_layer layer) {
+    bool table = survey->rules->route == ROUTE_TABLE;
+    uint32_t count = table ? survey->rules->table.layer_count : array_length(survey->layers);
     for (uint32_t i = 0; i < count; i++) {
-        slc_layer other = table ? i : census->layers[i].layer;
-        if (slc_rules_response(census->rules, layer, other) != SLC_RESPONSE_IGNORE) {
+        slc_layer other = table ? i : survey->layers[i].layer;
+        if (slc_rules_response(survey->rules, layer, other) != SLC_RESPONSE_IGNORE) {
             return false;
         }
     }
     return table || count > 1;
 }
 
-static void check_meets_something(slc_checker *checker, const slc_census_layer *layer) {
-    const slc_rules *rules = checker->census->rules;
+static void check_meets_something(slc_checker *checker, const surveyed_layer *layer) {
+    const slc_rules *rules = checker->survey->rules;
     if (!checker_wants(checker, SLC_FINDING_LAYER_MEETS_NOTHING) ||
-        !meets_nothing(checker->census, layer->layer)) {
+        !meets_nothing(checker->survey, layer->layer)) {
         return;
     }
     bool table = rules->route == ROUTE_TABLE;
@@ -187,8 +186,8 @@ static void check_meets_something(slc_checker *checker, const slc_census_layer *
     slc_checker_report(checker, &finding);
 }
 
-static void check_included(slc_checker *checker, const slc_census_layer *layer) {
-    const slc_rules *rules = checker->census->rules;
+static void check_included(slc_checker *checker, const surveyed_layer *layer) {
+    const slc_rules *rules = checker->survey->rules;
     if (rules->route != ROUTE_MASK || layer->tree != slc_rules_home_tree(rules, layer->layer) ||
         slc_rules_including_tree(rules, layer->layer) != SLC_NO_INDEX) {
         return;
@@ -211,16 +210,16 @@ static void check_included(slc_checker *checker, const slc_census_layer *layer) 
 
 /* ---- Sensors ---- */
 
-static void check_sensors(slc_checker *checker, const slc_census_layer *layer,
-                          const slc_census_kind *sensors) {
-    const slc_census *census = checker->census;
-    const slc_census_layer *suspect = NULL; /* the largest layer that only the rules keep away */
-    for (uint32_t i = 0; i < array_length(census->layers); i++) {
-        const slc_census_layer *other = &census->layers[i];
-        if (!kind_meets_layer(census, sensors, other)) {
+static void check_sensors(slc_checker *checker, const surveyed_layer *layer,
+                          const surveyed_key *sensors) {
+    const layer_survey *survey = checker->survey;
+    const surveyed_layer *suspect = NULL; /* the largest layer that only the rules keep away */
+    for (uint32_t i = 0; i < array_length(survey->layers); i++) {
+        const surveyed_layer *other = &survey->layers[i];
+        if (!key_meets_layer(survey, sensors, other)) {
             continue;
         }
-        if (slc_rules_allow(census->rules, layer->layer, other->layer)) {
+        if (slc_rules_allow(survey->rules, layer->layer, other->layer)) {
             return;
         }
         suspect = suspect || other == layer ? suspect : other;
@@ -235,7 +234,7 @@ static void check_sensors(slc_checker *checker, const slc_census_layer *layer,
                            .body_count = sensors->bodies.count,
                            .cost = "They raise no event, whatever enters them."};
     bool is_static = flags_motion(sensors->flags) == SLC_MOTION_STATIC;
-    slc_name name = slc_rules_layer_name(census->rules, layer->layer);
+    slc_name name = slc_rules_layer_name(survey->rules, layer->layer);
     slc_text_append(finding.text, "The %ssensors of %s (%" PRIu32 " %s) can meet no body here%s.",
                     is_static ? "static " : "", name.text, finding.body_count,
                     bodies_noun(finding.body_count),
@@ -243,14 +242,14 @@ static void check_sensors(slc_checker *checker, const slc_census_layer *layer,
     slc_text_append(finding.remedy,
                     "Let %s meet the layers that should set them off, such as %s, or give the "
                     "sensors a layer that does.",
-                    name.text, slc_rules_layer_name(census->rules, suspect->layer).text);
+                    name.text, slc_rules_layer_name(survey->rules, suspect->layer).text);
     slc_checker_report(checker, &finding);
 }
 
 void slc_check_layers(slc_checker *checker) {
-    const slc_census *census = checker->census;
-    for (uint32_t i = 0; i < census_examined_count(census); i++) {
-        const slc_census_layer *layer = &census->layers[i];
+    const layer_survey *survey = checker->survey;
+    for (uint32_t i = 0; i < survey_examined_count(survey); i++) {
+        const surveyed_layer *layer = &survey->layers[i];
         check_included(checker, layer);
         if (layer->simulated.count == 0) {
             continue;
@@ -259,9 +258,9 @@ void slc_check_layers(slc_checker *checker) {
         if (!check_zero_mask(checker, layer)) {
             check_meets_something(checker, layer);
         }
-        for (uint32_t at = layer->first_kind; at != SLC_NO_INDEX; at = census->kinds[at].next) {
-            if (census->kinds[at].flags & SLC_BODY_SENSOR) {
-                check_sensors(checker, layer, &census->kinds[at]);
+        for (uint32_t at = layer->first_key; at != SLC_NO_INDEX; at = survey->keys[at].next) {
+            if (survey->keys[at].flags & SLC_BODY_SENSOR) {
+                check_sensors(checker, layer, &survey->keys[at]);
             }
         }
     }

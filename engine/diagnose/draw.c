@@ -116,11 +116,11 @@ static void draw_subtree(painter *paint, const slc_tree *tree, uint32_t depth, u
 }
 
 static void draw_trees(painter *paint) {
-    const slc_frame *frame = paint->view.frame;
-    for (uint32_t left = frame->filled_trees & paint->desc.trees; left; left &= left - 1) {
+    const world_version *version = paint->view.version;
+    for (uint32_t left = version->filled_trees & paint->desc.trees; left; left &= left - 1) {
         uint32_t index = lowest_bit(left);
         paint->line = (slc_line){.part = SLC_DRAW_NODES, .tree = index};
-        draw_subtree(paint, frame->trees[index], 0, frame->trees[index]->root);
+        draw_subtree(paint, version->trees[index], 0, version->trees[index]->root);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Follows one pair of bodies down the funnel, asking the predicates that the step asks. */
 #include "base/maths.h"
 #include "base/result.h"
-#include "engine/contacts/contact_verdict.h"
+#include "engine/contacts/contact_causes.h"
 #include "engine/diagnose/explain.h"
 #include "engine/engine.h"
 #include "filters/group_mask.h"
@@ -213,8 +213,8 @@ static void explain_bounds_only(const inquiry *pair) {
 
 static void explain_last_step(const inquiry *pair) {
     slc_explanation *answer = pair->answer;
-    slc_contact_verdict verdict;
-    if (!slc_contacts_get_verdict(pair->engine, pair->a.body, pair->b.body, &verdict)) {
+    contact_causes verdict;
+    if (!slc_contacts_get_causes(pair->engine, pair->a.body, pair->b.body, &verdict)) {
         slc_explain_stop(answer, SLC_STAGE_BOUNDS, SLC_CAUSE_NOT_STEPPED,
                          "they pass the filters and their bounds overlap, but no step has seen "
                          "them like this; step, or refilter if a group callback has a new answer");
@@ -270,7 +270,7 @@ slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
     slc_view view = slc_view_open(engine);
     slc_result result = explain(&(inquiry){.engine = engine,
                                            .view = &view,
-                                           .rules = view.frame->rules,
+                                           .rules = view.version->rules,
                                            .a = {.name = "A", .body = a},
                                            .b = {.name = "B", .body = b},
                                            .answer = explanation});
@@ -281,7 +281,7 @@ slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
 
 static slc_result layer_meets_tree(const slc_view *view, slc_layer layer, uint32_t tree,
                                    bool *meets) {
-    const slc_rules *rules = view->frame->rules;
+    const slc_rules *rules = view->version->rules;
     uint32_t own_tree;
     SLC_TRY(slc_rules_get_tree(rules, layer, &own_tree));
     if (tree >= rules->tree_count) {

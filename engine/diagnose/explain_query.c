@@ -74,7 +74,7 @@ static const struct {
 
 static void explain_refusal(const inquiry *ask, slc_cause cause) {
     const slc_view *view = ask->scope.view;
-    const slc_rules *rules = view->frame->rules;
+    const slc_rules *rules = view->version->rules;
     const slc_query_filter *filter = ask->query->filter;
     const slc_layer layer = ref_layer(view, ask->ref);
     const size_t row = (size_t)cause - SLC_CAUSE_QUERY_TREES;
@@ -230,15 +230,14 @@ static bool is_staged(slc_engine *engine, slc_body body) {
     if (slc_failed(slc_engine_lock_at_rest(engine))) {
         return false;
     }
-    const bool staged =
-        !slc_failed(slc_registry_find(&engine->registry, body, "body", &state)) &&
-        registry_page(&engine->registry, slot)->staged[page_index(slot)] & STAGED_MOVED;
+    const bool staged = !slc_failed(slc_slots_find(&engine->slots, body, "body", &state)) &&
+                        slot_page(&engine->slots, slot)->staged[page_index(slot)] & STAGED_MOVED;
     slc_engine_unlock(engine);
     return staged;
 }
 
 static slc_result check_and_explain(inquiry *ask, slc_body body) {
-    SLC_TRY(slc_query_validate(ask->scope.view->frame->rules, ask->query));
+    SLC_TRY(slc_query_validate(ask->scope.view->version->rules, ask->query));
     SLC_TRY(slc_view_find(ask->scope.view, body, "body", &ask->ref));
     *ask->answer = (slc_explanation){.pending = is_staged(ask->scope.engine, body)};
     explain(ask);

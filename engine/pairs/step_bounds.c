@@ -1,5 +1,5 @@
-/* Takes the staged bodies into the draft, a page of the registry at a time, and keeps the account
- * of which slots have changed. */
+/* Takes the staged bodies into the builder, a page of the slot table at a time, and keeps the
+ * account of which slots have changed. */
 #include "base/platform/byte_mask.h"
 #include "base/result.h"
 #include "engine/engine.h"
@@ -12,78 +12,78 @@ _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged 
 
 #define SHAPE_LOOKAHEAD 24u
 
-static uint32_t pages_of(const slc_frame *frame) {
-    return divide_up(frame->slot_count, BOX_PAGE_SIZE);
+static uint32_t pages_of(const world_version *version) {
+    return divide_up(version->slot_count, BOX_PAGE_SIZE);
 }
 
 static slc_page *page_at(const slc_engine *engine, uint32_t index) {
-    return registry_page(&engine->registry, index * BOX_PAGE_SIZE);
+    return slot_page(&engine->slots, index * BOX_PAGE_SIZE);
 }
 
-static index_range slots_of_page(const slc_frame *frame, uint32_t index) {
+static index_range slots_of_page(const world_version *version, uint32_t index) {
     return (index_range){index * BOX_PAGE_SIZE,
-                         min_u32((index + 1) * BOX_PAGE_SIZE, frame->slot_count)};
+                         min_u32((index + 1) * BOX_PAGE_SIZE, version->slot_count)};
 }
 
 bool slc_step_has_changes(const slc_engine *engine) {
-    bool changed = engine->pending || engine_overlay(engine);
-    for (uint32_t index = 0; !changed && index < pages_of(engine_frame(engine)); index++) {
+    bool changed = engine->pending || engine_log(engine);
+    for (uint32_t index = 0; !changed && index < pages_of(engine_version(engine)); index++) {
         changed = page_any_staged(page_at(engine, index));
     }
     return changed;
 }
 
 uint32_t slc_engine_get_pending_changes(const slc_engine *engine, uint32_t slot) {
-    const slc_patch *patch = overlay_head(engine_overlay(engine), slot);
+    const write_entry *logged = log_head(engine_log(engine), slot);
     return (slot < array_length(engine->changes) ? engine->changes[slot] : 0u) |
-           (patch ? patch->changes : 0u) |
-           (registry_page(&engine->registry, slot)->staged[page_index(slot)] & STAGED_MOVED);
+           (logged ? logged->changes : 0u) |
+           (slot_page(&engine->slots, slot)->staged[page_index(slot)] & STAGED_MOVED);
 }
 
 /* ---- Planning ---- */
 
 static bool update_stretched_flags(slc_engine *engine, uint32_t page_number) {
     const slc_page *page = page_at(engine, page_number);
-    slc_frame *frame = engine->draft.frame;
-    const index_range slots = slots_of_page(frame, page_number);
+    world_version *version = engine->builder.version;
+    const index_range slots = slots_of_page(version, page_number);
     for (uint32_t slot = slots.first; slot < slots.end; slot++) {
-        if (!slc_frame_set_stretched(frame, &engine->heaps[HEAP_BODIES], slot,
-                                     page->staged[page_index(slot)] & STAGED_STRETCHED)) {
+        if (!slc_version_set_stretched(version, &engine->heaps[HEAP_BODIES], slot,
+                                       page->staged[page_index(slot)] & STAGED_STRETCHED)) {
             return false;
         }
     }
     return true;
 }
 
-/* A long history of layers fills the table of kinds. Starting again drops those that are gone. */
-static bool kinds_are_stale(const slc_frame *frame) {
-    return frame->kinds.overflow_count / 2 > frame->body_count;
+/* A long history of layers fills the table of keys. Starting again drops those that are gone. */
+static bool keys_are_stale(const world_version *version) {
+    return version->keys.overflow_count / 2 > version->body_count;
 }
 
-static bool begin_draft(slc_engine *engine) {
+static bool begin_builder(slc_engine *engine) {
     slc_bounds_state *state = &engine->step.bounds;
-    if (kinds_are_stale(engine_frame(engine)) &&
-        !slc_rehome(engine, engine_frame(engine)->rules, v3_splat(0))) {
+    if (keys_are_stale(engine_version(engine)) &&
+        !slc_rebuild_all_trees(engine, engine_version(engine)->rules, v3_splat(0))) {
         return false;
     }
-    const slc_frame *source = engine_frame(engine);
+    const world_version *source = engine_version(engine);
     state->copies_placements =
         source->shaped_count &&
         state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
-    return slc_draft_begin(engine, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
+    return slc_builder_begin(engine, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
 }
 
 slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
     slc_bounds_state *state = &engine->step.bounds;
-    slc_gate_lock(&engine->gate);
-    const bool begun = begin_draft(engine);
-    slc_gate_unlock(&engine->gate);
+    slc_writer_lock_acquire(&engine->lock);
+    const bool begun = begin_builder(engine);
+    slc_writer_lock_release(&engine->lock);
     if (!begun) {
         return result_out_of_memory();
     }
-    slc_frame *frame = engine->draft.frame;
+    world_version *version = engine->builder.version;
     uint32_t staged_pages = 0;
-    for (uint32_t index = 0; index < pages_of(frame); index++) {
+    for (uint32_t index = 0; index < pages_of(version); index++) {
         const uint32_t staged = page_any_staged(page_at(engine, index));
         if (staged & (STAGED_STRETCHED | STAGED_RELAXED) &&
             !update_stretched_flags(engine, index)) {
@@ -91,15 +91,16 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
         }
         staged_pages += staged & STAGED_MOVED;
     }
-    slc_mirror *placements = &frame->columns[COLUMN_PLACEMENT];
+    versioned_array *placements = &version->columns[COLUMN_PLACEMENT];
     if (staged_pages && placements->count) {
-        placements->latest = frame->serial;
+        placements->latest = version->serial;
     }
     state->had_changes = engine->pending != 0;
     engine->pending |= staged_pages ? CHANGE_MOVED : 0u;
-    plan->task_count = tasks_for(pages_of(frame), placements->count ? 1 : 8, engine->thread_count);
+    plan->task_count =
+        tasks_for(pages_of(version), placements->count ? 1 : 8, engine->thread_count);
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
-    if (!array_resize(engine->scratch.heap, state->marks, frame->slot_count / SLOT_BLOCK) ||
+    if (!array_resize(engine->scratch.heap, state->marks, version->slot_count / SLOT_BLOCK) ||
         !slc_scratch_cut(&engine->scratch, &tallies, 1)) {
         return result_out_of_memory();
     }
@@ -110,20 +111,21 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
 
 /* A plain bounds-only body has its box already. */
 static void place_block(const slc_engine *engine, slc_page *page, uint32_t first, uint64_t staged) {
-    const slc_frame *frame = engine->draft.frame;
+    const world_version *version = engine->builder.version;
     slc_page_extras *extras = page_extras(page);
     for (; staged; staged &= staged - 1) {
         const uint32_t slot = first + lowest_bit(staged), index = page_index(slot);
-        const uint32_t flags = frame_flags(frame)[slot];
-        if (!frame_has_placement(flags)) {
+        const uint32_t flags = version_flags(version)[slot];
+        if (!version_has_placement(flags)) {
             continue;
         }
         slc_placement *placement = &extras->placements[index];
         if (flags & BODY_SHAPED) {
             SLC_PREFETCH(
-                frame_shapes(frame)[min_u32(slot + SHAPE_LOOKAHEAD, frame->slot_count - 1)]);
-            const float margin = body_margin(flags, frame_traits(frame, slot), engine->margin);
-            page->boxes[index] = slc_placement_box(placement, frame_shapes(frame)[slot], margin);
+                version_shapes(version)[min_u32(slot + SHAPE_LOOKAHEAD, version->slot_count - 1)]);
+            const float margin = body_margin(flags, version_traits(version, slot), engine->margin);
+            page->boxes[index] =
+                slc_placement_box(placement, version_shapes(version)[slot], margin);
         } else if (flags & BODY_STRETCHED) {
             page->boxes[index] = placement->bounds;
         } else {
@@ -133,8 +135,8 @@ static void place_block(const slc_engine *engine, slc_page *page, uint32_t first
             page->boxes[index] = slc_box_stretch(page->boxes[index], extras->displacements[index]);
         }
         if (!engine->step.bounds.copies_placements) {
-            frame_placements(frame)[slot] = *placement;
-            mirror_stamp(&frame->columns[COLUMN_PLACEMENT], slot, frame->serial);
+            version_placements(version)[slot] = *placement;
+            versioned_array_stamp(&version->columns[COLUMN_PLACEMENT], slot, version->serial);
         }
     }
 }
@@ -156,12 +158,12 @@ static void tally_block(slc_change_tally *tally, const uint8_t *tags, slc_block_
 }
 
 static void take_page(const slc_engine *engine, uint32_t page_number, slc_change_tally *tally) {
-    const slc_frame *frame = engine->draft.frame;
+    const world_version *version = engine->builder.version;
     slc_page *page = page_at(engine, page_number);
     const slc_page_extras *extras = page_extras(page);
     const bool any_staged = page_any_staged(page) & STAGED_MOVED;
     const bool had_changes = engine->step.bounds.had_changes;
-    const index_range slots = slots_of_page(frame, page_number);
+    const index_range slots = slots_of_page(version, page_number);
     for (uint32_t first = slots.first; first < slots.end; first += SLOT_BLOCK) {
         const uint8_t *staged = &page->staged[page_index(first)];
         slc_block_marks marks = {.staged = any_staged ? bytes_with_any(staged, STAGED_MOVED) : 0};
@@ -173,18 +175,18 @@ static void take_page(const slc_engine *engine, uint32_t page_number, slc_change
         if (extras) {
             place_block(engine, page, first, marks.staged);
         }
-        tally_block(tally, &frame_tree_tags(frame)[first], marks);
+        tally_block(tally, &version_tree_tags(version)[first], marks);
         engine->step.bounds.marks[first / SLOT_BLOCK] = marks;
     }
     if (extras && engine->step.bounds.copies_placements) {
-        memcpy(&frame_placements(frame)[slots.first], extras->placements,
+        memcpy(&version_placements(version)[slots.first], extras->placements,
                (slots.end - slots.first) * sizeof(slc_placement));
     }
 }
 
 void slc_bounds_run(slc_engine *engine, uint32_t task) {
     const index_range pages =
-        share_of(pages_of(engine->draft.frame), task, engine->step.driver.plan.task_count);
+        share_of(pages_of(engine->builder.version), task, engine->step.driver.plan.task_count);
     slc_change_tally tally = {0};
     for (uint32_t page = pages.first; page < pages.end; page++) {
         take_page(engine, page, &tally);
@@ -209,10 +211,10 @@ void slc_bounds_gather(slc_engine *engine) {
 
 slc_result slc_publish_plan(slc_engine *engine, slc_phase_plan *plan) {
     (void)plan;
-    slc_gate_lock(&engine->gate);
-    slc_draft_publish(engine);
-    slc_gate_unlock(&engine->gate);
-    for (uint32_t index = 0; index < pages_of(engine->draft.frame); index++) {
+    slc_writer_lock_acquire(&engine->lock);
+    slc_builder_publish(engine);
+    slc_writer_lock_release(&engine->lock);
+    for (uint32_t index = 0; index < pages_of(engine->builder.version); index++) {
         if (page_any_staged(page_at(engine, index))) {
             slc_page_note_published(page_at(engine, index));
         }
@@ -225,7 +227,7 @@ void slc_bounds_forget_changes(slc_engine *engine) {
         memset(engine->changes, 0, array_length(engine->changes));
     }
     engine->pending = 0;
-    for (uint32_t index = 0; index < pages_of(engine_frame(engine)); index++) {
+    for (uint32_t index = 0; index < pages_of(engine_version(engine)); index++) {
         if (page_any_staged(page_at(engine, index)) & STAGED_STRETCHED) {
             slc_page_relax(page_at(engine, index));
         }

@@ -1,8 +1,8 @@
 /* Puts the pairs in canonical order, and merges them with the last step's. One linear pass over a
  * range of slots carries the unchanged pairs over and finds those that began and ended. */
 #include "base/result.h"
-#include "engine/engine.h"
 #include "base/search.h"
+#include "engine/engine.h"
 
 #define PAIRS_PER_TASK 2048u
 #define EVENTS_PER_TASK 1024u
@@ -34,8 +34,8 @@ void slc_pairs_divide_last(slc_engine *engine) {
     const uint32_t shift = engine->step.search.buffer.range_shift;
     index_range rest = {0, engine->results.last_pair_count};
     for (uint32_t index = 0; index < range_count(engine); index++) {
-        const uint32_t end =
-            lower_bound(engine->results.last_pairs, rest, first_slot_at, (uint64_t)(index + 1) << shift);
+        const uint32_t end = lower_bound(engine->results.last_pairs, rest, first_slot_at,
+                                         (uint64_t)(index + 1) << shift);
         engine->step.pairs.ranges[index] = (slc_pair_range){.last = {rest.first, end}};
         rest.first = end;
     }
@@ -106,16 +106,16 @@ slc_result slc_order_plan(slc_engine *engine, slc_phase_plan *plan) {
     plan->task_count = min_u32(
         tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK, engine->thread_count),
         range_count(engine));
-    const bool has_shapes = results->frame->shaped_count > 0;
+    const bool has_shapes = results->version->shaped_count > 0;
     array_clear(state->next);
     if (!array_resize(heap, state->next, count) ||
-        !array_reserve(heap, state->origins, has_shapes ? count : 0) ||
+        !array_reserve(heap, state->previous_index, has_shapes ? count : 0) ||
         !cut_scratch(engine, plan->task_count)) {
         return result_out_of_memory();
     }
     results->pairs = state->next;
     results->pair_count = (uint32_t)count;
-    results->origins = has_shapes ? state->origins : NULL;
+    results->previous_index = has_shapes ? state->previous_index : NULL;
     engine->counters.pairs = count;
     return result_ok();
 }
@@ -125,8 +125,8 @@ typedef struct merger {
     const slc_pair *last_pairs;
     const uint8_t *changes;
     slc_pair *pairs;
-    uint32_t *origins; /* may be null */
-    uint64_t *keys;    /* those that began are gathered at the front */
+    uint32_t *previous_index; /* may be null */
+    uint64_t *keys;           /* those that began are gathered at the front */
     uint32_t *began, *ended;
     uint32_t slot_bits;
     size_t next_key, key_count, last, last_end, count, began_count, ended_count;
@@ -146,8 +146,8 @@ SLC_INLINE void merge_one(merger *merge, bool can_carry, bool any_replaced) {
         key + (any_replaced ? (changes & CHANGE_REPLACED) != 0 : 0) <= last_key;
     const size_t carries = can_carry ? takes_last & (changes == 0) : 0;
     merge->pairs[merge->count] = *pair;
-    if (merge->origins) {
-        merge->origins[merge->count] = (uint32_t)merge->last;
+    if (merge->previous_index) {
+        merge->previous_index[merge->count] = (uint32_t)merge->last;
     }
     merge->keys[merge->began_count] = key;
     merge->began[merge->began_count] = (uint32_t)merge->count;
@@ -173,8 +173,8 @@ SLC_INLINE void merge_all(merger *merge, bool can_carry, bool any_replaced) {
             merge->ended[merge->ended_count++] = (uint32_t)merge->last;
             continue;
         }
-        if (merge->origins) {
-            merge->origins[merge->count] = (uint32_t)merge->last;
+        if (merge->previous_index) {
+            merge->previous_index[merge->count] = (uint32_t)merge->last;
         }
         merge->pairs[merge->count++] = *pair;
     }
@@ -189,8 +189,8 @@ static void name_new_pairs(const merger *merge, const uint32_t *generations) {
         pairs[merge->began[i]] =
             (slc_pair){handle_of(a, generations[a]), handle_of(b, generations[b])};
     }
-    for (size_t i = 0; merge->origins && i < merge->began_count; i++) {
-        merge->origins[merge->began[i]] = SLC_NO_INDEX;
+    for (size_t i = 0; merge->previous_index && i < merge->began_count; i++) {
+        merge->previous_index[merge->began[i]] = SLC_NO_INDEX;
     }
 }
 
@@ -199,7 +199,7 @@ static void merge_range(const slc_engine *engine, slc_pair_range *range, uint64_
     merger merge = {.last_pairs = engine->results.last_pairs,
                     .changes = engine->changes,
                     .pairs = state->next,
-                    .origins = engine->results.origins ? state->origins : NULL,
+                    .previous_index = engine->results.previous_index ? state->previous_index : NULL,
                     .keys = keys,
                     .began = state->began_pairs + range->found_before,
                     .ended = state->ended_pairs + range->last.first,
@@ -216,7 +216,7 @@ static void merge_range(const slc_engine *engine, slc_pair_range *range, uint64_
         merge_all(&merge, false, false);
     }
     const merger merged = merge;
-    name_new_pairs(&merged, frame_generations(engine->results.frame));
+    name_new_pairs(&merged, version_generations(engine->results.version));
     range->began = (uint32_t)merge.began_count;
     range->ended = (uint32_t)merge.ended_count;
 }
@@ -248,11 +248,11 @@ slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
     const uint32_t usual = engine->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||
-        !array_reserve(heap, state->lost, max_u32(ended, usual))) {
+        !array_reserve(heap, state->ended_indices, max_u32(ended, usual))) {
         return result_out_of_memory();
     }
-    engine->results.lost = state->lost;
-    engine->results.lost_count = ended;
+    engine->results.ended_indices = state->ended_indices;
+    engine->results.ended_count = ended;
     array_set_length(state->began, began);
     array_set_length(state->ended, ended);
     if (began || ended) {
@@ -265,15 +265,15 @@ slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
 
 static uint64_t last_user_data(const slc_engine *engine, uint32_t slot) {
     return engine->changes[slot] & CHANGE_REPLACED
-               ? registry_page(&engine->registry, slot)->departed_user_data[page_index(slot)]
-               : frame_user_data(engine->results.frame)[slot];
+               ? slot_page(&engine->slots, slot)->departed_user_data[page_index(slot)]
+               : version_user_data(engine->results.version)[slot];
 }
 
 /* Only a refilter can end a pair whose boxes still overlap. */
 slc_end_event slc_step_describe_end(const slc_engine *engine, slc_pair last_pair) {
     const uint32_t a = (uint32_t)last_pair.a.id, b = (uint32_t)last_pair.b.id;
     const uint32_t changes = changes_of(engine->changes, &last_pair);
-    const slc_box_table boxes = registry_boxes(&engine->registry);
+    const slc_box_table boxes = slots_boxes(&engine->slots);
     slc_end_reason reason = SLC_END_SEPARATED;
     if (changes & CHANGE_REPLACED) {
         reason = SLC_END_REMOVED;
@@ -305,7 +305,7 @@ SLC_INLINE slc_begin_event read_event(event_source from, size_t i) {
 
 static void write_events(const slc_engine *engine, const slc_pair_range *range) {
     const slc_pairs_state *state = &engine->step.pairs;
-    const uint64_t *user_data = frame_user_data(engine->results.frame);
+    const uint64_t *user_data = version_user_data(engine->results.version);
     const event_source begins = {state->next, state->began_pairs + range->found_before,
                                  range->began, user_data};
     const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended,
@@ -315,7 +315,8 @@ static void write_events(const slc_engine *engine, const slc_pair_range *range) 
     for (size_t i = 0; i < begins.count; i++) {
         began[i] = read_event(begins, i);
     }
-    memcpy(state->lost + range->ended_before, ends.indices, ends.count * sizeof *ends.indices);
+    memcpy(state->ended_indices + range->ended_before, ends.indices,
+           ends.count * sizeof *ends.indices);
     const bool only_moves = engine->pending == CHANGE_MOVED;
     for (size_t i = 0; i < ends.count; i++) {
         const slc_begin_event event = read_event(ends, i);

@@ -2,7 +2,7 @@
 #ifndef SLUICE_ENGINE_PAIRS_STEP_RESULTS_H
 #define SLUICE_ENGINE_PAIRS_STEP_RESULTS_H
 
-#include "engine/bodies/frame.h"
+#include "engine/bodies/world_version.h"
 
 #include <sluice/world.h>
 
@@ -15,16 +15,17 @@ enum {
 };
 
 typedef struct slc_step_results {
-    const slc_frame *frame; /* just published: its columns are the whole truth, with no overlay */
-    const uint8_t *changes; /* CHANGE_* by slot, for every slot of `frame` */
-    bool idle;              /* nothing changed: `pairs` is `last_pairs`, and `origins` is null */
+    const world_version
+        *version;           /* just published: its columns are the whole truth, with no write log */
+    const uint8_t *changes; /* CHANGE_* by slot, for every slot of `version` */
+    bool idle; /* nothing changed: `pairs` is `last_pairs`, and `previous_index` is null */
     const slc_pair *pairs, *last_pairs;
     uint32_t pair_count, last_pair_count;
-    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null unless the frame
-     * has shaped bodies. */
-    const uint32_t *origins;
-    const uint32_t *lost; /* the indices in `last_pairs` of those that ended, rising */
-    uint32_t lost_count;
+    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null unless the
+     * version has shaped bodies. */
+    const uint32_t *previous_index;
+    const uint32_t *ended_indices; /* the indices in `last_pairs` of those that ended, rising */
+    uint32_t ended_count;
 } slc_step_results;
 
 typedef struct slc_engine slc_engine;

@@ -14,15 +14,15 @@
 /* ---- Planning ---- */
 
 static void mark_changed(slc_engine *engine, uint32_t sparse_trees) {
-    const slc_frame *frame = engine->results.frame;
+    const world_version *version = engine->results.version;
     const slc_block_marks *marks = engine->step.bounds.marks;
     for (uint32_t block = 0; sparse_trees && block < array_length(marks); block++) {
         for (uint64_t changed = marks[block].changed; changed; changed &= changed - 1) {
             const uint32_t slot = block * SLOT_BLOCK + lowest_bit(changed);
-            const uint32_t tag = frame_tree_tags(frame)[slot];
+            const uint32_t tag = version_tree_tags(version)[slot];
             if ((uint64_t)sparse_trees << 1 >> tag & 1) {
-                slc_activity_mark(&engine->step.search.activities[tag - 1], frame->trees[tag - 1],
-                                  frame_places(frame)[slot]);
+                slc_activity_mark(&engine->step.search.activities[tag - 1], version->trees[tag - 1],
+                                  version_leaf_lanes(version)[slot]);
             }
         }
     }
@@ -31,18 +31,18 @@ static void mark_changed(slc_engine *engine, uint32_t sparse_trees) {
 /* Also gives the trees that hold an unchanged body. */
 static bool plan_activity(slc_engine *engine, uint32_t *with_unchanged) {
     slc_search_state *state = &engine->step.search;
-    const slc_frame *frame = engine->results.frame;
+    const world_version *version = engine->results.version;
     uint32_t sparse_trees = 0;
     state->has_unchanged = false;
-    for (uint32_t trees = frame->filled_trees; trees; trees &= trees - 1) {
+    for (uint32_t trees = version->filled_trees; trees; trees &= trees - 1) {
         const uint32_t index = lowest_bit(trees);
         const uint32_t changed = engine->step.bounds.tally.changed[index + 1];
-        const uint32_t count = frame->trees[index]->body_count;
+        const uint32_t count = version->trees[index]->body_count;
         slc_activity *activity = &state->activities[index];
         if (changed == 0 || changed > count / BODIES_PER_CHANGE_FOR_MARKS) {
             activity->kind = changed ? ACTIVITY_ALL : ACTIVITY_NONE;
             state->has_unchanged |= changed && changed < count;
-        } else if (slc_activity_begin(activity, engine->scratch.heap, frame->trees[index])) {
+        } else if (slc_activity_begin(activity, engine->scratch.heap, version->trees[index])) {
             sparse_trees |= 1u << index;
         } else {
             return false;
@@ -57,15 +57,15 @@ static bool plan_activity(slc_engine *engine, uint32_t *with_unchanged) {
 /* Stage 1. Returns whether the search will find every pair, changed or not. */
 static bool plan_partners(slc_engine *engine, uint32_t with_unchanged) {
     slc_search_state *state = &engine->step.search;
-    const slc_frame *frame = engine->results.frame;
+    const world_version *version = engine->results.version;
     bool finds_all = true;
     engine->step.pairs.can_carry = false;
-    for (uint32_t trees = frame->filled_trees; trees; trees &= trees - 1) {
+    for (uint32_t trees = version->filled_trees; trees; trees &= trees - 1) {
         const uint32_t a = lowest_bit(trees);
         state->partners[a] = 0;
         for (uint32_t others = trees; others; others &= others - 1) {
             const uint32_t b = lowest_bit(others);
-            const bool meet = trees_meet(frame->trees[a], frame->trees[b]);
+            const bool meet = trees_meet(version->trees[a], version->trees[b]);
             const uint32_t activity = max_u32(state->activities[a].kind, state->activities[b].kind);
             state->partners[a] |= (uint32_t)(meet && activity != ACTIVITY_NONE) << b;
             finds_all &= !meet || activity == ACTIVITY_ALL;
@@ -78,10 +78,10 @@ static bool plan_partners(slc_engine *engine, uint32_t with_unchanged) {
 }
 
 static bool has_instance_filters(const slc_engine *engine) {
-    const slc_frame *frame = engine->results.frame;
-    bool any = frame->grouped_count || engine->exclusions.pair_count;
+    const world_version *version = engine->results.version;
+    bool any = version->grouped_count || engine->exclusions.pair_count;
     for (uint32_t index = 0; index < CLASS_COUNT; index++) {
-        any |= frame->kinds.doubtful[index] != 0;
+        any |= version->keys.doubtful[index] != 0;
     }
     return any;
 }
@@ -95,7 +95,7 @@ static void gather_tallies(slc_engine *engine, uint32_t task_count) {
         counters->layer.rejected += tally->search.foreign;
         counters->instance.in += tally->instance.in;
         counters->instance.rejected += tally->instance.rejected;
-        for (uint32_t trees = engine->results.frame->filled_trees; trees; trees &= trees - 1) {
+        for (uint32_t trees = engine->results.version->filled_trees; trees; trees &= trees - 1) {
             counters->tree_node_tests[lowest_bit(trees)] +=
                 tally->tree_node_tests[lowest_bit(trees)];
         }
@@ -110,7 +110,7 @@ static slc_result start_search(slc_engine *engine, slc_phase_plan *plan, uint32_
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
     if (!slc_scratch_cut(&engine->scratch, &tallies, 1) ||
         !slc_pair_buffer_begin(&state->buffer, &engine->heaps[HEAP_PAIRS],
-                               engine->results.frame->slot_count, expected, plan->task_count,
+                               engine->results.version->slot_count, expected, plan->task_count,
                                engine->pair_limit)) {
         return result_out_of_memory();
     }
@@ -129,13 +129,13 @@ slc_result slc_search_plan(slc_engine *engine, slc_phase_plan *plan) {
         gather_tallies(engine, plan->last_task_count);
         return result_ok();
     }
-    engine->results.frame = engine->draft.frame;
+    engine->results.version = engine->builder.version;
     engine->results.changes = engine->changes;
     uint32_t with_unchanged = 0;
     if (!plan_activity(engine, &with_unchanged)) {
         return result_out_of_memory();
     }
-    slc_draft_derive_words(&engine->draft);
+    slc_builder_derive_words(&engine->builder);
     state->has_instance_filters = has_instance_filters(engine);
     /* Finding an unchanged pair again gives what carrying it would, and costs less than telling it
      * from the others. But a shift rounds boxes, and a group's callback may have changed its mind.
@@ -168,19 +168,21 @@ static uint32_t keep_changed(const uint8_t *changes, uint32_t *a, uint32_t *b, u
     return (uint32_t)kept;
 }
 
-/* Stage 2, where the two classes hold some kinds that meet and some that do not. */
-static bool kinds_meet(const slc_frame *frame, uint32_t a, uint32_t b) {
-    return !(frame->kinds.doubtful[frame_classes(frame)[a]] >> frame_classes(frame)[b] & 1) ||
-           (motion_rule_allows(frame_flags(frame)[a], frame_flags(frame)[b]) &&
-            slc_rules_allow(frame->rules, frame_layers(frame)[a], frame_layers(frame)[b]));
+/* Stage 2, where the two classes hold some keys that meet and some that do not. */
+static bool keys_meet(const world_version *version, uint32_t a, uint32_t b) {
+    return !(version->keys.doubtful[version_classes(version)[a]] >> version_classes(version)[b] &
+             1) ||
+           (motion_rule_allows(version_flags(version)[a], version_flags(version)[b]) &&
+            slc_rules_allow(version->rules, version_layers(version)[a],
+                            version_layers(version)[b]));
 }
 
 /* Stage 3. */
 static bool instances_meet(const slc_engine *engine, uint32_t a, uint32_t b) {
-    const slc_frame *frame = engine->results.frame;
-    if (frame_flags(frame)[a] & frame_flags(frame)[b] & BODY_GROUPED) {
-        const slc_group group_a = slc_frame_get_group(frame, a);
-        const slc_group group_b = slc_frame_get_group(frame, b);
+    const world_version *version = engine->results.version;
+    if (version_flags(version)[a] & version_flags(version)[b] & BODY_GROUPED) {
+        const slc_group group_a = slc_version_get_group(version, a);
+        const slc_group group_b = slc_version_get_group(version, b);
         if (!slc_groups_allow(&group_a, &group_b)) {
             return false;
         }
@@ -192,7 +194,7 @@ static uint32_t keep_allowed(searcher *task, uint32_t *a, uint32_t *b, uint32_t 
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t lower = min_u32(a[i], b[i]), higher = max_u32(a[i], b[i]);
-        if (!kinds_meet(task->engine->results.frame, lower, higher)) {
+        if (!keys_meet(task->engine->results.version, lower, higher)) {
             task->tally.search.foreign++;
         } else if (instances_meet(task->engine, lower, higher)) {
             a[kept] = lower;
@@ -223,9 +225,9 @@ static bool search_tree_pair(searcher *task, slc_search_desc *desc, uint32_t a, 
     slc_search_tally *tally = &task->tally;
     const uint64_t tests_before = tally->search.node_tests;
     desc->a =
-        (slc_searched_tree){engine->results.frame->trees[a], &engine->step.search.activities[a]};
+        (slc_searched_tree){engine->results.version->trees[a], &engine->step.search.activities[a]};
     desc->b =
-        (slc_searched_tree){engine->results.frame->trees[b], &engine->step.search.activities[b]};
+        (slc_searched_tree){engine->results.version->trees[b], &engine->step.search.activities[b]};
     const bool going = slc_search(desc, &tally->search);
     tally->tree_node_tests[a] += tally->search.node_tests - tests_before;
     tally->tree_node_tests[b] += a == b ? 0 : tally->search.node_tests - tests_before;
@@ -240,13 +242,13 @@ void slc_search_run(slc_engine *engine, uint32_t task_index) {
     task.writer.buffer = &state->buffer;
     task.writer.count = 0;
     slc_search_desc desc = {.kernels = engine->kernels,
-                            .words = engine->draft.words,
+                            .words = engine->builder.words,
                             .task = task_index,
                             .task_count = engine->step.driver.plan.task_count,
                             .sink = take_pairs,
                             .context = &task};
     bool going = pair_buffer_count(&state->buffer) <= engine->pair_limit;
-    for (uint32_t trees = engine->results.frame->filled_trees; trees; trees &= trees - 1) {
+    for (uint32_t trees = engine->results.version->filled_trees; trees; trees &= trees - 1) {
         const uint32_t a = lowest_bit(trees);
         for (uint32_t others = state->partners[a]; going && others; others &= others - 1) {
             going = search_tree_pair(&task, &desc, a, lowest_bit(others));

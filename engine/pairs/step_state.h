@@ -52,7 +52,7 @@ typedef struct slc_trees_state {
 
 typedef struct slc_search_tally {
     slc_search_counts search;
-    slc_gate_count instance;
+    filter_count instance;
     uint64_t tree_node_tests[SLC_MAX_TREES];
 } slc_search_tally;
 
@@ -77,9 +77,9 @@ typedef struct slc_pair_range {
 } slc_pair_range;
 
 typedef struct slc_pairs_state {
-    slc_pair *current, *next; /* arrays; a good step swaps them */
-    uint32_t *origins, *lost; /* arrays */
-    slc_begin_event *began;   /* arrays */
+    slc_pair *current, *next;                 /* arrays; a good step swaps them */
+    uint32_t *previous_index, *ended_indices; /* arrays */
+    slc_begin_event *began;                   /* arrays */
     slc_end_event *ended;
 
     bool can_carry; /* false if no two unchanged bodies can be a pair */
@@ -103,7 +103,7 @@ typedef struct slc_step_state {
 /* Whether there is anything for them to do. */
 bool slc_step_has_changes(const slc_engine *engine);
 
-/* Begins the draft, gives the staged bodies their boxes, and counts what changed in each tree. */
+/* Begins the builder, gives the staged bodies their boxes, and counts what changed in each tree. */
 slc_plan_fn slc_bounds_plan;
 slc_task_fn slc_bounds_run;
 void slc_bounds_gather(slc_engine *engine);

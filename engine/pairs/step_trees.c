@@ -1,4 +1,4 @@
-/* Brings each of the draft's trees up to date in whichever of three ways costs least:
+/* Brings each of the builder's trees up to date in whichever of three ways costs least:
  *
  *   edit     a few bodies moved: change their leaves and the nodes above them
  *   refit    many moved: sweep every level once
@@ -14,13 +14,13 @@
 
 static const slc_tree *source_tree(const slc_engine *engine, uint32_t index) {
     static const slc_tree empty;
-    const slc_frame *source = engine->draft.source;
+    const world_version *source = engine->builder.source;
     return source->filled_trees >> index & 1 ? source->trees[index] : &empty;
 }
 
 /* The slots of one block that are in a tree. */
-static uint64_t members_of(const slc_frame *frame, uint32_t block, uint32_t tree) {
-    return bytes_equal_to(&frame_tree_tags(frame)[(size_t)block * SLOT_BLOCK], tree + 1);
+static uint64_t members_of(const world_version *version, uint32_t block, uint32_t tree) {
+    return bytes_equal_to(&version_tree_tags(version)[(size_t)block * SLOT_BLOCK], tree + 1);
 }
 
 /* ---- Choosing ---- */
@@ -29,15 +29,15 @@ static void choose_ways(slc_engine *engine) {
     slc_trees_state *state = &engine->step.trees;
     uint32_t due = 0;
     state->refitting = state->rebuilding = 0;
-    for (uint32_t trees = draft_trees(&engine->draft); trees; trees &= trees - 1) {
+    for (uint32_t trees = builder_trees(&engine->builder); trees; trees &= trees - 1) {
         const uint32_t index = lowest_bit(trees), bit = 1u << index;
         const slc_tree *tree = source_tree(engine, index);
-        const slc_tree_edits *edits = &engine->draft.edits[index];
+        const slc_tree_edits *edits = &engine->builder.edits[index];
         const uint64_t moved =
             engine->step.bounds.tally.staged[index + 1] + body_list_count(&edits->moves);
         const bool many_moved = moved * REFITS_PER_EDIT > tree->body_count;
         if (arrivals_call_for_rebuild(tree, body_list_count(&edits->arrivals)) ||
-            (many_moved && slc_wear_foresees_ruin(tree, registry_boxes(&engine->registry)))) {
+            (many_moved && slc_wear_foresees_ruin(tree, slots_boxes(&engine->slots)))) {
             state->rebuilding |= bit;
         } else if (many_moved) {
             state->refitting |= bit;
@@ -60,21 +60,21 @@ static void choose_ways(slc_engine *engine) {
 
 /* A body may have been staged since it was added. */
 static void refresh_arrivals(slc_engine *engine, uint32_t tree) {
-    const slc_body_list *arrivals = &engine->draft.edits[tree].arrivals;
+    const slc_body_list *arrivals = &engine->builder.edits[tree].arrivals;
     for (uint32_t id = 1; id <= body_list_count(arrivals); id++) {
-        arrivals->boxes[id] = *box_at(registry_boxes(&engine->registry), arrivals->slots[id]);
+        arrivals->boxes[id] = *box_at(slots_boxes(&engine->slots), arrivals->slots[id]);
     }
 }
 
 static bool move_staged(slc_engine *engine, uint32_t tree) {
-    const slc_tree_editor editor = slc_draft_editor(engine, tree);
+    const slc_tree_editor editor = slc_builder_editor(engine, tree);
     const slc_block_marks *marks = engine->step.bounds.marks;
     for (uint32_t block = 0; block < array_length(marks); block++) {
         uint64_t staged = marks[block].staged;
-        for (staged &= staged ? members_of(engine->draft.frame, block, tree) : 0; staged;
+        for (staged &= staged ? members_of(engine->builder.version, block, tree) : 0; staged;
              staged &= staged - 1) {
             const uint32_t slot = block * SLOT_BLOCK + lowest_bit(staged);
-            if (!slc_tree_move(&editor, slot, *box_at(registry_boxes(&engine->registry), slot))) {
+            if (!slc_tree_move(&editor, slot, *box_at(slots_boxes(&engine->slots), slot))) {
                 return false;
             }
         }
@@ -84,34 +84,34 @@ static bool move_staged(slc_engine *engine, uint32_t tree) {
 
 static bool edit_tree(slc_engine *engine, uint32_t tree) {
     refresh_arrivals(engine, tree);
-    return slc_draft_sync_tree(engine, tree) && slc_draft_edit_tree(engine, tree) &&
+    return slc_builder_sync_tree(engine, tree) && slc_builder_edit_tree(engine, tree) &&
            (engine->step.bounds.tally.staged[tree + 1] == 0 || move_staged(engine, tree)) &&
-           slc_draft_renew_tree(engine, tree);
+           slc_builder_renew_tree(engine, tree);
 }
 
 /* ---- Refitting ---- */
 
 /* A tree that is refitted will be rebuilt some day, and that step must not have to allocate. */
 static bool reserve_for_rebuild(slc_engine *engine, uint32_t index) {
-    const slc_frame *frame = engine->draft.frame;
+    const world_version *version = engine->builder.version;
     const uint32_t count = source_tree(engine, index)->body_count;
-    return slc_tree_reserve_for(frame->trees[index], &engine->heaps[HEAP_TREES], count) &&
-           array_reserve(engine->scratch.heap, engine->step.trees.ids, frame->body_count) &&
+    return slc_tree_reserve_for(version->trees[index], &engine->heaps[HEAP_TREES], count) &&
+           array_reserve(engine->scratch.heap, engine->step.trees.ids, version->body_count) &&
            slc_build_reserve(&engine->scratch, count, engine->thread_count);
 }
 
 static bool outline_tree(slc_engine *engine, uint32_t index) {
-    slc_frame *frame = engine->draft.frame;
+    world_version *version = engine->builder.version;
     slc_heap *heap = &engine->heaps[HEAP_TREES];
-    return slc_frame_need_tree(frame, heap, index) && reserve_for_rebuild(engine, index) &&
-           slc_tree_sync_outline(frame->trees[index], heap, source_tree(engine, index),
-                                 frame->serial);
+    return slc_version_need_tree(version, heap, index) && reserve_for_rebuild(engine, index) &&
+           slc_tree_sync_outline(version->trees[index], heap, source_tree(engine, index),
+                                 version->serial);
 }
 
 static bool start_trees(slc_engine *engine) {
     const slc_trees_state *state = &engine->step.trees;
     choose_ways(engine);
-    for (uint32_t trees = draft_trees(&engine->draft) & ~state->rebuilding; trees;
+    for (uint32_t trees = builder_trees(&engine->builder) & ~state->rebuilding; trees;
          trees &= trees - 1) {
         const uint32_t index = lowest_bit(trees);
         if (!(state->refitting >> index & 1 ? outline_tree : edit_tree)(engine, index)) {
@@ -128,13 +128,13 @@ static uint32_t nodes_at(const slc_tree *tree, uint32_t level) {
 static void refit_share(const slc_engine *engine, uint32_t task, uint32_t task_count) {
     const slc_trees_state *state = &engine->step.trees;
     for (uint32_t trees = state->refitting; trees; trees &= trees - 1) {
-        const slc_tree *tree = engine->draft.frame->trees[lowest_bit(trees)];
+        const slc_tree *tree = engine->builder.version->trees[lowest_bit(trees)];
         const index_range nodes = share_of(nodes_at(tree, state->level), task, task_count);
         /* An old version with the same layout has the children already, which spares a read. */
         const slc_tree *source = source_tree(engine, lowest_bit(trees));
         if (nodes.first < nodes.end) {
             engine->kernels->refit(tree, tree->layout == source->layout ? tree : source,
-                                   state->level, nodes, registry_boxes(&engine->registry));
+                                   state->level, nodes, slots_boxes(&engine->slots));
         }
     }
 }
@@ -145,12 +145,12 @@ void slc_refit_run(slc_engine *engine, uint32_t task) {
 
 /* The refit has taken every move, and left the bodies that came and went. */
 static bool finish_refit(slc_engine *engine, uint32_t index) {
-    slc_tree *tree = engine->draft.frame->trees[index];
+    slc_tree *tree = engine->builder.version->trees[index];
     tree->layout = source_tree(engine, index)->layout;
     engine->tree_counters[index].refits++;
-    slc_body_list_clear(&engine->draft.edits[index].moves);
+    slc_body_list_clear(&engine->builder.edits[index].moves);
     refresh_arrivals(engine, index);
-    if (!slc_draft_edit_tree(engine, index)) {
+    if (!slc_builder_edit_tree(engine, index)) {
         return false;
     }
     /* Only now: until the edits, a reused slot's old leaf held its new body's box. */
@@ -193,10 +193,10 @@ slc_result slc_refit_plan(slc_engine *engine, slc_phase_plan *plan) {
 
 /* ---- Rebuilding ---- */
 
-static uint32_t list_members(const slc_frame *frame, uint32_t tree, uint32_t *ids) {
+static uint32_t list_members(const world_version *version, uint32_t tree, uint32_t *ids) {
     uint32_t count = 0;
-    for (uint32_t block = 0; block < frame->slot_count / SLOT_BLOCK; block++) {
-        uint64_t members = members_of(frame, block, tree);
+    for (uint32_t block = 0; block < version->slot_count / SLOT_BLOCK; block++) {
+        uint64_t members = members_of(version, block, tree);
         if (members == UINT64_MAX) {
             for (uint32_t i = 0; i < SLOT_BLOCK; i++) {
                 ids[(size_t)count + i] = block * SLOT_BLOCK + i;
@@ -213,12 +213,12 @@ static uint32_t list_members(const slc_frame *frame, uint32_t tree, uint32_t *id
 
 static bool start_build(slc_engine *engine, uint32_t index) {
     slc_trees_state *state = &engine->step.trees;
-    slc_frame *frame = engine->draft.frame;
-    if (!slc_frame_need_tree(frame, &engine->heaps[HEAP_TREES], index) ||
-        !array_reserve(engine->scratch.heap, state->ids, frame->body_count)) {
+    world_version *version = engine->builder.version;
+    if (!slc_version_need_tree(version, &engine->heaps[HEAP_TREES], index) ||
+        !array_reserve(engine->scratch.heap, state->ids, version->body_count)) {
         return false;
     }
-    const slc_tree_editor editor = slc_draft_editor(engine, index);
+    const slc_tree_editor editor = slc_builder_editor(engine, index);
     state->build =
         build_of((slc_build_desc){.tree = editor.tree,
                                   .heap = editor.heap,
@@ -227,12 +227,12 @@ static bool start_build(slc_engine *engine, uint32_t index) {
                                   .serial = editor.serial,
                                   .thread_count = engine->thread_count,
                                   .input = {.ids = state->ids,
-                                            .count = list_members(frame, index, state->ids),
-                                            .boxes = registry_boxes(&engine->registry),
+                                            .count = list_members(version, index, state->ids),
+                                            .boxes = slots_boxes(&engine->slots),
                                             .classes = editor.classes,
                                             .words = editor.words},
                                   .places = editor.places});
-    array_clear(engine->draft.edits[index].stale_regions);
+    array_clear(engine->builder.edits[index].stale_regions);
     engine->tree_counters[index].rebuilds++;
     return true;
 }

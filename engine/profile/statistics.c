@@ -51,13 +51,13 @@ slc_result slc_world_set_statistics(slc_world *world, bool on) {
 
 static void gather_funnel(const slc_step_counters *counters, slc_statistics_store *store,
                           slc_statistics *statistics) {
-    const slc_gate_count gates[SLC_STAGE_COUNT] = {
+    const filter_count counts[SLC_STAGE_COUNT] = {
         [SLC_STAGE_TREE] = counters->tree,         [SLC_STAGE_LAYER] = counters->layer,
         [SLC_STAGE_INSTANCE] = counters->instance, [SLC_STAGE_HOOK] = counters->hook,
         [SLC_STAGE_SHAPE] = counters->shape,       [SLC_STAGE_GEOMETRY] = counters->geometry,
         [SLC_STAGE_RESULT] = counters->listener};
     for (uint32_t stage = 0; stage < SLC_STAGE_COUNT; stage++) {
-        store->stages[stage] = (slc_stage_statistics){gates[stage].in, gates[stage].rejected};
+        store->stages[stage] = (slc_stage_statistics){counts[stage].in, counts[stage].rejected};
     }
     statistics->stages = store->stages;
     statistics->changed_bodies = counters->changed_bodies;
@@ -69,7 +69,7 @@ static void gather_funnel(const slc_step_counters *counters, slc_statistics_stor
     statistics->unsupported_pairs = counters->unsupported_pairs;
 }
 
-static void gather_tree(const slc_engine *engine, const slc_frame *frame, uint32_t index,
+static void gather_tree(const slc_engine *engine, const world_version *version, uint32_t index,
                         slc_tree_statistics *out) {
     const slc_tree_counters *counters = &engine->tree_counters[index];
     *out = (slc_tree_statistics){.quality = 1,
@@ -77,10 +77,10 @@ static void gather_tree(const slc_engine *engine, const slc_frame *frame, uint32
                                  .rebuilds = counters->rebuilds,
                                  .partial_rebuilds = counters->partial_rebuilds,
                                  .refits = counters->refits};
-    const char *given = frame->rules->tree_names[index];
+    const char *given = version->rules->tree_names[index];
     (void)snprintf(out->name, sizeof out->name, "%s",
-                   given ? given : slc_rules_tree_name(frame->rules, index).text);
-    const slc_tree *tree = frame->trees[index];
+                   given ? given : slc_rules_tree_name(version->rules, index).text);
+    const slc_tree *tree = version->trees[index];
     if (tree) {
         out->bodies = tree->body_count;
         out->height = tree->height;
@@ -104,19 +104,19 @@ static void gather_times(slc_observers *observers, slc_statistics *statistics) {
     statistics->lost_spans = observers->timeline.lost;
 }
 
-static void gather(slc_engine *engine, const slc_frame *frame, slc_statistics *statistics) {
+static void gather(slc_engine *engine, const world_version *version, slc_statistics *statistics) {
     slc_observers *observers = engine->observers;
     slc_statistics_store *store = &observers->store;
     *statistics = (slc_statistics){.steps = engine->step_count,
-                                   .bodies = frame->body_count,
+                                   .bodies = version->body_count,
                                    .trees = store->trees,
-                                   .tree_count = frame->rules->tree_count,
+                                   .tree_count = version->rules->tree_count,
                                    .memory = store->memory,
                                    .memory_count = HEAP_COUNT,
                                    .queries = store->queries};
     gather_funnel(&engine->counters, store, statistics);
     for (uint32_t tree = 0; tree < statistics->tree_count; tree++) {
-        gather_tree(engine, frame, tree, &store->trees[tree]);
+        gather_tree(engine, version, tree, &store->trees[tree]);
     }
     for (uint32_t heap = 0; heap < HEAP_COUNT; heap++) {
         store->memory[heap] =
@@ -137,7 +137,7 @@ slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics
     slc_engine *engine = world->engine;
     SLC_TRY(slc_engine_lock_at_rest(engine));
     slc_view view = slc_view_open(engine);
-    gather(engine, view.frame, statistics);
+    gather(engine, view.version, statistics);
     slc_view_close(&view);
     slc_engine_unlock(engine);
     return result_ok();
@@ -180,9 +180,9 @@ static uint32_t list_layers(const slc_view *view, slc_layer *room, slc_layer_sta
         row.bodies = take_run(all, body_count, &at, row.layer);
         row.static_bodies = take_run(statics, static_count, &static_at, row.layer);
         if (count < capacity) {
-            slc_name name = slc_rules_layer_name(view->frame->rules, row.layer);
+            slc_name name = slc_rules_layer_name(view->version->rules, row.layer);
             memcpy(row.name, name.text, sizeof row.name);
-            row.tree = slc_rules_tree(view->frame->rules, row.layer);
+            row.tree = slc_rules_tree(view->version->rules, row.layer);
             layers[count] = row;
         }
     }

@@ -3,7 +3,7 @@
 #include "engine/profile/trace.h"
 
 #include "base/array.h"
-#include "base/outlet.h"
+#include "base/buffered_writer.h"
 #include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 #include "base/result.h"
@@ -17,14 +17,14 @@
 #define STEP_TRACK 0u
 
 struct slc_trace {
-    slc_outlet outlet;
+    buffered_writer output;
     uint64_t begin_ns;
     uint32_t named_workers;
     bool lost_spans;
 };
 
 static void put_text(slc_trace *trace, const char *text) {
-    slc_outlet_put(&trace->outlet, text, strlen(text));
+    slc_buffered_writer_put(&trace->output, text, strlen(text));
 }
 
 /* `key` has its punctuation. */
@@ -93,12 +93,12 @@ void slc_trace_step(slc_trace *trace, const slc_engine *engine, const slc_timeli
     put_counter(trace, "pairs", engine->counters.pairs, begin);
     put_counter(trace, "contacts", engine->counters.contacts, begin);
     trace->lost_spans |= timeline->lost > 0;
-    slc_outlet_flush(&trace->outlet);
+    slc_buffered_writer_flush(&trace->output);
 }
 
 slc_result slc_trace_close(slc_trace *trace, slc_heap *heap) {
     put_text(trace, "\n]\n");
-    slc_result status = slc_outlet_flush(&trace->outlet);
+    slc_result status = slc_buffered_writer_flush(&trace->output);
     bool lost_spans = trace->lost_spans;
     slc_heap_release(heap, trace, sizeof *trace);
     return lost_spans && !slc_failed(status) ? result_out_of_memory() : status;
@@ -113,13 +113,13 @@ static slc_result open_trace(slc_engine *engine, const slc_writer *writer) {
     if (!trace) {
         return result_out_of_memory();
     }
-    slc_outlet_open(&trace->outlet, writer);
+    slc_buffered_writer_open(&trace->output, writer);
     trace->begin_ns = slc_clock_ns();
     put_text(trace, "[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,"
                     "\"args\":{\"name\":\"Sluice\"}}");
     open_event(trace, "M", "thread_name", STEP_TRACK);
     put_text(trace, ",\"args\":{\"name\":\"steps\"}}");
-    if (slc_failed(slc_outlet_flush(&trace->outlet))) {
+    if (slc_failed(slc_buffered_writer_flush(&trace->output))) {
         return slc_trace_close(trace, heap);
     }
     engine->observers->trace = trace;

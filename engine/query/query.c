@@ -1,4 +1,4 @@
-/* Runs a query: sets it up, walks the trees and the overlay, and hands on the bodies it finds. */
+/* Runs a query: sets it up, walks the trees and the write log, and hands on the bodies it finds. */
 #include "engine/query/query.h"
 
 #include "base/platform/float_mode.h"
@@ -8,13 +8,13 @@
 /* ---- From leaf lanes to bodies ---- */
 
 /* Whether the lane stands for a body whose own bounds meet the probe. */
-static bool resolve_lane(const slc_query_run *run, const slc_sheet *leaves, uint32_t lane,
+static bool resolve_lane(const slc_query_run *run, const node_batch *leaves, uint32_t lane,
                          slc_body_ref ref, slc_bounds *bounds) {
     const slc_view *view = run->view;
     const slc_node *leaf = leaves->nodes[lane >> 2];
     uint32_t place = LANE_IN_TREE;
     if (run->in_recent) {
-        place = place_of((uint32_t)(leaf - view->overlay->recent), lane & 3);
+        place = place_of((uint32_t)(leaf - view->log->recent), lane & 3);
     }
     if (!ref_is_at(ref, place)) {
         return false;
@@ -27,12 +27,12 @@ static bool resolve_lane(const slc_query_run *run, const slc_sheet *leaves, uint
     return true;
 }
 
-static slc_body_ref lane_ref(const slc_query_run *run, const slc_sheet *leaves, uint32_t lane) {
+static slc_body_ref lane_ref(const slc_query_run *run, const node_batch *leaves, uint32_t lane) {
     uint32_t slot = leaves->children[lane] & ~CHILD_MOVED;
     return slot == run->blocker.slot ? run->blocker : view_ref(run->view, slot);
 }
 
-static void test_lane(slc_query_run *run, const slc_sheet *leaves, uint32_t lane) {
+static void test_lane(slc_query_run *run, const node_batch *leaves, uint32_t lane) {
     slc_body_ref ref = lane_ref(run, leaves, lane);
     slc_bounds bounds;
     if (resolve_lane(run, leaves, lane, ref, &bounds)) {
@@ -41,29 +41,29 @@ static void test_lane(slc_query_run *run, const slc_sheet *leaves, uint32_t lane
     }
 }
 
-void slc_query_prefetch_bodies(const slc_frame *frame, bool exact, const slc_sheet *leaves,
+void slc_query_prefetch_bodies(const world_version *version, bool exact, const node_batch *leaves,
                                uint64_t lanes) {
-    const bool shaped = exact && frame->shaped_count;
+    const bool shaped = exact && version->shaped_count;
     for (; lanes; lanes &= lanes - 1) {
         uint32_t slot = leaves->children[lowest_bit(lanes)] & ~CHILD_MOVED;
         if (shaped) {
-            SLC_PREFETCH(&frame_flags(frame)[slot]);
-            SLC_PREFETCH(&frame_shapes(frame)[slot]);
-            SLC_PREFETCH(&frame_placements(frame)[slot]);
+            SLC_PREFETCH(&version_flags(version)[slot]);
+            SLC_PREFETCH(&version_shapes(version)[slot]);
+            SLC_PREFETCH(&version_placements(version)[slot]);
         }
-        SLC_PREFETCH(&frame_generations(frame)[slot]);
-        SLC_PREFETCH(&frame_user_data(frame)[slot]);
+        SLC_PREFETCH(&version_generations(version)[slot]);
+        SLC_PREFETCH(&version_user_data(version)[slot]);
     }
 }
 
-/* The overlay's bodies are not in the columns, and a packet has fetched its bodies already. */
-static void prefetch_bodies(const slc_query_run *run, const slc_sheet *leaves, uint64_t lanes) {
+/* The write log's bodies are not in the columns, and a packet has fetched its bodies already. */
+static void prefetch_bodies(const slc_query_run *run, const node_batch *leaves, uint64_t lanes) {
     if (!run->in_recent && !run->in_packet) {
-        slc_query_prefetch_bodies(run->view->frame, run->is_exact, leaves, lanes);
+        slc_query_prefetch_bodies(run->view->version, run->is_exact, leaves, lanes);
     }
 }
 
-static bool visit_in_turn(slc_walk *walk, const slc_sheet *leaves, uint64_t lanes) {
+static bool visit_in_turn(slc_walk *walk, const node_batch *leaves, uint64_t lanes) {
     slc_query_run *run = (slc_query_run *)walk;
     prefetch_bodies(run, leaves, lanes);
     for (; lanes && !run->ended; lanes &= lanes - 1) {
@@ -72,7 +72,7 @@ static bool visit_in_turn(slc_walk *walk, const slc_sheet *leaves, uint64_t lane
     return !run->ended;
 }
 
-static bool visit_nearest_first(slc_walk *walk, const slc_sheet *leaves, uint64_t lanes) {
+static bool visit_nearest_first(slc_walk *walk, const node_batch *leaves, uint64_t lanes) {
     slc_query_run *run = (slc_query_run *)walk;
     prefetch_bodies(run, leaves, lanes);
     while (lanes && !run->ended) {
@@ -93,13 +93,13 @@ static bool visit_nearest_first(slc_walk *walk, const slc_sheet *leaves, uint64_
 }
 
 /* For an unfiltered overlap of bounds that lists bodies, where the leaves say all there is. */
-static bool visit_slots(slc_walk *walk, const slc_sheet *leaves, uint64_t lanes) {
+static bool visit_slots(slc_walk *walk, const node_batch *leaves, uint64_t lanes) {
     slc_query_run *run = (slc_query_run *)walk;
-    if (run->slot_count > SORT_LIMIT - SHEET_ROWS * 4) {
+    if (run->slot_count > SORT_LIMIT - NODE_BATCH_ROWS * 4) {
         slc_query_flush_slots(run);
     }
-    const uint32_t *generations = frame_generations(run->view->frame);
-    const bool doubtful = run->view->overlay || run->view->frame->padded_count;
+    const uint32_t *generations = version_generations(run->view->version);
+    const bool doubtful = run->view->log || run->view->version->padded_count;
     uint32_t count = run->slot_count;
     for (; lanes; lanes &= lanes - 1) {
         uint32_t lane = lowest_bit(lanes), child = leaves->children[lane];
@@ -199,7 +199,8 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
     run->walk.visit = choose_visit(run);
     run->walk.length = run->is_cast ? min_f(query->length, LONGEST_CAST) : 0;
     run->walk.trees = run->filter ? slc_query_allowed_trees(run->filter) : UINT32_MAX;
-    run->walk.classes = run->filter ? slc_query_allowed_classes(run->filter, run->view->frame) : 0;
+    run->walk.classes =
+        run->filter ? slc_query_allowed_classes(run->filter, run->view->version) : 0;
     run->walk.nodes_visited = 0;
     aim_probe(&run->walk.probe, query);
 
@@ -236,23 +237,23 @@ static slc_query_counter_kind counter_kind(const slc_query_run *run) {
 }
 
 static void walk_trees(slc_query_run *run, bool counting) {
-    const slc_frame *frame = run->view->frame;
-    uint32_t trees = frame->filled_trees & run->walk.trees;
+    const world_version *version = run->view->version;
+    uint32_t trees = version->filled_trees & run->walk.trees;
     run->in_recent = false;
     if (!counting && !run->ended) {
-        run->kernels->walk(&run->walk, frame->trees, trees);
+        run->kernels->walk(&run->walk, version->trees, trees);
     }
     for (; counting && trees && !run->ended; trees &= trees - 1) {
         const slc_query_tally before = run_tally(run);
-        run->kernels->walk(&run->walk, frame->trees, 1u << lowest_bit(trees));
+        run->kernels->walk(&run->walk, version->trees, 1u << lowest_bit(trees));
         slc_query_count_in_tree(run, lowest_bit(trees), before);
     }
 }
 
 void slc_query_scan_recent(slc_query_run *run) {
-    if (run->view->edition && !run->ended) {
+    if (run->view->visible_count && !run->ended) {
         run->in_recent = true;
-        run->kernels->scan(&run->walk, run->view->overlay->recent, run->view->edition);
+        run->kernels->scan(&run->walk, run->view->log->recent, run->view->visible_count);
     }
 }
 
@@ -297,7 +298,7 @@ slc_result slc_world_query(const slc_world *world, const slc_query *query,
     SLC_TRY(slc_query_validate_result(query, result));
     const slc_view view = slc_view_open(world->engine);
     float_mode host = float_mode_enter();
-    slc_result checked = slc_query_validate(view.frame->rules, query);
+    slc_result checked = slc_query_validate(view.version->rules, query);
     if (!slc_failed(checked)) {
         const slc_query_scope scope = query_scope_of(world->engine, &view, 0);
         slc_query_run run;

@@ -47,7 +47,7 @@ typedef struct slc_query_run {
     slc_response fallback; /* of a hit for which no filter names a response */
     slc_query_pass pass;
     bool is_cast, is_exact;
-    bool in_recent; /* the walk is in the overlay's leaves */
+    bool in_recent; /* the walk is in the write log's leaves */
     bool in_packet;
     bool ended;
     /* The body that blocks, as it was then. A second pass must not see it somewhere else. */
@@ -113,10 +113,10 @@ slc_result slc_query_validate_gaps(float skin, float tolerance);
 void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc_query *query,
                      uint32_t index, slc_query_result *result);
 
-/* All the rest: it walks the trees, scans the overlay's bodies, and concludes. */
+/* All the rest: it walks the trees, scans the write log's bodies, and concludes. */
 void slc_query_run_alone(slc_query_run *run);
 
-/* The trees, whose statistics count it if `counting`, and then the overlay's bodies. */
+/* The trees, whose statistics count it if `counting`, and then the write log's bodies. */
 void slc_query_walk(slc_query_run *run, bool counting);
 void slc_query_scan_recent(slc_query_run *run);
 void slc_query_conclude(slc_query_run *run);
@@ -125,7 +125,7 @@ void slc_query_conclude(slc_query_run *run);
 void slc_query_count_in_tree(const slc_query_run *run, uint32_t tree, slc_query_tally before);
 
 /* Starts the cache misses of the bodies in some lanes of a tree's leaves. */
-void slc_query_prefetch_bodies(const slc_frame *frame, bool exact, const slc_sheet *leaves,
+void slc_query_prefetch_bodies(const world_version *version, bool exact, const node_batch *leaves,
                                uint64_t lanes);
 
 /* ---- query_funnel.c ---- */
@@ -134,12 +134,13 @@ void slc_query_prefetch_bodies(const slc_frame *frame, bool exact, const slc_she
 uint32_t slc_query_allowed_trees(const slc_query_filter *filter);
 
 /* The classes that may pass, as slc_walk takes them. */
-uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const slc_frame *frame);
+uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const world_version *version);
 
 /* Completes the candidate. */
 void slc_query_describe(const slc_query_run *run, slc_query_body *body);
 
-/* Stages 1 to 3, and stage 4, of a run that has a filter. Each gives what stops the body, if any.
+/* Stages 1 to 3, and the pair hook, of a run that has a filter. Each gives what stops the body, if
+ * any.
  */
 slc_cause slc_query_screen(const slc_query_run *run, slc_query_body *body);
 slc_cause slc_query_pre_filter(const slc_query_run *run, slc_query_body *body);

@@ -80,7 +80,7 @@ static slc_query_result *result_at_index(const batch *work, uint32_t index) {
 static slc_result check_query(const batch *work, uint32_t index) {
     const slc_query *query = element_at(work, index);
     SLC_TRY(slc_query_validate_result(query, result_at_index(work, index)));
-    return slc_query_validate(work->view->frame->rules, query);
+    return slc_query_validate(work->view->version->rules, query);
 }
 
 static void prefetch_query(const batch *work, uint32_t index) {

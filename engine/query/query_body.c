@@ -203,7 +203,7 @@ static void test_leaf(shape_meeting *meeting, const slc_shape_part *part) {
     }
 }
 
-/* Stage 5, and what stages 3 and 4 leave to the children. */
+/* the shape filter, and what stages 3 and 4 leave to the children. */
 static slc_cause screen_part(const slc_query_filter *filter, const slc_shape_part *part,
                              slc_query_candidate *candidate, slc_response *named) {
     candidate->shape = part->shape;

@@ -3,8 +3,8 @@
 #include "engine/query/query.h"
 #include "engine/query/query_parts.h"
 
-/* With more kinds than this, asking about each costs more than pruning by them saves. */
-#define MOST_KINDS_TO_PRUNE 48u
+/* With more keys than this, asking about each costs more than pruning by them saves. */
+#define MOST_KEYS_TO_PRUNE 48u
 
 uint32_t slc_query_allowed_trees(const slc_query_filter *filter) {
     uint32_t trees = filter->trees ? 0 : UINT32_MAX;
@@ -24,8 +24,8 @@ static bool lists_layer(const slc_query_filter *filter, slc_layer layer) {
 }
 
 /* All that depends only on a body's layer and flags. */
-static slc_cause screen_kind(const slc_query_filter *filter, const slc_rules *rules,
-                             slc_layer layer, uint32_t flags, slc_response *ceiling) {
+static slc_cause screen_key(const slc_query_filter *filter, const slc_rules *rules, slc_layer layer,
+                            uint32_t flags, slc_response *ceiling) {
     if (filter->layers && !lists_layer(filter, layer)) {
         return SLC_CAUSE_QUERY_LAYERS;
     }
@@ -44,19 +44,19 @@ static slc_cause screen_kind(const slc_query_filter *filter, const slc_rules *ru
     return filter->skip & is ? SLC_CAUSE_QUERY_SKIP : SLC_CAUSE_NONE;
 }
 
-uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const slc_frame *frame) {
-    const slc_kinds *kinds = &frame->kinds;
-    uint32_t count = array_length(kinds->items);
+uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const world_version *version) {
+    const filter_key_table *keys = &version->keys;
+    uint32_t count = array_length(keys->items);
     if (!(filter->layers || filter->as_layer || filter->group_bits || filter->skip) ||
-        count > MOST_KINDS_TO_PRUNE) {
+        count > MOST_KEYS_TO_PRUNE) {
         return 0;
     }
-    /* The last class is empty while kinds are this few. It keeps the set from being zero. */
+    /* The last class is empty while keys are this few. It keeps the set from being zero. */
     uint32_t classes = 1u << (CLASS_COUNT - 1);
-    for (const slc_kind *kind = kinds->items; count > 0; kind++, count--) {
+    for (const filter_key *key = keys->items; count > 0; key++, count--) {
         slc_response ceiling;
-        if (!screen_kind(filter, frame->rules, kind->layer, kind->flags, &ceiling)) {
-            classes |= 1u << kind->class_index;
+        if (!screen_key(filter, version->rules, key->layer, key->flags, &ceiling)) {
+            classes |= 1u << key->class_index;
         }
     }
     return classes;
@@ -84,8 +84,8 @@ slc_cause slc_query_screen(const slc_query_run *run, slc_query_body *body) {
     if (filter->trees && !(run->walk.trees >> ref_tree(view, body->ref) & 1)) {
         return SLC_CAUSE_QUERY_TREES;
     }
-    slc_cause cause = screen_kind(filter, view->frame->rules, body->candidate.layer,
-                                  ref_flags(view, body->ref), &body->ceiling);
+    slc_cause cause = screen_key(filter, view->version->rules, body->candidate.layer,
+                                 ref_flags(view, body->ref), &body->ceiling);
     if (cause) {
         return cause;
     }

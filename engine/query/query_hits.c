@@ -199,8 +199,8 @@ static void finish_from_slots(slc_query_run *run) {
     const uint32_t count = min_u32(run->slot_count, list->capacity);
     slc_body *bodies = list->bodies;
     for (uint32_t i = 0; i < count; i++) {
-        bodies[i] = view.overlay ? slot_handle(&view, sorted[i])
-                                 : handle_of(sorted[i], frame_generations(view.frame)[sorted[i]]);
+        bodies[i] = view.log ? slot_handle(&view, sorted[i])
+                             : handle_of(sorted[i], version_generations(view.version)[sorted[i]]);
     }
     list->count = count;
     list->overflow |= count < run->slot_count;

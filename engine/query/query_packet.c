@@ -12,14 +12,14 @@
 #define REST_AFTER_GIVING_UP (16 * PACKET_SEATS)
 
 /* A shape is two dependent misses away, so all the bodies' first ones are started before it. */
-static void foresee_bodies(const slc_packet *walks, const slc_sheet *leaves, uint64_t lanes) {
+static void foresee_bodies(const slc_packet *walks, const node_batch *leaves, uint64_t lanes) {
     const slc_query_packet *packet = (const slc_query_packet *)walks;
-    const slc_frame *frame = packet->scope.view->frame;
+    const world_version *version = packet->scope.view->version;
     if (!packet->any_exact && !packet->casts) {
         return;
     }
-    slc_query_prefetch_bodies(frame, packet->any_exact, leaves, lanes);
-    for (; packet->any_exact && frame->shaped_count && lanes; lanes &= lanes - 1) {
+    slc_query_prefetch_bodies(version, packet->any_exact, leaves, lanes);
+    for (; packet->any_exact && version->shaped_count && lanes; lanes &= lanes - 1) {
         const slc_body_ref ref = {.slot = leaves->children[lowest_bit(lanes)] & ~CHILD_MOVED};
         SLC_PREFETCH(ref_shape(packet->scope.view, ref));
     }
@@ -74,19 +74,19 @@ void slc_query_packet_add(slc_query_packet *packet, const slc_query *query, uint
 }
 
 static bool walk_seats(slc_query_packet *packet, uint32_t seats) {
-    const slc_frame *frame = packet->scope.view->frame;
+    const world_version *version = packet->scope.view->version;
     const slc_query_kernels *kernels = packet->runs[0].kernels;
     if (!packet->scope.counting) {
-        return kernels->walk_packet(&packet->walks, seats, frame->trees, frame->filled_trees);
+        return kernels->walk_packet(&packet->walks, seats, version->trees, version->filled_trees);
     }
     bool whole = true;
-    for (uint32_t trees = frame->filled_trees; whole && seats && trees; trees &= trees - 1) {
+    for (uint32_t trees = version->filled_trees; whole && seats && trees; trees &= trees - 1) {
         const uint32_t tree = lowest_bit(trees);
         slc_query_tally before[PACKET_SEATS];
         for (uint32_t seat = 0; seat < packet->count; seat++) {
             before[seat] = run_tally(&packet->runs[seat]);
         }
-        whole = kernels->walk_packet(&packet->walks, seats, frame->trees, 1u << tree);
+        whole = kernels->walk_packet(&packet->walks, seats, version->trees, 1u << tree);
         for (uint32_t seat = 0; seat < packet->count; seat++) {
             if (packet->runs[seat].walk.nodes_visited != before[seat].nodes) {
                 slc_query_count_in_tree(&packet->runs[seat], tree, before[seat]);

@@ -3,8 +3,8 @@
  */
 #include "engine/record/capture.h"
 
-#include "base/outlet.h"
-#include "engine/contacts/contact_verdict.h"
+#include "base/buffered_writer.h"
+#include "engine/contacts/contact_causes.h"
 #include "engine/profile/observer_state.h"
 #include "engine/record/capture_objects.h"
 #include "engine/record/capture_rules.h"
@@ -16,8 +16,8 @@
 #define CHANGES_OF_DESC (CHANGE_REFILTER | CHANGE_SHAPE | CHANGE_REPLACED)
 
 struct slc_capture {
-    slc_outlet outlet; /* its status is the capture's */
-    slc_wire wire;     /* the record of the coming step */
+    buffered_writer output; /* its status is the capture's */
+    slc_wire wire;          /* the record of the coming step */
     slc_object_writer objects;
     slc_rules *rules;  /* counted: the last written */
     slc_layer *layers; /* array, rising: those that custom rules were asked about */
@@ -38,8 +38,8 @@ static uint32_t changes_of(const recording *record, uint32_t slot) {
     return record->capture->whole ? CHANGE_REPLACED : record->engine->results.changes[slot];
 }
 
-static bool is_occupied(const slc_frame *frame, uint32_t slot) {
-    return slot < frame->slot_count && frame_generations(frame)[slot];
+static bool is_occupied(const world_version *version, uint32_t slot) {
+    return slot < version->slot_count && version_generations(version)[slot];
 }
 
 /* ---- Rules ---- */
@@ -47,12 +47,12 @@ static bool is_occupied(const slc_frame *frame, uint32_t slot) {
 /* Sets `*grew` if some changed body has a layer that is new. */
 static slc_result collect_layers(const recording *record, bool *grew) {
     slc_capture *capture = record->capture;
-    const slc_frame *frame = record->view.frame;
-    for (uint32_t slot = 1; slot < frame->slot_count; slot++) {
-        if (!(*grew || changes_of(record, slot) & CHANGES_OF_DESC) || !is_occupied(frame, slot)) {
+    const world_version *version = record->view.version;
+    for (uint32_t slot = 1; slot < version->slot_count; slot++) {
+        if (!(*grew || changes_of(record, slot) & CHANGES_OF_DESC) || !is_occupied(version, slot)) {
             continue;
         }
-        slc_layer layer = frame_layers(frame)[slot];
+        slc_layer layer = version_layers(version)[slot];
         uint32_t count = array_length(capture->layers);
         uint32_t at = layer_rank(capture->layers, count, layer);
         if (at < count && capture->layers[at] == layer) {
@@ -73,7 +73,7 @@ static slc_result collect_layers(const recording *record, bool *grew) {
 
 static slc_result put_rules(const recording *record) {
     slc_capture *capture = record->capture;
-    slc_rules *rules = record->view.frame->rules;
+    slc_rules *rules = record->view.version->rules;
     bool changed = rules != capture->rules;
     if (changed) {
         slc_rules_retain(rules);
@@ -150,9 +150,8 @@ static void put_history(const recording *record, uint32_t slot, uint32_t changes
     if (changes & CHANGE_REPLACED) {
         wire_u8(wire, TAG_HISTORY);
         wire_u8(wire, HISTORY_DEPARTED);
-        wire_u64(
-            wire,
-            registry_page(&record->engine->registry, slot)->departed_user_data[page_index(slot)]);
+        wire_u64(wire,
+                 slot_page(&record->engine->slots, slot)->departed_user_data[page_index(slot)]);
     } else if (changes & CHANGES_OF_DESC && changes & (CHANGE_MOVED | CHANGE_SHAPE)) {
         wire_u8(wire, TAG_HISTORY);
         wire_u8(wire, (changes & CHANGE_MOVED ? HISTORY_MOVED : 0u) |
@@ -162,9 +161,9 @@ static void put_history(const recording *record, uint32_t slot, uint32_t changes
 
 static slc_result put_bodies(recording *record) {
     slc_capture *capture = record->capture;
-    const slc_frame *frame = record->view.frame;
+    const world_version *version = record->view.version;
     /* A restore may have left the world with fewer slots than the capture has seen. */
-    uint32_t end = max_u32(frame->slot_count, capture->whole ? capture->highest_slot + 1 : 0);
+    uint32_t end = max_u32(version->slot_count, capture->whole ? capture->highest_slot + 1 : 0);
     for (uint32_t slot = 1; slot < end; slot++) {
         uint32_t changes = changes_of(record, slot);
         slc_body_ref ref = {.slot = slot};
@@ -172,7 +171,7 @@ static slc_result put_bodies(recording *record) {
             continue;
         }
         const bool is_known = slot <= capture->highest_slot;
-        if (!is_occupied(frame, slot)) {
+        if (!is_occupied(version, slot)) {
             if (is_known) {
                 put_slot(capture, TAG_VACANT, slot);
             }
@@ -213,7 +212,8 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
 }
 
 static slc_result pack_step(slc_capture *capture, slc_engine *engine) {
-    recording record = {.capture = capture, .engine = engine, .view.frame = engine->results.frame};
+    recording record = {
+        .capture = capture, .engine = engine, .view.version = engine->results.version};
     if (engine->step_count % STEPS_BETWEEN_SWEEPS == 0) {
         slc_capture_forget_unused(&capture->objects, &capture->wire);
     }
@@ -225,34 +225,34 @@ static slc_result pack_step(slc_capture *capture, slc_engine *engine) {
     return wire_status(&capture->wire);
 }
 
-static void send_head(slc_outlet *outlet, uint32_t size) {
+static void send_head(buffered_writer *output, uint32_t size) {
     uint8_t head[RECORD_HEAD_SIZE];
     store_le32(head, size);
     store_le32(head + 4, ~size);
-    slc_outlet_put(outlet, head, sizeof head);
+    slc_buffered_writer_put(output, head, sizeof head);
 }
 
 void slc_capture_step(slc_capture *capture, slc_engine *engine) {
-    slc_outlet *outlet = &capture->outlet;
+    buffered_writer *output = &capture->output;
     slc_wire *wire = &capture->wire;
-    if (!slc_failed(outlet->status)) {
-        outlet->status = pack_step(capture, engine);
+    if (!slc_failed(output->status)) {
+        output->status = pack_step(capture, engine);
     }
-    if (slc_failed(outlet->status)) {
+    if (slc_failed(output->status)) {
         return;
     }
     uint8_t tail[RECORD_TAIL_SIZE];
     store_le64(tail, slc_capture_checksum(wire->data, wire->at));
-    send_head(outlet, (uint32_t)wire->at);
-    slc_outlet_put(outlet, wire->data, wire->at);
-    slc_outlet_put(outlet, tail, sizeof tail);
-    slc_outlet_flush(outlet);
+    send_head(output, (uint32_t)wire->at);
+    slc_buffered_writer_put(output, wire->data, wire->at);
+    slc_buffered_writer_put(output, tail, sizeof tail);
+    slc_buffered_writer_flush(output);
     wire->at = 0;
     capture->whole = false;
 }
 
 void slc_capture_shift(slc_capture *capture, slc_vec3 offset) {
-    if (!capture->whole && !slc_failed(capture->outlet.status)) {
+    if (!capture->whole && !slc_failed(capture->output.status)) {
         wire_u8(&capture->wire, TAG_SHIFT);
         wire_field(&capture->wire, offset);
     }
@@ -267,8 +267,8 @@ void slc_capture_start_over(slc_capture *capture) {
 
 slc_result slc_capture_close(slc_capture *capture) {
     slc_heap *heap = capture->wire.heap;
-    send_head(&capture->outlet, 0);
-    slc_result status = slc_outlet_flush(&capture->outlet);
+    send_head(&capture->output, 0);
+    slc_result status = slc_buffered_writer_flush(&capture->output);
     slc_object_writer_free(&capture->objects, heap);
     slc_rules_release(capture->rules);
     array_free(heap, capture->layers);
@@ -288,9 +288,9 @@ static slc_result open_capture(slc_engine *engine, const slc_writer *writer) {
     uint8_t header[CAPTURE_HEADER_SIZE] = SLC_CAPTURE_MAGIC;
     store_le32(header + CAPTURE_MAGIC_SIZE, SLC_CAPTURE_VERSION);
     store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->margin));
-    slc_outlet_open(&capture->outlet, writer);
-    slc_outlet_put(&capture->outlet, header, sizeof header);
-    if (slc_failed(slc_outlet_flush(&capture->outlet))) {
+    slc_buffered_writer_open(&capture->output, writer);
+    slc_buffered_writer_put(&capture->output, header, sizeof header);
+    if (slc_failed(slc_buffered_writer_flush(&capture->output))) {
         return slc_capture_close(capture);
     }
     /* Release: a step that is running may be the first to see it. */
@@ -321,7 +321,7 @@ slc_result slc_world_get_capture_status(slc_world *world) {
     SLC_REQUIRE(world);
     SLC_TRY(slc_engine_lock_at_rest(world->engine));
     const slc_capture *capture = observers_capture(world->engine->observers);
-    slc_result status = capture ? capture->outlet.status : no_capture();
+    slc_result status = capture ? capture->output.status : no_capture();
     slc_engine_unlock(world->engine);
     return status;
 }

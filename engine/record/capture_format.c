@@ -45,28 +45,28 @@ void slc_wire_step(slc_wire *wire, captured_step *step) {
 }
 
 /* One-to-one in each argument, so a change to any single word changes the result. */
-static uint64_t fold(uint64_t hash, uint64_t word) {
+static uint64_t hash_combine(uint64_t hash, uint64_t word) {
     uint64_t mixed = (hash ^ word) * 0x9E3779B97F4A7C15u;
     return mixed ^ mixed >> 32;
 }
 
-static uint64_t fold_halves(uint64_t hash, uint32_t low, uint32_t high) {
-    return fold(hash, low | (uint64_t)high << 32);
+static uint64_t hash_combine_halves(uint64_t hash, uint32_t low, uint32_t high) {
+    return hash_combine(hash, low | (uint64_t)high << 32);
 }
 
-static uint64_t fold_vector(uint64_t hash, slc_vec3 v, uint32_t extra) {
-    hash = fold_halves(hash, float_bits(v.x), float_bits(v.y));
-    return fold_halves(hash, float_bits(v.z), extra);
+static uint64_t hash_vector(uint64_t hash, slc_vec3 v, uint32_t extra) {
+    hash = hash_combine_halves(hash, float_bits(v.x), float_bits(v.y));
+    return hash_combine_halves(hash, float_bits(v.z), extra);
 }
 
 uint64_t slc_capture_checksum(const uint8_t *bytes, size_t size) {
     uint64_t hash = size;
     size_t at = 0;
     for (; at + 8 <= size; at += 8) {
-        hash = fold(hash, load_le64(bytes + at));
+        hash = hash_combine(hash, load_le64(bytes + at));
     }
     for (; at < size; at++) {
-        hash = fold(hash, bytes[at]);
+        hash = hash_combine(hash, bytes[at]);
     }
     return hash;
 }
@@ -74,21 +74,22 @@ uint64_t slc_capture_checksum(const uint8_t *bytes, size_t size) {
 uint64_t slc_capture_hash_pairs(slc_pair_list pairs) {
     uint64_t hash = pairs.count;
     for (uint32_t i = 0; i < pairs.count; i++) {
-        hash = fold(fold(hash, pairs.items[i].a.id), pairs.items[i].b.id);
+        hash = hash_combine(hash_combine(hash, pairs.items[i].a.id), pairs.items[i].b.id);
     }
     return hash;
 }
 
 /* Leaves out what depends on earlier steps or on the host: flags, values and warm starts. */
-static uint64_t fold_manifold(uint64_t hash, const slc_manifold *manifold) {
-    hash = fold_halves(hash, manifold->sub_shape_a, manifold->sub_shape_b);
-    hash = fold_halves(hash, manifold->material_a, manifold->material_b);
-    hash = fold_halves(hash, float_bits(manifold->friction), float_bits(manifold->restitution));
-    hash = fold_vector(hash, manifold->normal, manifold->response);
+static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
+    hash = hash_combine_halves(hash, manifold->sub_shape_a, manifold->sub_shape_b);
+    hash = hash_combine_halves(hash, manifold->material_a, manifold->material_b);
+    hash = hash_combine_halves(hash, float_bits(manifold->friction),
+                               float_bits(manifold->restitution));
+    hash = hash_vector(hash, manifold->normal, manifold->response);
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_contact_point *point = &manifold->points[i];
-        hash = fold_vector(hash, point->on_a, float_bits(point->distance));
-        hash = fold_vector(hash, point->on_b, point->triangle);
+        hash = hash_vector(hash, point->on_a, float_bits(point->distance));
+        hash = hash_vector(hash, point->on_b, point->triangle);
     }
     return hash;
 }
@@ -97,9 +98,9 @@ uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only
     uint64_t hash = contacts.count;
     for (uint32_t i = 0; i < contacts.count; i++) {
         const slc_contact *contact = &contacts.items[i];
-        hash = fold(fold(hash, contact->a.id), contact->b.id);
+        hash = hash_combine(hash_combine(hash, contact->a.id), contact->b.id);
         for (uint32_t m = 0; !touching_only && m < contact->manifold_count; m++) {
-            hash = fold_manifold(hash, &contact->manifolds[m]);
+            hash = hash_manifold(hash, &contact->manifolds[m]);
         }
     }
     return hash;

@@ -3,8 +3,8 @@
 #ifndef SLUICE_ENGINE_RECORD_CAPTURE_RULES_H
 #define SLUICE_ENGINE_RECORD_CAPTURE_RULES_H
 
-#include "engine/record/capture_format.h"
 #include "base/search.h"
+#include "engine/record/capture_format.h"
 
 /* The index of the first of the rising `layers` that is not below `layer`. */
 static inline uint32_t layer_rank(const slc_layer *layers, uint32_t count, slc_layer layer) {

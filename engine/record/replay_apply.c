@@ -149,10 +149,9 @@ static void take_history(const slc_replay *replay, replayed_history history) {
             (history.happened & HISTORY_MOVED ? CHANGE_MOVED : 0u) |
                 (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u));
     }
-    if (history.happened & HISTORY_DEPARTED &&
-        history.slot < registry_slot_count(&engine->registry)) {
-        registry_page(&engine->registry, history.slot)
-            ->departed_user_data[page_index(history.slot)] = history.departed_user_data;
+    if (history.happened & HISTORY_DEPARTED && history.slot < slots_count(&engine->slots)) {
+        slot_page(&engine->slots, history.slot)->departed_user_data[page_index(history.slot)] =
+            history.departed_user_data;
     }
 }
 

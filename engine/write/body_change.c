@@ -10,8 +10,8 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
     slc_engine *engine = turn->engine;
     slc_write write = write_to(body, WRITE_CHANGE);
     uint32_t state;
-    SLC_TRY(slc_registry_find(&engine->registry, body, "body", &state));
-    SLC_TRY(slc_desc_read_fields(desc, fields, engine_frame(engine)->rules, &write.entry.record));
+    SLC_TRY(slc_slots_find(&engine->slots, body, "body", &state));
+    SLC_TRY(slc_desc_read_fields(desc, fields, engine_version(engine)->rules, &write.entry.record));
     write.entry.record.generation = handle_generation(body);
     write.bits = fields;
     /* Kept though the body may not need it now: deferred writes apply in another order. */
@@ -23,8 +23,7 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
             return read;
         }
     }
-    if (write.entry.record.shape &&
-        !slc_registry_need_extras(&engine->registry, write.entry.slot)) {
+    if (write.entry.record.shape && !slc_slots_need_extras(&engine->slots, write.entry.slot)) {
         return result_out_of_memory();
     }
     return slc_turn_submit(turn, &write);
@@ -64,8 +63,8 @@ static slc_result count_exclusion(const slc_turn *turn, slc_body a, slc_body b, 
     const slc_write writes[2] = {write_to(a, WRITE_REFILTER), write_to(b, WRITE_REFILTER)};
     const uint32_t slot_a = writes[0].entry.slot, slot_b = writes[1].entry.slot;
     uint32_t state;
-    SLC_TRY(slc_registry_find(&engine->registry, a, "a", &state));
-    SLC_TRY(slc_registry_find(&engine->registry, b, "b", &state));
+    SLC_TRY(slc_slots_find(&engine->slots, a, "a", &state));
+    SLC_TRY(slc_slots_find(&engine->slots, b, "b", &state));
     if (slot_a == slot_b) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is the same body as a");
     }
@@ -99,18 +98,17 @@ slc_result slc_exclusion_remove(slc_world *world, slc_body a, slc_body b) {
 /* ---- Single moves ---- */
 
 static slc_result check_mover(const slc_engine *engine, slc_body body, const slc_write *write) {
-    return slc_registry_find_placed(&engine->registry, body, "body",
-                                    write->placed == PLACEMENT_POSE);
+    return slc_slots_find_placed(&engine->slots, body, "body", write->placed == PLACEMENT_POSE);
 }
 
-/* Without the lock, if the gate is open and the overlay has room. */
+/* Without the lock, if the writers' lock is open and the write log has room. */
 static slc_result move(slc_world *world, slc_body body, const slc_write *write) {
     slc_engine *engine = world->engine;
-    if (gate_try_enter(&engine->gate)) {
+    if (writer_lock_try_share(&engine->lock)) {
         slc_result result = check_mover(engine, body, write);
         bool done = slc_failed(result) ||
                     slc_write_try_move(engine, write->entry.slot, &write->entry.placement);
-        gate_leave(&engine->gate);
+        writer_lock_unshare(&engine->lock);
         if (done) {
             return result;
         }

@@ -13,11 +13,11 @@ static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint
                           size_t stride, slc_body *bodies) {
     slc_engine *engine = turn->engine;
     slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
-    SLC_TRY(
-        slc_descs_read(descs, count, stride, engine_frame(engine)->rules, engine->margin, entries));
-    SLC_TRY(slc_registry_claim(&engine->registry, entries, count));
+    SLC_TRY(slc_descs_read(descs, count, stride, engine_version(engine)->rules, engine->margin,
+                           entries));
+    SLC_TRY(slc_slots_claim(&engine->slots, entries, count));
     if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
-        slc_registry_unclaim(&engine->registry, entries, count);
+        slc_slots_unclaim(&engine->slots, entries, count);
         return result_out_of_memory();
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -48,14 +48,14 @@ slc_result slc_body_add(slc_world *world, const slc_body_desc *desc, slc_body *b
 slc_result slc_world_reserve_slots(slc_world *world, uint32_t count, uint32_t *first) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(first);
-    slc_gate_lock(&world->engine->gate);
-    slc_result result = slc_registry_reserve(&world->engine->registry, count, first);
-    slc_gate_unlock(&world->engine->gate);
+    slc_writer_lock_acquire(&world->engine->lock);
+    slc_result result = slc_slots_reserve(&world->engine->slots, count, first);
+    slc_writer_lock_release(&world->engine->lock);
     return result;
 }
 
 slc_result slc_engine_prepare_handle(slc_engine *engine, slc_body body) {
-    return slc_registry_prepare_handle(&engine->registry, body);
+    return slc_slots_prepare_handle(&engine->slots, body);
 }
 
 /* ---- Removing ---- */
@@ -73,10 +73,10 @@ static slc_body handle_at(handle_list list, uint32_t index) {
 }
 
 /* Marks a body as named. The error says if it was already. */
-static slc_result name_once(slc_registry *registry, slc_body body) {
+static slc_result name_once(slot_table *slots, slc_body body) {
     uint32_t state, slot = (uint32_t)body.id;
-    SLC_TRY(slc_registry_find(registry, body, "bodies", &state));
-    uint64_t *word = &registry_page(registry, slot)->named[page_index(slot) / 64];
+    SLC_TRY(slc_slots_find(slots, body, "bodies", &state));
+    uint64_t *word = &slot_page(slots, slot)->named[page_index(slot) / 64];
     if (*word >> slot % 64 & 1) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "bodies", "names a body for a second time");
     }
@@ -84,36 +84,36 @@ static slc_result name_once(slc_registry *registry, slc_body body) {
     return result_ok();
 }
 
-static slc_result check_removals(slc_registry *registry, handle_list list) {
+static slc_result check_removals(slot_table *slots, handle_list list) {
     slc_result result = result_ok();
     uint32_t named = 0;
     while (named < list.count && !slc_failed(result)) {
-        result = result_at(name_once(registry, handle_at(list, named)), named);
+        result = result_at(name_once(slots, handle_at(list, named)), named);
         named += !slc_failed(result);
     }
     while (named-- > 0) {
         uint32_t slot = (uint32_t)handle_at(list, named).id;
-        registry_page(registry, slot)->named[page_index(slot) / 64] = 0;
+        slot_page(slots, slot)->named[page_index(slot) / 64] = 0;
     }
     return result;
 }
 
-/* The fold comes first because a draft takes each slot only once. */
-static bool remove_through_draft(slc_engine *engine, handle_list list) {
-    if (!slc_draft_fold(engine) || !slc_draft_begin(engine, 0)) {
+/* The fold comes first because a builder takes each slot only once. */
+static bool remove_through_builder(slc_engine *engine, handle_list list) {
+    if (!slc_apply_write_log(engine) || !slc_builder_begin(engine, 0)) {
         return false;
     }
     for (uint32_t i = 0; i < list.count; i++) {
         const slc_body_entry nobody = {.slot = (uint32_t)handle_at(list, i).id};
-        if (!slc_draft_put(engine, &nobody, CHANGE_REPLACED, false)) {
+        if (!slc_builder_put(engine, &nobody, CHANGE_REPLACED, false)) {
             return false;
         }
     }
-    if (!slc_draft_update_trees(engine)) {
+    if (!slc_builder_update_trees(engine)) {
         return false;
     }
-    slc_draft_publish(engine);
-    const uint64_t *user_data = frame_user_data(engine->draft.source);
+    slc_builder_publish(engine);
+    const uint64_t *user_data = version_user_data(engine->builder.source);
     for (uint32_t i = 0; i < list.count; i++) {
         uint32_t slot = (uint32_t)handle_at(list, i).id;
         slc_write_settle_removal(engine, slot, user_data[slot], engine->changes[slot]);
@@ -124,9 +124,9 @@ static bool remove_through_draft(slc_engine *engine, handle_list list) {
 
 static slc_result remove_bodies(const slc_turn *turn, handle_list list) {
     slc_engine *engine = turn->engine;
-    SLC_TRY(check_removals(&engine->registry, list));
-    if (!turn->deferring && list.count > slc_log_record_limit(engine_frame(engine)) / 2) {
-        return remove_through_draft(engine, list) ? result_ok() : result_out_of_memory();
+    SLC_TRY(check_removals(&engine->slots, list));
+    if (!turn->deferring && list.count > slc_log_pool_record_limit(engine_version(engine)) / 2) {
+        return remove_through_builder(engine, list) ? result_ok() : result_out_of_memory();
     }
     if (!slc_turn_make_room(turn, WRITE_REMOVE, list.count)) {
         return result_out_of_memory();

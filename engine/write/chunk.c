@@ -29,12 +29,12 @@ static slc_chunk *open_chunk(slc_engine *engine, bool is_held) {
     if (chunk) {
         chunk->engine = engine;
         chunk->is_held = is_held;
-        slc_gate_lock(&engine->gate);
+        slc_writer_lock_acquire(&engine->lock);
         chunk->next_open = engine->open_chunks;
         engine->open_chunks = chunk;
-        chunk->rules = engine_frame(engine)->rules;
+        chunk->rules = engine_version(engine)->rules;
         slc_rules_retain(chunk->rules);
-        slc_gate_unlock(&engine->gate);
+        slc_writer_lock_release(&engine->lock);
     }
     return chunk;
 }
@@ -142,7 +142,7 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
 
 /* Under the lock. */
 static slc_result claim_slots(slc_chunk *chunk) {
-    SLC_TRY(slc_registry_claim(&chunk->engine->registry, chunk->entries, chunk->count));
+    SLC_TRY(slc_slots_claim(&chunk->engine->slots, chunk->entries, chunk->count));
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         const slc_tree *subtree = chunk->subtrees[tree];
         for (uint32_t place = 4; subtree && place < subtree->levels[0].nodes.count * 4; place++) {
@@ -155,32 +155,32 @@ static slc_result claim_slots(slc_chunk *chunk) {
 
 /* ---- Committing: under the lock ---- */
 
-/* A few bodies cost less in the overlay than a new frame would. */
+/* A few bodies cost less in the write log than a new version would. */
 static bool is_small(const slc_chunk *chunk) {
-    return chunk->count <= slc_log_record_limit(engine_frame(chunk->engine)) / 4;
+    return chunk->count <= slc_log_pool_record_limit(engine_version(chunk->engine)) / 4;
 }
 
 static bool graft(const slc_chunk *chunk) {
     slc_engine *engine = chunk->engine;
-    if (!slc_draft_begin(engine, 0)) {
+    if (!slc_builder_begin(engine, 0)) {
         return false;
     }
     for (uint32_t i = 0; i < chunk->count; i++) {
-        if (!slc_draft_put(engine, &chunk->entries[i], CHANGE_REPLACED, true)) {
+        if (!slc_builder_put(engine, &chunk->entries[i], CHANGE_REPLACED, true)) {
             return false;
         }
     }
-    if (!slc_draft_update_trees(engine)) {
+    if (!slc_builder_update_trees(engine)) {
         return false;
     }
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
-        const slc_tree_editor editor = slc_draft_editor(engine, tree);
+        const slc_tree_editor editor = slc_builder_editor(engine, tree);
         if (chunk->subtrees[tree] &&
-            !slc_tree_add_subtree(&engine->draft.workshop, &editor, chunk->subtrees[tree])) {
+            !slc_tree_add_subtree(&engine->builder.workspace, &editor, chunk->subtrees[tree])) {
             return false;
         }
     }
-    slc_draft_publish(engine);
+    slc_builder_publish(engine);
     for (uint32_t i = 0; i < chunk->count; i++) {
         slc_write_settle_add(engine, &chunk->entries[i]);
         engine_mark(engine, chunk->entries[i].slot, CHANGE_REPLACED);
@@ -196,13 +196,13 @@ static void append(const slc_chunk *chunk) {
 
 static bool defer(slc_chunk *chunk) {
     slc_engine *engine = chunk->engine;
-    slc_overlay_size more = {registry_slot_count(&engine->registry), chunk->count, chunk->count};
+    write_log_size more = {slots_count(&engine->slots), chunk->count, chunk->count};
     if (!slc_deferred_make_room(engine, 0, more)) {
         return false;
     }
     for (uint32_t i = 0; i < chunk->count; i++) {
         const slc_body_entry *entry = &chunk->entries[i];
-        slc_registry_set_status(&engine->registry, entry->slot, SLOT_PROMISED, entry->record.shape);
+        slc_slots_set_status(&engine->slots, entry->slot, SLOT_PROMISED, entry->record.shape);
     }
     chunk->next_deferred = engine->deferred.chunks;
     engine->deferred.chunks = chunk;
@@ -269,7 +269,7 @@ static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint3
         result = fill_chunk(chunk, descs, count, stride);
         float_mode_leave(host);
         turn = slc_turn_begin(world);
-        if (chunk->rules == engine_frame(world->engine)->rules) {
+        if (chunk->rules == engine_version(world->engine)->rules) {
             break;
         }
         end_chunk(chunk);
@@ -282,7 +282,7 @@ static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint3
         report_handles(chunk->entries, count, bodies);
         *prepared = chunk;
     } else if (!commit(&turn, chunk, bodies)) {
-        slc_registry_unclaim(&world->engine->registry, chunk->entries, count);
+        slc_slots_unclaim(&world->engine->slots, chunk->entries, count);
         end_chunk(chunk);
         result = result_out_of_memory();
     }
@@ -316,10 +316,10 @@ void slc_chunk_abort(slc_chunk *chunk) {
         return;
     }
     slc_engine *engine = chunk->engine;
-    slc_gate_lock(&engine->gate);
+    slc_writer_lock_acquire(&engine->lock);
     for (uint32_t i = chunk->count; i-- > 0;) {
-        slc_registry_vacate(&engine->registry, chunk->entries[i].slot);
+        slc_slots_vacate(&engine->slots, chunk->entries[i].slot);
     }
     end_chunk(chunk);
-    slc_gate_unlock(&engine->gate);
+    slc_writer_lock_release(&engine->lock);
 }

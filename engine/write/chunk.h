@@ -4,12 +4,12 @@
 
 #include "engine/write/write.h"
 
-/* A bulk add that is too large for the overlay: prepares a chunk and commits it. */
+/* A bulk add that is too large for the write log: prepares a chunk and commits it. */
 slc_result slc_chunk_add_now(slc_world *world, const slc_body_desc *descs, uint32_t count,
                              size_t stride, slc_body *bodies);
 
 /* These apply and end the chunks of a deferred list. The first takes those that it finds the
- * memory to graft, and the second puts the others into the overlay, which has the room. */
+ * memory to graft, and the second puts the others into the write log, which has the room. */
 void slc_chunks_graft(slc_chunk **list);
 void slc_chunks_append(slc_chunk **list);
 

@@ -9,18 +9,18 @@ static slc_heap *deferred_heap(slc_engine *engine) {
     return &engine->heaps[HEAP_SCRATCH];
 }
 
-bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, slc_overlay_size more) {
+bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, write_log_size more) {
     slc_deferred *deferred = &engine->deferred;
     slc_heap *heap = deferred_heap(engine);
     const size_t count = (size_t)array_length(deferred->writes) + write_count;
-    const slc_overlay_size needed = {max_u32(deferred->needed.slots, more.slots),
-                                     deferred->needed.patches + more.patches,
-                                     deferred->needed.records + more.records};
+    const write_log_size needed = {max_u32(deferred->needed.slots, more.slots),
+                                   deferred->needed.entries + more.entries,
+                                   deferred->needed.records + more.records};
     if (!array_reserve(heap, deferred->writes, count) ||
         !array_reserve(heap, deferred->ranks, count) ||
         !array_reserve(heap, deferred->keys, count) ||
         !array_reserve(heap, deferred->spare, count) ||
-        (needed.patches && !slc_log_reserve(engine, needed))) {
+        (needed.entries && !slc_log_pool_reserve(engine, needed))) {
         return false;
     }
     deferred->needed = needed;
@@ -32,12 +32,11 @@ void slc_deferred_put(slc_engine *engine, const slc_write *write, uint64_t order
     /* Later calls in this step are checked against the shape that it will have. A body that is to
      * be removed keeps its handle and its slot until then. */
     if (write->kind == WRITE_ADD) {
-        slc_registry_set_status(&engine->registry, write->entry.slot, SLOT_PROMISED,
-                                write->entry.record.shape);
+        slc_slots_set_status(&engine->slots, write->entry.slot, SLOT_PROMISED,
+                             write->entry.record.shape);
     } else if (write->kind == WRITE_CHANGE && write->bits & SLC_FIELD_SHAPE) {
-        uint32_t status = registry_state(&engine->registry, write->entry.slot) & STATE_STATUS;
-        slc_registry_set_status(&engine->registry, write->entry.slot, status,
-                                write->entry.record.shape);
+        uint32_t status = slots_state(&engine->slots, write->entry.slot) & STATE_STATUS;
+        slc_slots_set_status(&engine->slots, write->entry.slot, status, write->entry.record.shape);
     }
     slc_record_retain(&write->entry.record);
     array_put(deferred->ranks, write->kind == WRITE_ADD ? 0 : order);
@@ -73,7 +72,7 @@ static void forget_writes(slc_deferred *deferred) {
     }
     array_clear(deferred->writes);
     array_clear(deferred->ranks);
-    deferred->needed = (slc_overlay_size){0};
+    deferred->needed = (write_log_size){0};
 }
 
 /* A stable sort by each half of the rank. The low half of each key is the index of a write. */
@@ -98,21 +97,22 @@ void slc_deferred_apply(slc_engine *engine) {
     if (count == 0 && !deferred->chunks) {
         return;
     }
-    /* Grafting publishes frames, so it comes before the overlay that was set aside is opened. */
+    /* Grafting publishes versions, so it comes before the write log that was set aside is opened.
+     */
     slc_chunks_graft(&deferred->chunks);
-    if (deferred->needed.patches) {
-        (void)slc_log_open(engine, deferred->needed);
+    if (deferred->needed.entries) {
+        (void)slc_log_pool_open(engine, deferred->needed);
     }
     slc_chunks_append(&deferred->chunks);
     const uint64_t *keys = sort_writes(deferred);
     for (uint32_t i = 0; i < count; i++) {
         slc_write_apply(engine, &deferred->writes[(uint32_t)keys[i]]);
     }
-    if (engine_overlay(engine)) {
-        slc_overlay_publish(engine_overlay(engine));
+    if (engine_log(engine)) {
+        slc_write_log_publish(engine_log(engine));
     }
     forget_writes(deferred);
-    slc_log_tidy(engine);
+    slc_log_pool_tidy(engine);
 }
 
 void slc_deferred_free(slc_engine *engine) {

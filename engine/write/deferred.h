@@ -8,17 +8,17 @@
 
 /* Zeroed, it is empty. */
 typedef struct slc_deferred {
-    slc_write *writes;       /* array; each counts its references */
-    uint64_t *ranks;         /* array: by write; they apply from the lowest */
-    uint64_t *keys, *spare;  /* arrays: room to sort them */
-    slc_overlay_size needed; /* by all of them */
-    slc_chunk *chunks;       /* a list of those that have been committed */
+    slc_write *writes;      /* array; each counts its references */
+    uint64_t *ranks;        /* array: by write; they apply from the lowest */
+    uint64_t *keys, *spare; /* arrays: room to sort them */
+    write_log_size needed;  /* by all of them */
+    slc_chunk *chunks;      /* a list of those that have been committed */
     /* The step is reading the world's exclusions, so a copy takes the changes. */
     slc_exclusions exclusions;
     bool has_exclusions;
 } slc_deferred;
 
-bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, slc_overlay_size more);
+bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, write_log_size more);
 void slc_deferred_put(slc_engine *engine, const slc_write *write, uint64_t order);
 
 /* The set to change during a step. Null if memory runs out. */

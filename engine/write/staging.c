@@ -1,4 +1,4 @@
-/* Staging: a branch-free pass that checks a whole batch, then plain stores into the registry's
+/* Staging: a branch-free pass that checks a whole batch, then plain stores into the slot table's
  * pages. Only a batch that fails the first pass is read again, to name what is wrong with it. */
 #include "base/platform/simd.h"
 #include "base/validate.h"
@@ -19,7 +19,7 @@ SLC_INLINE const char *element(column from, size_t index) {
 
 /* A pose batch has positions and perhaps rotations, and a bounds batch has bounds. */
 typedef struct staging {
-    const slc_registry *registry;
+    const slot_table *slots;
     uint32_t count;
     bool shaped;
     column bodies, places, rotations, displacements;
@@ -53,13 +53,12 @@ typedef struct page_window {
 } page_window;
 
 /* Empty for a slot that was never issued. */
-static page_window window_at(const slc_registry *registry, uint32_t slot) {
-    const uint32_t slot_count = registry_slot_count(registry), first = slot - page_index(slot);
+static page_window window_at(const slot_table *slots, uint32_t slot) {
+    const uint32_t slot_count = slots_count(slots), first = slot - page_index(slot);
     if (slot >= slot_count) {
         return (page_window){0};
     }
-    return (page_window){registry_page(registry, slot), first,
-                         min_u32(slot_count - first, BOX_PAGE_SIZE)};
+    return (page_window){slot_page(slots, slot), first, min_u32(slot_count - first, BOX_PAGE_SIZE)};
 }
 
 static bool bodies_are_valid(const staging *batch) {
@@ -70,7 +69,7 @@ static bool bodies_are_valid(const staging *batch) {
     for (size_t i = 0, count = batch->count; i < count; i++) {
         const slc_body body = body_at(bodies, i);
         if (SLC_UNLIKELY((uint32_t)body.id - window.first >= window.count)) {
-            window = window_at(batch->registry, (uint32_t)body.id);
+            window = window_at(batch->slots, (uint32_t)body.id);
             if (!window.page) {
                 return false;
             }
@@ -124,8 +123,8 @@ static bool is_valid(const staging *batch) {
 }
 
 static slc_result check_element(const staging *batch, uint32_t i) {
-    SLC_TRY(slc_registry_find_placed(batch->registry, body_at(batch->bodies, i), "bodies",
-                                     batch->shaped));
+    SLC_TRY(
+        slc_slots_find_placed(batch->slots, body_at(batch->bodies, i), "bodies", batch->shaped));
     if (batch->shaped) {
         SLC_TRY(slc_validate_vector(vector_at(batch->places, i), "positions"));
     } else {
@@ -189,7 +188,7 @@ SLC_INLINE bool store_pose(const staging *batch, size_t i, slc_page *page, size_
 SLC_INLINE void store_places(const staging batch, bool shaped) {
     for (size_t i = 0; i < batch.count;) {
         uint32_t slot = (uint32_t)body_at(batch.bodies, i).id, any_staged = 0;
-        slc_page *page = registry_page(batch.registry, slot);
+        slc_page *page = slot_page(batch.slots, slot);
         for (const uint32_t first = slot - page_index(slot); slot - first < BOX_PAGE_SIZE;) {
             const bool differs =
                 (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
@@ -208,7 +207,7 @@ SLC_INLINE void store_places(const staging batch, bool shaped) {
 
 static bool make_room_for_displacements(const staging *batch) {
     for (uint32_t i = 0; batch->displacements.first && i < batch->count; i++) {
-        if (!slc_registry_need_extras(batch->registry, (uint32_t)body_at(batch->bodies, i).id)) {
+        if (!slc_slots_need_extras(batch->slots, (uint32_t)body_at(batch->bodies, i).id)) {
             return false;
         }
     }
@@ -220,7 +219,7 @@ static void store_displacements(const staging *batch) {
     for (uint32_t i = 0; batch->displacements.first && i < batch->count; i++) {
         const uint32_t slot = (uint32_t)body_at(batch->bodies, i).id, index = page_index(slot);
         const slc_vec3 displacement = vector_at(batch->displacements, i);
-        slc_page *page = registry_page(batch->registry, slot);
+        slc_page *page = slot_page(batch->slots, slot);
         if (v3_is_zero(displacement)) {
             page->staged[index] &= STAGED_MOVED;
             continue;
@@ -251,13 +250,13 @@ static slc_result check_and_store(const staging *batch) {
 }
 
 static slc_result stage(slc_engine *engine, staging batch, const char *places_name) {
-    if (gate_is_stepping(&engine->gate)) {
+    if (writer_lock_is_stepping(&engine->lock)) {
         return result_during_step();
     }
     if (batch.count > 0 && (!batch.bodies.first || !batch.places.first)) {
         return result_null(batch.bodies.first ? places_name : "bodies");
     }
-    batch.registry = &engine->registry;
+    batch.slots = &engine->slots;
     float_mode host = float_mode_enter();
     slc_result result = check_and_store(&batch);
     float_mode_leave(host);
@@ -291,5 +290,5 @@ slc_result slc_bodies_stage_bounds(slc_world *world, const slc_bounds_batch *bat
 }
 
 slc_vec3 slc_engine_get_displacement(const slc_engine *engine, uint32_t slot) {
-    return page_extras(registry_page(&engine->registry, slot))->displacements[page_index(slot)];
+    return page_extras(slot_page(&engine->slots, slot))->displacements[page_index(slot)];
 }

@@ -6,7 +6,7 @@
 #define SLUICE_ENGINE_WRITE_WRITE_H
 
 #include "base/platform/float_mode.h"
-#include "engine/bodies/overlay.h"
+#include "engine/bodies/write_log.h"
 
 typedef struct slc_engine slc_engine;
 
@@ -62,16 +62,16 @@ slc_result slc_turn_end(const slc_turn *turn, slc_result result);
 /* The whole way, for a write that needs only its handle checked. */
 slc_result slc_write_once(slc_world *world, slc_write write);
 
-/* Applies a write to the overlay, which has the room. One whose body has gone does nothing. */
+/* Applies a write to the write log, which has the room. One whose body has gone does nothing. */
 void slc_write_apply(slc_engine *engine, const slc_write *write);
 
-/* The registry's part of an add and of a removal. `changes` is what the slot had pending. */
+/* The slot table's part of an add and of a removal. `changes` is what the slot had pending. */
 void slc_write_settle_add(slc_engine *engine, const slc_body_entry *entry);
 void slc_write_settle_removal(slc_engine *engine, uint32_t slot, uint64_t user_data,
                               uint32_t changes);
 
 /* Applies a move of the right kind for its body, beside other movers. False, with nothing changed,
- * if the overlay has no room. */
+ * if the write log has no room. */
 bool slc_write_try_move(slc_engine *engine, uint32_t slot, const slc_placement *placement);
 
 #endif

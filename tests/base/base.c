@@ -1,8 +1,8 @@
 /* The base module's algorithms, each against a plain one. */
 #include "base/bucket_sort.h"
-#include "base/mirror.h"
 #include "base/platform/byte_mask.h"
 #include "base/radix_sort.h"
+#include "base/versioned_array.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 
@@ -65,22 +65,26 @@ Test(base, the_bucket_sort_agrees_with_the_radix_sort_on_even_and_crowded_keys) 
 Test(base, a_mirror_of_any_age_is_brought_up_to_date) {
     slc_heap heap;
     assert_ok(slc_heap_init(&heap, &(slc_allocator){0}));
-    slc_mirror versions[3] = {mirror_of(4, 3), mirror_of(4, 3), mirror_of(4, 3)};
+    versioned_array versions[3] = {versioned_array_of(4, 3), versioned_array_of(4, 3),
+                                   versioned_array_of(4, 3)};
     rng random = {3};
-    slc_mirror *current = versions;
+    versioned_array *current = versions;
     for (uint64_t serial = 1; serial < 2000; serial++) {
-        slc_mirror *next = &versions[((uint32_t)(current - versions) + 1 + (serial % 9 == 0)) % 3];
-        cr_assert(slc_mirror_sync(next, &heap, current, NULL) && next->count == current->count);
+        versioned_array *next =
+            &versions[((uint32_t)(current - versions) + 1 + (serial % 9 == 0)) % 3];
+        cr_assert(slc_versioned_array_sync(next, &heap, current, NULL) &&
+                  next->count == current->count);
         cr_assert(!next->count || same_bits(next->items, current->items, (size_t)next->count * 4));
-        cr_assert(slc_mirror_extend(next, &heap, 1 + rng_below(&random, (uint32_t)serial), serial));
+        cr_assert(slc_versioned_array_extend(next, &heap, 1 + rng_below(&random, (uint32_t)serial),
+                                             serial));
         const uint32_t index = rng_below(&random, next->count);
         ((uint32_t *)next->items)[index] = (uint32_t)serial;
-        mirror_touch(next, index, serial);
+        versioned_array_touch(next, index, serial);
         /* Some drafts are dropped. */
         current = rng_below(&random, 5) ? next : current;
     }
     for (uint32_t i = 0; i < 3; i++) {
-        slc_mirror_free(&versions[i], &heap);
+        slc_versioned_array_free(&versions[i], &heap);
     }
     cr_assert_eq(heap_bytes(&heap), 0);
 }

@@ -17,8 +17,8 @@ static const uint32_t words[CLASS_COUNT] = {1 | 3u << WORD_MEETS_SHIFT, 2 | 1u <
 typedef struct forest {
     slc_heap heap;
     slc_scratch scratch;
-    slc_workshop workshop;
-    slc_mirror places;
+    build_scratch workshop;
+    versioned_array places;
     slc_tree_editor editors[2];
     uint32_t count;
     uint8_t classes[MOST_BODIES];
@@ -109,13 +109,13 @@ Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
         wood =
             (forest){.scratch.heap = &wood.heap,
                      .workshop = {.scratch = &wood.scratch, .kernels = slc_kernels_choose(&simd)},
-                     .places = mirror_of(sizeof(uint32_t), 6),
+                     .places = versioned_array_of(sizeof(uint32_t), 6),
                      .count = min_u32(counts[round / 4], effort(MOST_BODIES))};
         if (!wood.workshop.kernels) {
             continue;
         }
         assert_ok(slc_heap_init(&wood.heap, &(slc_allocator){0}));
-        cr_assert(slc_mirror_extend(&wood.places, &wood.heap, wood.count, 1));
+        cr_assert(slc_versioned_array_extend(&wood.places, &wood.heap, wood.count, 1));
         plant(&wood, &random);
         assert_search_is_right(&wood, 1);
         for (uint32_t i = 0; i < wood.count; i++) {
@@ -131,8 +131,8 @@ Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
         array_free(&wood.heap, regions);
         slc_tree_destroy(wood.editors[0].tree, &wood.heap);
         slc_tree_destroy(wood.editors[1].tree, &wood.heap);
-        slc_workshop_free(&wood.workshop);
-        slc_mirror_free(&wood.places, &wood.heap);
+        slc_build_scratch_free(&wood.workshop);
+        slc_versioned_array_free(&wood.places, &wood.heap);
         array_free(&wood.heap, wood.scratch.lines);
         cr_assert_eq(heap_bytes(&wood.heap), 0);
     }

@@ -1,5 +1,5 @@
 /* Reads any bytes as a Broadmark recording. Whatever the reader lets through, a world must take. */
-#include "bench/broadmark.h"
+#include "bench/recordings/broadmark.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/tape.h"
 

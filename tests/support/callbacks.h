@@ -1,6 +1,6 @@
 /* A pair hook and a scheduler that several suites hand to a world. */
-#ifndef SLUICE_TESTS_CALLBACKS_H
-#define SLUICE_TESTS_CALLBACKS_H
+#ifndef SLUICE_TESTS_SUPPORT_CALLBACKS_H
+#define SLUICE_TESTS_SUPPORT_CALLBACKS_H
 
 #include <sluice/contact.h>
 

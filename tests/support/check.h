@@ -1,6 +1,6 @@
 /* Criterion, with assertions on results. */
-#ifndef SLUICE_TESTS_CHECK_H
-#define SLUICE_TESTS_CHECK_H
+#ifndef SLUICE_TESTS_SUPPORT_CHECK_H
+#define SLUICE_TESTS_SUPPORT_CHECK_H
 
 #include <sluice/types.h>
 

@@ -1,6 +1,6 @@
 /* An allocator that counts what it holds, and can fail one chosen allocation. */
-#ifndef SLUICE_TESTS_COUNTING_ALLOCATOR_H
-#define SLUICE_TESTS_COUNTING_ALLOCATOR_H
+#ifndef SLUICE_TESTS_SUPPORT_COUNTING_ALLOCATOR_H
+#define SLUICE_TESTS_SUPPORT_COUNTING_ALLOCATOR_H
 
 #include "base/heap.h"
 

@@ -1,7 +1,7 @@
 /* Scales long loops down where everything is many times slower: under a sanitizer or an emulator.
  */
-#ifndef SLUICE_TESTS_EFFORT_H
-#define SLUICE_TESTS_EFFORT_H
+#ifndef SLUICE_TESTS_SUPPORT_EFFORT_H
+#define SLUICE_TESTS_SUPPORT_EFFORT_H
 
 #include <stdint.h>
 

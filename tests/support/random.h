@@ -1,6 +1,6 @@
 /* Seeded random numbers for property tests: the same on every platform. */
-#ifndef SLUICE_TESTS_RANDOM_H
-#define SLUICE_TESTS_RANDOM_H
+#ifndef SLUICE_TESTS_SUPPORT_RANDOM_H
+#define SLUICE_TESTS_SUPPORT_RANDOM_H
 
 #include <sluice/types.h>
 

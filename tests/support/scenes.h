@@ -1,6 +1,6 @@
 /* Short ways to build small scenes. */
-#ifndef SLUICE_TESTS_SCENES_H
-#define SLUICE_TESTS_SCENES_H
+#ifndef SLUICE_TESTS_SUPPORT_SCENES_H
+#define SLUICE_TESTS_SUPPORT_SCENES_H
 
 #include "base/maths.h"
 #include "base/platform/compiler.h"

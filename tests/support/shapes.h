@@ -1,6 +1,6 @@
 /* Short ways to make shapes. Each is the caller's to release. */
-#ifndef SLUICE_TESTS_SHAPES_H
-#define SLUICE_TESTS_SHAPES_H
+#ifndef SLUICE_TESTS_SUPPORT_SHAPES_H
+#define SLUICE_TESTS_SUPPORT_SHAPES_H
 
 #include "tests/support/check.h"
 

@@ -1,6 +1,6 @@
 /* Bytes in memory, for a capture or a trace to be written to and replayed from. */
-#ifndef SLUICE_TESTS_TAPE_H
-#define SLUICE_TESTS_TAPE_H
+#ifndef SLUICE_TESTS_SUPPORT_TAPE_H
+#define SLUICE_TESTS_SUPPORT_TAPE_H
 
 #include <sluice/capture.h>
 

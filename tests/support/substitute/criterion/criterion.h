@@ -1,7 +1,7 @@
 /* Stands in for Criterion where its runner cannot go: under ThreadSanitizer and in cross builds.
  * All tests share one process. A failed cr_assert ends it; a failed cr_expect lets it go on. */
-#ifndef SLUICE_TESTS_SUBSTITUTE_CRITERION_H
-#define SLUICE_TESTS_SUBSTITUTE_CRITERION_H
+#ifndef SLUICE_TESTS_SUPPORT_SUBSTITUTE_CRITERION_CRITERION_H
+#define SLUICE_TESTS_SUPPORT_SUBSTITUTE_CRITERION_CRITERION_H
 
 #include "base/platform/compiler.h"
 

@@ -1,0 +1,130 @@
+/* Grows versioned arrays and copies their stale stripes. */
+#include "base/versioned_array.h"
+
+#include "base/platform/compiler.h"
+
+static uint32_t stripes_for(const versioned_array *array, uint32_t count) {
+    return divide_up(count, 1u << array->stripe_shift);
+}
+
+/* One block holds the items, then the stamps. */
+static size_t item_bytes(const versioned_array *array, uint32_t capacity) {
+    return ((size_t)capacity * array->item_size + SLC_CACHE_LINE - 1) &
+           ~(size_t)(SLC_CACHE_LINE - 1);
+}
+
+static size_t block_bytes(const versioned_array *array, uint32_t capacity) {
+    return item_bytes(array, capacity) + stripes_for(array, capacity) * sizeof(uint64_t);
+}
+
+static char *item_at(const versioned_array *array, uint32_t index) {
+    return (char *)array->items + (size_t)index * array->item_size;
+}
+
+void slc_versioned_array_free(versioned_array *array, slc_heap *heap) {
+    slc_heap_release(heap, array->items, block_bytes(array, array->capacity));
+    *array = versioned_array_of(array->item_size, array->stripe_shift);
+}
+
+static bool reallocate(versioned_array *array, slc_heap *heap, uint32_t capacity) {
+    versioned_array grown = *array;
+    grown.capacity = capacity;
+    grown.items = slc_heap_allocate(heap, block_bytes(array, capacity));
+    if (!grown.items) {
+        return false;
+    }
+    grown.stamps = (uint64_t *)(void *)((char *)grown.items + item_bytes(array, capacity));
+    memset(grown.stamps, 0, stripes_for(array, capacity) * sizeof(uint64_t));
+    if (array->count) {
+        memcpy(grown.items, array->items, (size_t)array->count * array->item_size);
+        memcpy(grown.stamps, array->stamps, stripes_for(array, array->count) * sizeof(uint64_t));
+    }
+    slc_versioned_array_free(array, heap);
+    *array = grown;
+    return true;
+}
+
+/* The headroom absorbs the way that a level's size wanders from one rebuild to the next, which is
+ * about its square root. */
+bool slc_versioned_array_reserve(versioned_array *array, slc_heap *heap, uint32_t capacity) {
+    uint32_t headroom = capacity / 8 + (4u << bit_width(capacity) / 2);
+    return capacity <= array->capacity || reallocate(array, heap, capacity + headroom);
+}
+
+bool slc_versioned_array_replace(versioned_array *array, slc_heap *heap, uint32_t count,
+                                 uint64_t serial) {
+    if (count > array->capacity) {
+        slc_versioned_array_free(array, heap);
+    }
+    versioned_array_touch_all(array, serial);
+    if (!slc_versioned_array_reserve(array, heap, count)) {
+        return false;
+    }
+    array->count = count;
+    return true;
+}
+
+bool slc_versioned_array_extend(versioned_array *array, slc_heap *heap, uint32_t count,
+                                uint64_t serial) {
+    if (count <= array->count) {
+        return true;
+    }
+    if (!slc_versioned_array_reserve(array, heap, count)) {
+        return false;
+    }
+    memset(item_at(array, array->count), 0, (size_t)(count - array->count) * array->item_size);
+    for (uint32_t stripe = array->count >> array->stripe_shift; stripe < stripes_for(array, count);
+         stripe++) {
+        array->stamps[stripe] = serial;
+    }
+    array->latest = serial;
+    array->count = count;
+    return true;
+}
+
+static uint64_t stamp_of(const versioned_array *array, uint32_t stripe) {
+    return array->stamps[stripe] > array->whole ? array->stamps[stripe] : array->whole;
+}
+
+static void copy_stripes(versioned_array *to, const versioned_array *from, uint32_t first,
+                         uint32_t end, slc_versioned_array_copy_fn *copy) {
+    uint32_t index = first << to->stripe_shift;
+    uint32_t count = min_u32(end << to->stripe_shift, from->count) - index;
+    if (copy) {
+        copy(item_at(to, index), item_at(from, index), count);
+    } else {
+        memcpy(item_at(to, index), item_at(from, index), (size_t)count * to->item_size);
+    }
+}
+
+bool slc_versioned_array_sync(versioned_array *to, slc_heap *heap, const versioned_array *from,
+                              slc_versioned_array_copy_fn *copy) {
+    if (to->latest == from->latest && to->count == from->count) {
+        return true;
+    }
+    if (from->count > to->capacity && !reallocate(to, heap, from->capacity)) {
+        return false;
+    }
+    if (copy && from->count > to->count) {
+        memset(item_at(to, to->count), 0, (size_t)(from->count - to->count) * to->item_size);
+    }
+    uint32_t stripes = stripes_for(from, from->count);
+    uint32_t comparable = min_u32(to->count, from->count) >> to->stripe_shift;
+    for (uint32_t stripe = 0; stripe < stripes; stripe++) {
+        uint32_t first = stripe;
+        while (stripe < stripes &&
+               (stripe >= comparable || stamp_of(to, stripe) != stamp_of(from, stripe))) {
+            stripe++;
+        }
+        if (stripe > first) {
+            copy_stripes(to, from, first, stripe, copy);
+        }
+    }
+    if (stripes) {
+        memcpy(to->stamps, from->stamps, stripes * sizeof(uint64_t));
+    }
+    to->count = from->count;
+    to->whole = from->whole;
+    to->latest = from->latest;
+    return true;
+}

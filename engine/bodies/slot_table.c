@@ -1,0 +1,289 @@
+/* Issues and retires slots. */
+#include "engine/bodies/slot_table.h"
+
+#include "base/array.h"
+#include "base/maths.h"
+#include "base/result.h"
+#include "engine/bodies/world_version.h"
+
+slc_result slc_bad_handle(slc_body body, const char *argument) {
+    return result_error(SLC_ERROR_BAD_HANDLE, argument,
+                        body.id ? "is stale, or was never issued by this world"
+                                : "is the null handle");
+}
+
+static void set_state(const slot_table *slots, uint32_t slot, uint32_t state) {
+    atomic_store_explicit(&slot_page(slots, slot)->states[page_index(slot)], state,
+                          memory_order_relaxed);
+}
+
+static void set_slot_count(slot_table *slots, uint32_t count) {
+    atomic_store_explicit(&slots->slot_count, count, memory_order_release);
+}
+
+/* ---- Pages ---- */
+
+static bool add_page(slot_table *slots) {
+    slc_page *page = slc_heap_allocate_zeroed(slots->heap, sizeof *page);
+    if (page) {
+        slots->pages[slots->page_count++] = page->boxes;
+    }
+    return page != NULL;
+}
+
+static slc_result add_slots(slot_table *slots, uint32_t count, uint32_t *first) {
+    *first = slots_count(slots);
+    if (count > SLC_MAX_BODIES + 1 - *first) {
+        return result_error(SLC_ERROR_LIMIT, "world", "has no room beyond 16,777,215 bodies");
+    }
+    while (slots->page_count * BOX_PAGE_SIZE < *first + count) {
+        if (!add_page(slots)) {
+            return result_out_of_memory();
+        }
+    }
+    if (!array_reserve(slots->heap, slots->free_slots, *first + count)) {
+        return result_out_of_memory();
+    }
+    set_slot_count(slots, *first + count);
+    return result_ok();
+}
+
+bool slc_slots_init(slot_table *slots, slc_heap *heap) {
+    slots->heap = heap;
+    uint32_t null_slot;
+    if (slc_failed(add_slots(slots, 1, &null_slot))) {
+        return false;
+    }
+    slots->pages[0][null_slot] = bounds_empty();
+    return true;
+}
+
+void slc_slots_free(slot_table *slots) {
+    for (uint32_t index = 0; index < slots->page_count; index++) {
+        slc_page *page = slot_page(slots, index * BOX_PAGE_SIZE);
+        slc_heap_release(slots->heap, page_extras(page), sizeof(slc_page_extras));
+        slc_heap_release(slots->heap, page, sizeof *page);
+    }
+    array_free(slots->heap, slots->free_slots);
+}
+
+bool slc_slots_need_extras(const slot_table *slots, uint32_t slot) {
+    slc_page *page = slot_page(slots, slot);
+    if (page_extras(page)) {
+        return true;
+    }
+    slc_page_extras *none = NULL, *made = slc_heap_allocate_zeroed(slots->heap, sizeof *made);
+    /* Stagers can race to here. Release publishes the zeros, and page_extras acquires them. */
+    if (made && !atomic_compare_exchange_strong_explicit(
+                    &page->extras, &none, made, memory_order_release, memory_order_relaxed)) {
+        slc_heap_release(slots->heap, made, sizeof *made);
+    }
+    return made != NULL;
+}
+
+void slc_page_note_published(slc_page *page) {
+    for (uint32_t index = 0; index < BOX_PAGE_SIZE; index++) {
+        page->staged[index] &= STAGED_STRETCHED;
+    }
+    page_set_any_staged(page, page_any_staged(page) & STAGED_STRETCHED);
+}
+
+void slc_page_relax(slc_page *page) {
+    for (uint32_t index = 0; index < BOX_PAGE_SIZE; index++) {
+        if (!page->staged[index]) {
+            continue;
+        }
+        page->staged[index] = STAGED_MOVED;
+        if (!(page_state(page, index) & STATE_SHAPED)) {
+            page->boxes[index] = page_extras(page)->placements[index].bounds;
+        }
+    }
+    page_set_any_staged(page, STAGED_MOVED | STAGED_RELAXED);
+}
+
+/* ---- Bodies ---- */
+
+slc_result slc_slots_find(const slot_table *slots, slc_body body, const char *argument,
+                          uint32_t *state) {
+    uint32_t slot = (uint32_t)body.id;
+    *state = slot < slots_count(slots) ? slots_state(slots, slot) : 0;
+    if (*state >> STATE_GENERATION_SHIFT != handle_generation(body) ||
+        (*state & STATE_STATUS) == SLOT_VACANT) {
+        return slc_bad_handle(body, argument);
+    }
+    if ((*state & STATE_STATUS) == SLOT_CLAIMED) {
+        return result_error(SLC_ERROR_BAD_HANDLE, argument, "is in a chunk that is not committed");
+    }
+    return result_ok();
+}
+
+slc_result slc_slots_find_placed(const slot_table *slots, slc_body body, const char *argument,
+                                 bool shaped) {
+    uint32_t state;
+    SLC_TRY(slc_slots_find(slots, body, argument, &state));
+    if (shaped != ((state & STATE_SHAPED) != 0)) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, argument,
+                            shaped ? "has no shape, so it takes bounds and not a pose"
+                                   : "has a shape, so it takes a pose and not bounds");
+    }
+    return result_ok();
+}
+
+void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,
+                     const slc_placement *placement, slc_bounds box) {
+    slc_page *page = slot_page(slots, slot);
+    page->boxes[page_index(slot)] = box;
+    page->staged[page_index(slot)] = 0;
+    if (version_has_placement(flags)) {
+        page_extras(page)->placements[page_index(slot)] = *placement;
+    }
+}
+
+void slc_slots_set_status(const slot_table *slots, uint32_t slot, uint32_t status, bool shaped) {
+    uint32_t kept = slots_state(slots, slot) & ~(STATE_STATUS | STATE_SHAPED);
+    set_state(slots, slot, kept | status | (shaped ? STATE_SHAPED : 0));
+}
+
+void slc_slots_vacate(slot_table *slots, uint32_t slot) {
+    slc_slots_set_status(slots, slot, SLOT_VACANT, false);
+    uint32_t state = slots_state(slots, slot);
+    if (!(state & STATE_RESERVED) && state >> STATE_GENERATION_SHIFT != LAST_GENERATION) {
+        array_put(slots->free_slots, slot);
+    }
+}
+
+/* ---- Claims ---- */
+
+static slc_result check_named_slot(const slot_table *slots, uint32_t slot) {
+    uint32_t state = slot < slots_count(slots) ? slots_state(slots, slot) : 0;
+    if (!(state & STATE_RESERVED)) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "was not reserved; zero takes any");
+    }
+    if ((state & STATE_STATUS) != SLOT_VACANT) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot",
+                            "already has a body, or one whose removal is deferred");
+    }
+    if (state >> STATE_GENERATION_SHIFT == LAST_GENERATION) {
+        return result_error(SLC_ERROR_LIMIT, "slot", "has had all the bodies that it can number");
+    }
+    return result_ok();
+}
+
+static slc_result claim_one(slot_table *slots, slc_body_entry *entry) {
+    if (entry->slot) {
+        SLC_TRY(check_named_slot(slots, entry->slot));
+    } else if (array_length(slots->free_slots)) {
+        entry->slot = array_pop(slots->free_slots);
+    } else {
+        SLC_TRY(add_slots(slots, 1, &entry->slot));
+    }
+    uint32_t state = slots_state(slots, entry->slot) + (1u << STATE_GENERATION_SHIFT);
+    set_state(slots, entry->slot, state | SLOT_CLAIMED);
+    entry->record.generation = state >> STATE_GENERATION_SHIFT;
+    if (version_has_placement(entry->record.flags) && !slc_slots_need_extras(slots, entry->slot)) {
+        slc_slots_unclaim(slots, entry, 1);
+        return result_out_of_memory();
+    }
+    return result_ok();
+}
+
+slc_result slc_slots_claim(slot_table *slots, slc_body_entry *entries, uint32_t count) {
+    for (uint32_t index = 0; index < count; index++) {
+        slc_result result = claim_one(slots, &entries[index]);
+        if (slc_failed(result)) {
+            slc_slots_unclaim(slots, entries, index);
+            return result_at(result, index);
+        }
+    }
+    return result_ok();
+}
+
+void slc_slots_unclaim(slot_table *slots, const slc_body_entry *entries, uint32_t count) {
+    while (count-- > 0) {
+        uint32_t slot = entries[count].slot;
+        uint32_t state = slots_state(slots, slot) - (1u << STATE_GENERATION_SHIFT);
+        set_state(slots, slot, state & ~STATE_STATUS);
+        if (state == SLOT_CLAIMED) {
+            /* Never used and not reserved, so it was added for this claim and is the highest. */
+            set_slot_count(slots, slot);
+        } else {
+            slc_slots_vacate(slots, slot);
+        }
+    }
+}
+
+slc_result slc_slots_reserve(slot_table *slots, uint32_t count, uint32_t *first) {
+    uint32_t start;
+    SLC_TRY(add_slots(slots, count, &start));
+    for (uint32_t slot = start; slot < start + count; slot++) {
+        set_state(slots, slot, STATE_RESERVED);
+    }
+    *first = start;
+    return result_ok();
+}
+
+slc_result slc_slots_prepare_handle(slot_table *slots, slc_body body) {
+    uint32_t slot = (uint32_t)body.id, generation = handle_generation(body);
+    if (slot == 0 || slot > SLC_MAX_BODIES || generation == 0 || generation > LAST_GENERATION) {
+        return slc_bad_handle(body, "body");
+    }
+    uint32_t count = slots_count(slots), first;
+    if (slot >= count) {
+        SLC_TRY(slc_slots_reserve(slots, slot + 1 - count, &first));
+    }
+    uint32_t state = slots_state(slots, slot);
+    if ((state & (STATE_RESERVED | STATE_STATUS)) != STATE_RESERVED) {
+        return check_named_slot(slots, slot);
+    }
+    set_state(slots, slot, (generation - 1) << STATE_GENERATION_SHIFT | STATE_RESERVED);
+    return result_ok();
+}
+
+/* ---- Copies ---- */
+
+static uint32_t pages_in_use(const slot_table *slots) {
+    return divide_up(slots_count(slots), BOX_PAGE_SIZE);
+}
+
+bool slc_slots_reserve_like(slot_table *to, const slot_table *from) {
+    for (uint32_t index = 0; index < pages_in_use(from); index++) {
+        const uint32_t slot = index * BOX_PAGE_SIZE;
+        if ((index == to->page_count && !add_page(to)) ||
+            (page_extras(slot_page(from, slot)) && !slc_slots_need_extras(to, slot))) {
+            return false;
+        }
+    }
+    return array_reserve(to->heap, to->free_slots, slots_count(from));
+}
+
+/* Plain copies of the atomics will do, since no stager may run beside a save or a restore. */
+static void copy_page(slc_page *to, const slc_page *from, size_t count) {
+    memcpy(to->boxes, from->boxes, count * sizeof *to->boxes);
+    memcpy(to->departed_user_data, from->departed_user_data, count * sizeof(uint64_t));
+    memcpy(to->states, from->states, sizeof to->states);
+    memcpy(to->staged, from->staged, sizeof to->staged);
+    page_set_any_staged(to, page_any_staged(from));
+    const slc_page_extras *extras = page_extras(from);
+    if (extras) {
+        memcpy(page_extras(to)->placements, extras->placements, count * sizeof(slc_placement));
+    }
+    if (extras && page_any_staged(from) & STAGED_STRETCHED) {
+        memcpy(page_extras(to)->displacements, extras->displacements, count * sizeof(slc_vec3));
+    }
+}
+
+void slc_slots_copy(slot_table *to, const slot_table *from) {
+    const uint32_t count = slots_count(from);
+    for (uint32_t first = 0; first < max_u32(count, slots_count(to)); first += BOX_PAGE_SIZE) {
+        slc_page *page = slot_page(to, first);
+        if (first < count) {
+            copy_page(page, slot_page(from, first), min_u32(count - first, BOX_PAGE_SIZE));
+        } else {
+            memset(page->states, 0, sizeof page->states);
+            memset(page->staged, 0, sizeof page->staged);
+            page_set_any_staged(page, 0);
+        }
+    }
+    (void)array_copy(to->heap, to->free_slots, from->free_slots);
+    set_slot_count(to, count);
+}

@@ -1,0 +1,161 @@
+/* The writers' own table of slots: which are taken, and the latest place of each body.
+ *
+ * It is kept in pages that never move, so that staging can write to it with plain stores while
+ * another thread adds bodies. Queries never read it. */
+#ifndef SLUICE_ENGINE_BODIES_SLOT_TABLE_H
+#define SLUICE_ENGINE_BODIES_SLOT_TABLE_H
+
+#include "base/heap.h"
+#include "base/platform/compiler.h"
+#include "broadphase/box_table.h"
+#include "engine/bodies/body_record.h"
+
+#define PAGE_COUNT ((SLC_MAX_BODIES >> BOX_PAGE_SHIFT) + 1)
+
+/* A slot's state is the generation of its latest body, above these bits. */
+#define STATE_GENERATION_SHIFT 4u
+#define STATE_RESERVED 8u
+#define STATE_SHAPED 4u
+#define STATE_STATUS 3u
+enum {
+    SLOT_VACANT,
+    SLOT_CLAIMED,  /* by an add that is under way, or by an open chunk */
+    SLOT_PROMISED, /* by a deferred add */
+    SLOT_LIVE
+};
+
+/* A slot whose generation comes to this is not used again, so no handle is ever issued twice. */
+#define LAST_GENERATION (UINT32_MAX >> STATE_GENERATION_SHIFT)
+
+enum {
+    STAGED_MOVED = 1 << 0,     /* it has not been published yet */
+    STAGED_STRETCHED = 1 << 1, /* it has a displacement, until the end of the next good step */
+    STAGED_RELAXED = 1 << 2    /* of a page only: some of its bodies had one in the last step */
+};
+
+/* What a page of plain bounds-only bodies does without. */
+typedef struct slc_page_extras {
+    slc_placement placements[BOX_PAGE_SIZE]; /* of the shaped, the stretched and the disabled */
+    slc_vec3 displacements[BOX_PAGE_SIZE];
+} slc_page_extras;
+
+typedef struct slc_page {
+    /* As leaves hold them. First, so that the table of pages is a box table. For a staged body with
+     * a shape or a displacement, the step fills it in. */
+    slc_bounds boxes[BOX_PAGE_SIZE];
+    /* Of the body that the last good step knew, once that has been removed. */
+    uint64_t departed_user_data[BOX_PAGE_SIZE];
+    /* Relaxed throughout. Writers hold the lock, and a stager that was given a handle has already
+     * been ordered after its add by the host. */
+    _Atomic uint32_t states[BOX_PAGE_SIZE];
+    uint8_t staged[BOX_PAGE_SIZE];
+    uint64_t named[BOX_PAGE_SIZE / 64]; /* zero, but while a bulk removal is being checked */
+    _Atomic uint32_t any_staged; /* their union. Relaxed: the host orders staging before a step. */
+    _Atomic(slc_page_extras *) extras;
+} slc_page;
+
+typedef struct slot_table {
+    slc_heap *heap;
+    /* Pages exist for the slots below this. Release and acquire publish them to stagers. */
+    _Atomic uint32_t slot_count;
+    uint32_t page_count;
+    uint32_t *free_slots; /* array: a stack, with room for every slot */
+    slc_bounds *pages[PAGE_COUNT];
+} slot_table;
+
+static inline uint32_t page_index(uint32_t slot) {
+    return slot & (BOX_PAGE_SIZE - 1);
+}
+
+static inline slc_page *slot_page(const slot_table *slots, uint32_t slot) {
+    return (slc_page *)(void *)slots->pages[slot >> BOX_PAGE_SHIFT];
+}
+
+static inline slc_box_table slots_boxes(const slot_table *slots) {
+    return (slc_box_table){(const slc_bounds *const *)slots->pages};
+}
+
+static inline uint32_t slots_count(const slot_table *slots) {
+    return atomic_load_explicit(&slots->slot_count, memory_order_acquire);
+}
+
+static inline uint32_t page_state(const slc_page *page, uint32_t index) {
+    return atomic_load_explicit(&page->states[index], memory_order_relaxed);
+}
+
+static inline uint32_t slots_state(const slot_table *slots, uint32_t slot) {
+    return page_state(slot_page(slots, slot), page_index(slot));
+}
+
+/* Null until a body of the page needs them. Acquire pairs with the release that set them. */
+static inline slc_page_extras *page_extras(const slc_page *page) {
+    return atomic_load_explicit(&page->extras, memory_order_acquire);
+}
+
+static inline uint32_t page_any_staged(const slc_page *page) {
+    return atomic_load_explicit(&page->any_staged, memory_order_relaxed);
+}
+
+static inline void page_set_any_staged(slc_page *page, uint32_t staged) {
+    atomic_store_explicit(&page->any_staged, staged, memory_order_relaxed);
+}
+
+static inline void page_note_staged(slc_page *page, uint32_t staged) {
+    if (staged & ~page_any_staged(page)) {
+        atomic_fetch_or_explicit(&page->any_staged, staged, memory_order_relaxed);
+    }
+}
+
+/* The error for a handle that names no body. */
+slc_result slc_bad_handle(slc_body body, const char *argument);
+
+/* ---- From any thread ---- */
+
+/* Succeeds for a live or a promised body, and gives its state. */
+slc_result slc_slots_find(const slot_table *slots, slc_body body, const char *argument,
+                          uint32_t *state);
+
+/* The same, for a body that must have a shape, or must not. */
+slc_result slc_slots_find_placed(const slot_table *slots, slc_body body, const char *argument,
+                                 bool shaped);
+
+bool slc_slots_need_extras(const slot_table *slots, uint32_t slot);
+
+/* Records a move, which replaces whatever was staged. Not for one slot from two threads. */
+void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,
+                     const slc_placement *placement, slc_bounds box);
+
+/* ---- Under the writers' lock ---- */
+
+bool slc_slots_init(slot_table *slots, slc_heap *heap);
+void slc_slots_free(slot_table *slots);
+
+/* Gives each entry a generation and, unless it names one, a slot. All or nothing; an error has the
+ * entry's index. */
+slc_result slc_slots_claim(slot_table *slots, slc_body_entry *entries, uint32_t count);
+
+/* Undoes the last claim exactly, so that the same handles will be issued again. */
+void slc_slots_unclaim(slot_table *slots, const slc_body_entry *entries, uint32_t count);
+
+void slc_slots_set_status(const slot_table *slots, uint32_t slot, uint32_t status, bool shaped);
+
+/* Makes the slot's handle stale. */
+void slc_slots_vacate(slot_table *slots, uint32_t slot);
+
+slc_result slc_slots_reserve(slot_table *slots, uint32_t count, uint32_t *first);
+
+/* Reserves a vacant slot, however high, whose next body will have this handle. */
+slc_result slc_slots_prepare_handle(slot_table *slots, slc_body body);
+
+/* Copying is in two steps, of which only the first can fail; it changes nothing that can be seen.
+ */
+bool slc_slots_reserve_like(slot_table *to, const slot_table *from);
+void slc_slots_copy(slot_table *to, const slot_table *from);
+
+/* Once a version with the page's staged bodies has been published. */
+void slc_page_note_published(slc_page *page);
+
+/* After a good step: takes the displacements away, which moves those bodies once more. */
+void slc_page_relax(slc_page *page);
+
+#endif

@@ -1,0 +1,300 @@
+/* Folds writes into the next version's columns, and then into its trees. */
+#include "engine/write/version_builder.h"
+
+#include "broadphase/widen.h"
+#include "engine/engine.h"
+
+/* ---- Beginning ---- */
+
+static void clear_edits(version_builder *builder) {
+    for (; builder->edited_trees; builder->edited_trees &= builder->edited_trees - 1) {
+        slc_tree_edits *edits = &builder->edits[lowest_bit(builder->edited_trees)];
+        array_clear(edits->widened);
+        array_clear(edits->departures);
+        slc_body_list_clear(&edits->arrivals);
+        slc_body_list_clear(&edits->moves);
+    }
+}
+
+static slc_tree_edits *edits_for(version_builder *builder, uint32_t tree) {
+    builder->edited_trees |= 1u << tree;
+    return &builder->edits[tree];
+}
+
+/* Movers changed published nodes without stamping them. Until that is made good, those nodes would
+ * pass for equal to their clean copies in other versions. Only a slot's first entry can widen. */
+static bool stamp_widened_paths(slc_engine *engine) {
+    version_builder *builder = &engine->builder;
+    const write_log *log = engine_log(engine);
+    const uint64_t serial = ++builder->last_serial;
+    for (uint32_t index = 1; index <= log_entry_count(log); index++) {
+        const write_entry *logged = &log->entries[index];
+        if (logged->previous == 0 && logged->lane == LANE_IN_TREE) {
+            uint32_t place = version_leaf_lanes(builder->source)[logged->slot];
+            slc_tree_stamp_widened(builder->source->trees[logged->tree], place, serial);
+            slc_tree_edits *edits = edits_for(builder, logged->tree);
+            if (!array_push(&engine->heaps[HEAP_SCRATCH], edits->widened, place)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool slc_builder_take(slc_engine *engine) {
+    version_builder *builder = &engine->builder;
+    clear_edits(builder);
+    builder->source = engine_version(engine);
+    builder->version = slc_version_pool_take(&engine->pool, &engine->heaps[HEAP_BODIES]);
+    if (!builder->version || !stamp_widened_paths(engine)) {
+        return false;
+    }
+    slc_log_pool_recycle(engine, builder->version);
+    builder->version->serial = ++builder->last_serial;
+    return true;
+}
+
+static bool apply_log_entries(slc_engine *engine) {
+    const write_log *log = engine_log(engine);
+    for (uint32_t index = 1; index <= log_entry_count(log); index++) {
+        const write_entry *logged = &log->entries[index];
+        if (log_head(log, logged->slot) != logged) {
+            continue;
+        }
+        const slc_body_entry entry = {
+            .record = logged->record ? log->records[logged->record]
+                                     : slc_version_get_record(engine->builder.source, logged->slot),
+            .placement = logged->placement,
+            .box = logged->box,
+            .slot = logged->slot,
+            .tree = logged->tree};
+        if (!slc_builder_put(engine, &entry, logged->changes, false)) {
+            return false;
+        }
+        engine_mark(engine, logged->slot, logged->changes);
+    }
+    return true;
+}
+
+bool slc_builder_begin(slc_engine *engine, uint32_t skipped) {
+    version_builder *builder = &engine->builder;
+    slc_heap *heap = &engine->heaps[HEAP_BODIES];
+    if (!slc_builder_take(engine) ||
+        !slc_version_sync_bodies(builder->version, heap, builder->source, skipped)) {
+        return false;
+    }
+    for (; skipped; skipped &= skipped - 1) {
+        uint32_t index = lowest_bit(skipped);
+        if (!slc_versioned_array_replace(&builder->version->columns[index], heap,
+                                         builder->source->columns[index].count,
+                                         builder->version->serial)) {
+            return false;
+        }
+    }
+    return apply_log_entries(engine);
+}
+
+/* ---- One body ---- */
+
+static bool extend(slc_engine *engine, uint32_t slot) {
+    world_version *version = engine->builder.version;
+    slc_heap *heap = &engine->heaps[HEAP_BODIES];
+    uint32_t known = array_length(engine->changes);
+    if (!slc_version_extend(version, heap, slot)) {
+        return false;
+    }
+    if (known < version->slot_count) {
+        if (!array_resize(heap, engine->changes, version->slot_count)) {
+            return false;
+        }
+        memset(engine->changes + known, 0, version->slot_count - known);
+    }
+    return true;
+}
+
+static void put_byte(world_version *version, slc_column column, uint32_t slot, uint32_t value) {
+    uint8_t *bytes = version->columns[column].items;
+    if (bytes[slot] != value) {
+        bytes[slot] = (uint8_t)value;
+        versioned_array_touch(&version->columns[column], slot, version->serial);
+    }
+}
+
+bool slc_builder_put(slc_engine *engine, const slc_body_entry *entry, uint32_t changes,
+                     bool grafted) {
+    version_builder *builder = &engine->builder;
+    world_version *version = builder->version;
+    slc_heap *heap = &engine->heaps[HEAP_BODIES], *scratch = &engine->heaps[HEAP_SCRATCH];
+    const slc_body_record *record = &entry->record;
+    const uint32_t slot = entry->slot;
+    if (!extend(engine, slot)) {
+        return false;
+    }
+    const uint32_t old_tag = version_tree_tags(version)[slot],
+                   old_class = version_classes(version)[slot];
+    const uint32_t tag = record_is_in_a_tree(record) ? entry->tree + 1 : 0;
+    uint32_t class_index = old_class;
+    if (tag && (!old_tag || changes != CHANGE_MOVED) &&
+        !slc_filter_keys_classify(&version->keys, heap, version->rules, record->layer,
+                                  record->flags, &class_index)) {
+        return false;
+    }
+    const bool stays = tag == old_tag && class_index == old_class && !(changes & CHANGE_REPLACED);
+    if (old_tag && !stays) {
+        slc_tree_edits *edits = edits_for(builder, old_tag - 1);
+        if (!array_push(scratch, edits->departures, version_leaf_lanes(version)[slot])) {
+            return false;
+        }
+    }
+    if (tag) {
+        slc_tree_edits *edits = edits_for(builder, entry->tree);
+        if (!grafted && !slc_body_list_push(stays ? &edits->moves : &edits->arrivals, scratch, slot,
+                                            entry->box, class_index)) {
+            return false;
+        }
+    }
+    put_byte(version, COLUMN_TREE, slot, tag);
+    put_byte(version, COLUMN_CLASS, slot, class_index);
+    return slc_version_put(version, heap, slot, record, &entry->placement);
+}
+
+/* ---- Trees ---- */
+
+void slc_builder_derive_words(version_builder *builder) {
+    for (uint32_t index = 0; index < CLASS_COUNT; index++) {
+        const uint32_t meets = builder->version->keys.meets[index];
+        builder->words[index] = 1u << index | meets << WORD_MEETS_SHIFT;
+    }
+}
+
+slc_tree_editor slc_builder_editor(slc_engine *engine, uint32_t tree) {
+    version_builder *builder = &engine->builder;
+    world_version *version = builder->version;
+    slc_builder_derive_words(builder);
+    return (slc_tree_editor){.tree = version->trees[tree],
+                             .heap = &engine->heaps[HEAP_TREES],
+                             .serial = version->serial,
+                             .places = &version->columns[COLUMN_LEAF_LANE],
+                             .classes = version_classes(version),
+                             .words = builder->words};
+}
+
+bool slc_builder_sync_tree(slc_engine *engine, uint32_t tree) {
+    version_builder *builder = &engine->builder;
+    slc_heap *heap = &engine->heaps[HEAP_TREES];
+    if (!slc_version_need_tree(builder->version, heap, tree) ||
+        !slc_version_sync_tree(builder->version, heap, builder->source, tree)) {
+        return false;
+    }
+    const uint32_t *widened = builder->edits[tree].widened;
+    for (uint32_t i = 0; i < array_length(widened); i++) {
+        slc_tree_narrow(builder->version->trees[tree], widened[i], builder->version->serial);
+    }
+    return true;
+}
+
+/* A new filter key can make a class that the tree holds meet one more. */
+static bool words_are_stale(const version_builder *builder, const slc_tree *tree) {
+    uint32_t classes = tree->height ? node_word(tree_root(tree)) & WORD_CLASS_BITS : 0;
+    for (; classes; classes &= classes - 1) {
+        uint32_t index = lowest_bit(classes);
+        if (builder->version->keys.meets[index] != builder->source->keys.meets[index]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool slc_builder_edit_tree(slc_engine *engine, uint32_t tree) {
+    version_builder *builder = &engine->builder;
+    slc_tree_edits *edits = &builder->edits[tree];
+    const slc_tree_editor editor = slc_builder_editor(engine, tree);
+    for (uint32_t i = 0; i < array_length(edits->departures); i++) {
+        slc_tree_remove(&editor, edits->departures[i]);
+    }
+    if (words_are_stale(builder, editor.tree)) {
+        slc_tree_rewrite_words(&editor);
+    }
+    if (!slc_tree_add_list(&builder->workspace, &editor, &edits->arrivals)) {
+        return false;
+    }
+    for (uint32_t id = 1; id <= body_list_count(&edits->moves); id++) {
+        if (!slc_tree_move(&editor, edits->moves.slots[id], edits->moves.boxes[id])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool slc_builder_renew_tree(slc_engine *engine, uint32_t tree) {
+    version_builder *builder = &engine->builder;
+    slc_bounds **regions = &builder->edits[tree].stale_regions;
+    if (array_length(*regions) == 0 && !slc_tree_is_worn(builder->version->trees[tree])) {
+        return true;
+    }
+    const slc_tree_editor editor = slc_builder_editor(engine, tree);
+    engine->tree_counters[tree].partial_rebuilds++;
+    return slc_tree_renew_region(&builder->workspace, &editor, regions);
+}
+
+bool slc_builder_update_trees(slc_engine *engine) {
+    for (uint32_t trees = builder_trees(&engine->builder); trees; trees &= trees - 1) {
+        uint32_t tree = lowest_bit(trees);
+        if (!slc_builder_sync_tree(engine, tree) || !slc_builder_edit_tree(engine, tree) ||
+            !slc_builder_renew_tree(engine, tree)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* ---- Ending ---- */
+
+void slc_builder_publish(slc_engine *engine) {
+    version_builder *builder = &engine->builder;
+    world_version *version = builder->version;
+    version->filled_trees = 0;
+    for (uint32_t index = 0; index < SLC_MAX_TREES; index++) {
+        slc_tree *tree = version->trees[index];
+        if (tree && !(builder_trees(builder) >> index & 1)) {
+            slc_tree_clear(tree, 0);
+        }
+        version->filled_trees |= (uint32_t)(tree && tree->height) << index;
+    }
+    slc_version_pool_publish(&engine->pool, version);
+}
+
+bool slc_apply_write_log(slc_engine *engine) {
+    if (!engine_log(engine)) {
+        return true;
+    }
+    if (!slc_builder_begin(engine, 0) || !slc_builder_update_trees(engine)) {
+        return false;
+    }
+    slc_builder_publish(engine);
+    return true;
+}
+
+void slc_builder_sweep(slc_engine *engine) {
+    for (pooled_version *pooled = engine->pool.versions; pooled; pooled = pooled->next) {
+        if (slc_version_pool_is_free(&engine->pool, pooled)) {
+            slc_log_pool_recycle(engine, &pooled->version);
+            slc_version_drop_stale_references(&pooled->version, &engine->heaps[HEAP_BODIES],
+                                              engine_version(engine));
+            slc_version_pool_trim(&engine->pool, pooled, engine_version_heaps(engine));
+        }
+    }
+}
+
+void slc_builder_free(slc_engine *engine) {
+    slc_heap *heap = &engine->heaps[HEAP_SCRATCH];
+    for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
+        slc_tree_edits *edits = &engine->builder.edits[tree];
+        array_free(heap, edits->widened);
+        array_free(heap, edits->departures);
+        array_free(heap, edits->stale_regions);
+        slc_body_list_free(&edits->arrivals, heap);
+        slc_body_list_free(&edits->moves, heap);
+    }
+    slc_build_scratch_free(&engine->builder.workspace);
+}
