@@ -54,7 +54,8 @@ if(Jolt_FOUND OR BULLET_FOUND)
 endif()
 
 if(Jolt_FOUND)
-    sluice_bench_peer(jolt peers/jolt.cpp peers/jolt_contacts.cpp peers/jolt_pairs.cpp)
+    file(GLOB jolt_sources CONFIGURE_DEPENDS peers/jolt*.cpp)
+    sluice_bench_peer(jolt ${jolt_sources})
     # Jolt's package adds definitions by our build type, and they change its classes' layout. A
     # Distribution build has only the unconditional ones.
     get_target_property(configurations Jolt::Jolt IMPORTED_CONFIGURATIONS)

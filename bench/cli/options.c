@@ -3,6 +3,7 @@
 
 #include "cli/fail.h"
 #include "commands/commands.h"
+#include "scenes/simulation.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -47,8 +48,8 @@ static const struct {
     int id;
     const char *name, *value, *help;
 } known[] = {
-    {BODIES, "bodies", "N", "bodies in the scene (60000)"},
-    {STEPS, "steps", "N", "steps, with the one that adds the bodies (200)"},
+    {BODIES, "bodies", "N", "bodies in the scene (60000; simulate: 5000)"},
+    {STEPS, "steps", "N", "steps, with the one that adds the bodies (200; simulate: 120)"},
     {SEED, "seed", "N", "the scene's seed (0)"},
     {TREES, "trees", "split|shared", "shared puts DEBRIS in MOVING's tree (split)"},
     {SHAPES, "shapes", "none|boxes|mixed", "none makes bounds-only bodies (none; rubble: mixed)"},
@@ -83,6 +84,9 @@ static const command commands[] = {
     {"queries", "SCENE", command_queries, OF_SCENES | COUNT, "cast rays and overlap boxes"},
     {"compare", "[SCENE]", command_compare, OF_SCENES | COUNT | PEERS | SECONDS,
      "the same work on Sluice, its peers and two baselines"},
+    {"simulate", "SIMULATION", command_simulate,
+     BODIES | STEPS | SEED | STATISTICS | TRACE | CAPTURE,
+     "follow Jolt's solver, beside its own collision jobs"},
     {"experiments", "", command_experiments, STEPS, "five experiments on layers and trees"},
     {"stress", "", command_stress, BODIES | SEED | SECONDS,
      "query, move and stream beside the step, checking every answer"},
@@ -104,6 +108,10 @@ static void print_help(void) {
     puts("\nscenes:");
     for (const scene_kind *const *kind = scene_kinds; *kind; kind++) {
         printf("  %-27s %s\n", (*kind)->name, (*kind)->summary);
+    }
+    puts("\nsimulations:");
+    for (const simulation_kind *kind = simulation_kinds; kind->name; kind++) {
+        printf("  %-27s %s\n", kind->name, kind->summary);
     }
 }
 
@@ -264,6 +272,10 @@ options options_parse(int argc, char **argv) {
             fail(EXIT_BAD_INPUT, "unknown scene '%s'; see --help", o.operand);
         }
         o.scene.shapes = given & SHAPES ? o.scene.shapes : o.scene.kind->default_shapes;
+    }
+    if (c->run == command_simulate) {
+        o.scene.bodies = given & BODIES ? o.scene.bodies : 5000;
+        o.steps = given & STEPS ? o.steps : 120;
     }
     return o;
 }

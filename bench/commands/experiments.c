@@ -28,7 +28,10 @@ static scene_desc grid_of(uint32_t bodies) {
 
 static play start_grid(const options *o, uint32_t bodies, route by, bool shared_trees) {
     scene_desc what = grid_of(bodies);
-    driver_desc how = {o->driver.threads, o->driver.simd, by, shared_trees};
+    driver_desc how = {.threads = o->driver.threads,
+                       .simd = o->driver.simd,
+                       .route = by,
+                       .shared_trees = shared_trees};
     return play_start(&what, &how, (slc_allocator){0});
 }
 

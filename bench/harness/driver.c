@@ -81,18 +81,21 @@ static slc_result make_custom_rules(bool shared_trees, slc_allocator allocator, 
 
 static slc_rules *make_rules(route by, bool shared_trees, bool sensors, slc_allocator allocator) {
     uint32_t layer_count = sensors ? LAYER_COUNT : LAYER_SENSOR;
-    slc_rules *rules;
+    slc_rules *rules = NULL;
     if (by == ROUTE_TABLE) {
         require(make_table_rules(shared_trees, layer_count, allocator, &rules));
     } else if (by == ROUTE_MASK) {
         require(make_mask_rules(shared_trees, layer_count, allocator, &rules));
-    } else {
+    } else if (by == ROUTE_CUSTOM) {
         require(make_custom_rules(shared_trees, allocator, &rules));
     }
     return rules;
 }
 
 slc_layer driver_layer(route by, uint32_t layer) {
+    if (by == ROUTE_NONE) {
+        return 0;
+    }
     return by == ROUTE_MASK ? slc_layer_pack(1u << layer, layer_mask(layer)) : layer;
 }
 
@@ -129,8 +132,11 @@ driver *driver_create(const driver_desc *desc, const frame *first, slc_allocator
     require(slc_jobs_create(&(slc_jobs_desc){.thread_count = desc->threads, .allocator = allocator},
                             &d->jobs));
     d->rules = make_rules(desc->route, desc->shared_trees, has_sensors(first), allocator);
-    slc_world_desc world = {
-        .rules = d->rules, .jobs = d->jobs, .simd = desc->simd, .allocator = allocator};
+    slc_world_desc world = {.rules = d->rules,
+                            .jobs = d->jobs,
+                            .margin = desc->margin,
+                            .simd = desc->simd,
+                            .allocator = allocator};
     require(slc_world_create(&world, &d->world));
 
     uint32_t count = first->body_count;
@@ -254,6 +260,7 @@ double driver_step(driver *d, const frame *f) {
             require(d->staged[task]);
         }
     }
+    d->write_ms = clock_ms() - start;
     require(slc_world_step(d->world));
     return clock_ms() - start;
 }

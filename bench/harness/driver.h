@@ -9,7 +9,8 @@
 typedef enum route {
     ROUTE_TABLE,
     ROUTE_MASK,
-    ROUTE_CUSTOM
+    ROUTE_CUSTOM,
+    ROUTE_NONE /* the default rules, with every body in their one layer */
 } route;
 
 typedef struct driver_desc {
@@ -17,6 +18,7 @@ typedef struct driver_desc {
     slc_simd simd;
     route route;
     bool shared_trees;
+    float margin;
 } driver_desc;
 
 typedef struct driver {
@@ -25,6 +27,7 @@ typedef struct driver {
     slc_jobs *jobs;
     slc_world *world;
     slc_body *handles; /* by scene index */
+    double write_ms;   /* the part of the last step's time that went before slc_world_step */
 
     /* The next step's input, packed as a host would have it. */
     const frame *frame;

@@ -1,4 +1,4 @@
-/* What Jolt's two set-ups share. */
+/* What Jolt's set-ups share. */
 #include "peers/jolt.hpp"
 
 #include <Jolt/Core/Factory.h>
@@ -7,6 +7,17 @@
 #include <Jolt/RegisterTypes.h>
 
 using namespace JPH;
+
+void start_jolt(uint32_t body_count) {
+    if (body_count > BodyID::cMaxBodyIndex) {
+        fail(EXIT_RUN_FAILED, "Jolt holds at most %u bodies", BodyID::cMaxBodyIndex);
+    }
+    if (!Factory::sInstance) {
+        RegisterDefaultAllocator();
+        Factory::sInstance = new Factory;
+        RegisterTypes();
+    }
+}
 
 /* A layer searches only the trees that hold a body which it can meet. */
 jolt_layers::jolt_layers(const peer_desc &desc) : shared(desc.shared_trees) {
@@ -36,14 +47,7 @@ bool jolt_layers::ShouldCollide(ObjectLayer a, ObjectLayer b) const {
 }
 
 jolt_peer::jolt_peer(const peer_desc &given) : desc(given), layers(given) {
-    if (desc.frame->body_count > BodyID::cMaxBodyIndex) {
-        fail(EXIT_RUN_FAILED, "Jolt holds at most %u bodies", BodyID::cMaxBodyIndex);
-    }
-    if (!Factory::sInstance) {
-        RegisterDefaultAllocator();
-        Factory::sInstance = new Factory;
-        RegisterTypes();
-    }
+    start_jolt(desc.frame->body_count);
 }
 
 BodyCreationSettings jolt_peer::body_settings(uint32_t i, const Shape *shape) const {

@@ -1,4 +1,4 @@
-/* What Jolt's two set-ups share: its start-up, the scenes' layers and bodies, and box queries. */
+/* What Jolt's set-ups share: its start-up, the scenes' layers and bodies, and box queries. */
 #ifndef BENCH_JOLT_HPP
 #define BENCH_JOLT_HPP
 
@@ -20,6 +20,9 @@ inline JPH::Quat to_jolt(slc_quat q) {
     return q.x == 0 && q.y == 0 && q.z == 0 && q.w == 0 ? JPH::Quat::sIdentity()
                                                         : JPH::Quat(q.x, q.y, q.z, q.w);
 }
+
+/* Before any other use of Jolt. Exits if it cannot hold so many bodies. */
+void start_jolt(uint32_t body_count);
 
 class jolt_layers final : public JPH::BroadPhaseLayerInterface,
                           public JPH::ObjectVsBroadPhaseLayerFilter,

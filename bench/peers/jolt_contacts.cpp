@@ -1,90 +1,19 @@
 /* Jolt's whole update, for bodies with shapes, with nothing left for its solver to do. */
 #include "peers/jolt.hpp"
+#include "peers/jolt_shapes.hpp"
 
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/RayCast.h>
-#include <Jolt/Physics/Collision/Shape/BoxShape.h>
-#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
-#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
-#include <Jolt/Physics/Collision/Shape/SphereShape.h>
-#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <algorithm>
-#include <cstring>
 #include <memory>
-#include <sluice/shape.h>
-#include <unordered_map>
 
 using namespace JPH;
 
 namespace {
-
-/* Jolt's copies of Sluice's shapes, shared as those are. */
-class shape_copier {
-  public:
-    explicit shape_copier(float radius) : convex_radius(radius) {
-    }
-
-    const Shape *copy(const slc_shape *shape) {
-        RefConst<Shape> &known = copies[shape];
-        if (!known) {
-            slc_shape_info info;
-            require(slc_shape_get_info(shape, &info));
-            Shape::ShapeResult made = make(info);
-            if (made.HasError()) {
-                fail(EXIT_RUN_FAILED, "Jolt refuses a shape: %s", made.GetError().c_str());
-            }
-            known = made.Get();
-        }
-        return known;
-    }
-
-  private:
-    Shape::ShapeResult make(const slc_shape_info &info) {
-        switch (info.type) {
-        case SLC_SHAPE_SPHERE:
-            return SphereShapeSettings(info.sphere.radius).Create();
-        case SLC_SHAPE_CAPSULE:
-            return CapsuleShapeSettings(info.capsule.half_height, info.capsule.radius).Create();
-        case SLC_SHAPE_BOX: {
-            Vec3 half = to_jolt(info.box.half_size);
-            return BoxShapeSettings(half, std::min(convex_radius, half.ReduceMin())).Create();
-        }
-        case SLC_SHAPE_HULL:
-            return make_hull(info.hull);
-        case SLC_SHAPE_COMPOUND:
-            return make_compound(info.compound);
-        default:
-            fail(EXIT_RUN_FAILED, "shapes of type %d cannot be given to Jolt", int(info.type));
-        }
-    }
-
-    Shape::ShapeResult make_hull(const slc_hull_desc &hull) const {
-        Array<Vec3> points;
-        size_t stride = hull.point_stride ? hull.point_stride : sizeof(slc_vec3);
-        for (uint32_t k = 0; k < hull.point_count; k++) {
-            slc_vec3 point;
-            std::memcpy(&point, static_cast<const char *>(hull.points) + k * stride, sizeof point);
-            points.push_back(to_jolt(point));
-        }
-        return ConvexHullShapeSettings(points, convex_radius).Create();
-    }
-
-    Shape::ShapeResult make_compound(const slc_compound_desc &compound) {
-        StaticCompoundShapeSettings settings;
-        for (uint32_t k = 0; k < compound.child_count; k++) {
-            const slc_compound_child &child = compound.children[k];
-            settings.AddShape(to_jolt(child.position), to_jolt(child.rotation), copy(child.shape));
-        }
-        return settings.Create();
-    }
-
-    float convex_radius;
-    std::unordered_map<const slc_shape *, RefConst<Shape>> copies;
-};
 
 /* Notes each manifold's bodies, and keeps it from the solver. */
 struct contact_recorder final : ContactListener {

@@ -131,6 +131,42 @@ class Commands(ToolTest):
         self.assert_refused(["replay", self.folder / "missing"], "missing")
 
 
+class Simulations(ToolTest):
+    def setUp(self) -> None:
+        super().setUp()
+        done = launch("simulate", "stacks", "--bodies=1", "--steps=1")
+        if done.returncode != 0:
+            self.assertIn("./dev peers", done.stderr)
+            self.skipTest("the tool was built without Jolt")
+
+    def test_touching_pairs_agree_with_jolt(self) -> None:
+        for name, bodies in ("heap", 100), ("tumble", 100), ("terrain", 100), ("asleep", 220):
+            with self.subTest(name):
+                touching = bench("simulate", name, f"--bodies={bodies}", "--steps=5")["touching"]
+                self.assertGreater(touching["jolt"], 50)
+                self.assertGreater(touching["both"], 0.9 * touching["jolt"])
+                self.assertGreater(touching["both"], 0.9 * touching["sluice"])
+
+    def test_a_pyramid_has_its_contacts_on_every_path(self) -> None:
+        runs = [bench("simulate", "stacks", "--bodies=55", "--steps=5", f"--threads={threads}",
+                      f"--simd={simd}") for threads, simd in ((1, "scalar"), (2, "auto"))]
+        # Ten cubes on the floor, 45 on two cubes each, and 45 beside another.
+        self.assertEqual(runs[0]["touching"], {"sluice": 145, "jolt": 145, "both": 145})
+        self.assertEqual(*[run["order_hash"] for run in runs])
+
+    def test_only_awake_bodies_are_staged(self) -> None:
+        run = bench("simulate", "asleep", "--bodies=230", "--steps=5")
+        self.assertEqual(run["staged_per_step"], 200)
+
+    def test_a_capture_holds_the_timed_steps(self) -> None:
+        file = self.folder / "heap.capture"
+        bench("simulate", "heap", "--bodies=50", "--steps=5", "--capture", file)
+        self.assertEqual(bench("replay", file)["steps"], 6)
+
+    def test_an_unknown_name_is_refused(self) -> None:
+        self.assert_refused(["simulate", "swarm"], "unknown simulation 'swarm'")
+
+
 def recording(frames: list, bodies: int | None = None, count: int | None = None) -> bytes:
     header = struct.pack("<256x4i32x", bodies or len(frames[0]), count or len(frames) - 1, 0, 0)
     boxes = (struct.pack("<3f4x3f4x", *box) for frame in frames for box in frame)
