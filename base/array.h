@@ -7,7 +7,9 @@
 
 /* stb_ds cannot survive a failed allocation, so its implementation is never compiled and none of
  * its functions is referred to. That also keeps us clear of a host's own copy. */
+#ifndef STBDS_NO_SHORT_NAMES
 #define STBDS_NO_SHORT_NAMES
+#endif
 #include <stb_ds.h>
 
 bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, size_t count);

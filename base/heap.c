@@ -2,31 +2,19 @@
 #include "base/heap.h"
 
 #include "base/platform/compiler.h"
+#include "base/platform/platform.h"
 #include "base/result.h"
-
-#include <stdlib.h>
-#ifdef _WIN32
-#include <malloc.h>
-#endif
 
 static void *default_allocate(size_t size, size_t alignment, void *context) {
     (void)context;
-#ifdef _WIN32
-    return _aligned_malloc(size, alignment);
-#else
-    return aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
-#endif
+    return slc_aligned_allocate(size, alignment);
 }
 
 static void default_release(void *block, size_t size, size_t alignment, void *context) {
     (void)size;
     (void)alignment;
     (void)context;
-#ifdef _WIN32
-    _aligned_free(block);
-#else
-    free(block);
-#endif
+    slc_aligned_release(block);
 }
 
 slc_result slc_heap_init(slc_heap *heap, const slc_allocator *allocator) {

@@ -2,9 +2,9 @@
 #ifndef SLUICE_BASE_HEAP_H
 #define SLUICE_BASE_HEAP_H
 
-#include <sluice/types.h>
+#include "base/platform/atomic.h"
 
-#include <stdatomic.h>
+#include <sluice/types.h>
 
 typedef struct slc_heap {
     slc_allocator allocator;

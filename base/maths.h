@@ -4,9 +4,13 @@
 #ifndef SLUICE_BASE_MATHS_H
 #define SLUICE_BASE_MATHS_H
 
+#include "base/platform/compiler.h"
+
 #include <sluice/types.h>
 
+#ifndef CGLM_ALL_UNALIGNED
 #define CGLM_ALL_UNALIGNED
+#endif
 #include <cglm/vec3.h>
 
 #include <math.h>

@@ -2,7 +2,8 @@
 #ifndef SLUICE_BASE_REFCOUNT_H
 #define SLUICE_BASE_REFCOUNT_H
 
-#include <stdatomic.h>
+#include "base/platform/atomic.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -43,7 +43,7 @@ const char *slc_result_format(slc_result result, char *buffer, size_t size) {
     const char *reason = result.reason ? result.reason : "";
     char element[32] = "";
     if (slc_failed(result) && result.index != SLC_NO_INDEX) {
-        (void)snprintf(element, sizeof element, " (element %lu)", (unsigned long)result.index);
+        (void)snprintf(element, sizeof element, " (element %u)", (unsigned)result.index);
     }
     if (result.argument) {
         (void)snprintf(buffer, size, "%s: `%s`%s %s", name, result.argument, element, reason);

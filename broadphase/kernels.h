@@ -2,11 +2,10 @@
 #ifndef SLUICE_BROADPHASE_KERNELS_H
 #define SLUICE_BROADPHASE_KERNELS_H
 
+#include "base/platform/paths.h"
 #include "base/share.h"
 #include "broadphase/box_table.h"
 #include "broadphase/tree.h"
-
-#include <sluice/world.h>
 
 typedef struct slc_search_task slc_search_task;
 typedef struct slc_key_coder slc_key_coder;
@@ -25,11 +24,6 @@ typedef struct slc_kernels {
     void (*search)(slc_search_task *task);
 } slc_kernels;
 
-extern const slc_kernels slc_kernels_scalar;
-extern const slc_kernels slc_kernels_baseline; /* SSE2 or NEON */
-extern const slc_kernels slc_kernels_avx2;
-
-/* Resolves SLC_SIMD_AUTO. Null if this machine lacks the path. */
-const slc_kernels *slc_kernels_choose(slc_simd *simd);
+SLC_DECLARE_KERNELS(slc_kernels);
 
 #endif

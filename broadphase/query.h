@@ -5,6 +5,7 @@
 #ifndef SLUICE_BROADPHASE_QUERY_H
 #define SLUICE_BROADPHASE_QUERY_H
 
+#include "base/platform/paths.h"
 #include "broadphase/tree.h"
 
 #include <sluice/world.h>
@@ -114,18 +115,6 @@ typedef struct slc_query_kernels {
     void (*sort)(uint32_t *slots, uint32_t count, uint32_t *sorted);
 } slc_query_kernels;
 
-extern const slc_query_kernels slc_query_kernels_scalar;
-extern const slc_query_kernels slc_query_kernels_baseline;
-extern const slc_query_kernels slc_query_kernels_avx2;
-
-/* For a path that slc_kernels_choose has resolved. */
-static inline const slc_query_kernels *query_kernels_of(slc_simd simd) {
-#if defined(__x86_64__)
-    if (simd == SLC_SIMD_AVX2) {
-        return &slc_query_kernels_avx2;
-    }
-#endif
-    return simd == SLC_SIMD_SCALAR ? &slc_query_kernels_scalar : &slc_query_kernels_baseline;
-}
+SLC_DECLARE_KERNELS(slc_query_kernels);
 
 #endif

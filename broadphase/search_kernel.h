@@ -39,12 +39,11 @@ typedef struct level_pair {
 } level_pair;
 
 SLC_INLINE uint32_t count_lanes(uint32_t mask) {
-#if defined(SLC_PATH_AVX2)
-    return count_bits(mask);
-#else
+    if (SLC_FAST_BIT_COUNT) {
+        return count_bits(mask);
+    }
     return (uint32_t)slc_search_table.survivor_counts[mask & 0xFF] +
            slc_search_table.survivor_counts[mask >> 8];
-#endif
 }
 
 /* ---- Testing ---- */

@@ -6,11 +6,11 @@
  * as wide as the mover last saw it. */
 #include "broadphase/widen.h"
 
-#include <stdatomic.h>
+#include "base/platform/atomic.h"
 
 /* `sign` is 1 for a lower face and -1 for an upper one. */
 static void push_face(float *face, float limit, float sign) {
-    _Atomic uint32_t *shared = (_Atomic uint32_t *)(void *)face;
+    _Atomic uint32_t *shared = as_atomic_word(face);
     uint32_t seen = atomic_load_explicit(shared, memory_order_relaxed);
     while (limit * sign < float_from_bits(seen) * sign &&
            !atomic_compare_exchange_weak_explicit(shared, &seen, float_bits(limit),
@@ -19,8 +19,7 @@ static void push_face(float *face, float limit, float sign) {
 }
 
 void slc_leaf_mark_moved(slc_node *leaf, uint32_t lane) {
-    atomic_fetch_or_explicit((_Atomic uint32_t *)&leaf->child[lane], CHILD_MOVED,
-                             memory_order_relaxed);
+    atomic_fetch_or_explicit(as_atomic_word(&leaf->child[lane]), CHILD_MOVED, memory_order_relaxed);
 }
 
 void slc_tree_widen(const slc_tree *tree, uint32_t place, slc_bounds box) {

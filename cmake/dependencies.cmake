@@ -45,6 +45,8 @@ endfunction()
 # Plain names, so that the config package and sluice.pc have nothing to look for.
 if(WIN32)
     set(SLUICE_SYSTEM_LIBRARIES synchronization)
+elseif(EMSCRIPTEN)
+    set(SLUICE_SYSTEM_LIBRARIES m)
 else()
     set(SLUICE_SYSTEM_LIBRARIES m pthread)
 endif()

@@ -44,10 +44,10 @@ slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
     const slc_world_desc given = desc ? *desc : (slc_world_desc){0};
     SLC_TRY(slc_validate_size(given.margin, "margin"));
     slc_simd simd = given.simd;
-    const slc_kernels *kernels = slc_kernels_choose(&simd);
-    if (!kernels) {
+    if (!slc_simd_resolve(&simd)) {
         return result_error(SLC_ERROR_UNSUPPORTED, "simd", "is not a path that this machine has");
     }
+    const slc_kernels *kernels = SLC_KERNELS_FOR(slc_kernels, simd);
     slc_heap heap;
     SLC_TRY(slc_heap_init(&heap, &given.allocator));
     slc_engine *engine = slc_heap_allocate_zeroed(&heap, sizeof *engine);

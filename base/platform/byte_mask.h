@@ -4,19 +4,28 @@
 
 #include "base/platform/compiler.h"
 
-#if defined(__x86_64__)
+#if defined(SLC_CPU_X64)
 #include <emmintrin.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 /* Bit i says whether bytes[i] & bits equals `value`. */
 SLC_INLINE uint64_t bytes_matching(const uint8_t *bytes, uint8_t bits, uint8_t value) {
     uint64_t mask = 0;
-#if defined(__x86_64__)
+#if defined(SLC_CPU_X64)
     SLC_UNROLL
     for (uint32_t at = 0; at < 64; at += 16) {
         __m128i part =
             _mm_and_si128(_mm_loadu_si128((const void *)(bytes + at)), _mm_set1_epi8((char)bits));
         mask |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8((char)value))) << at;
+    }
+#elif defined(__wasm_simd128__)
+    SLC_UNROLL
+    for (uint32_t at = 0; at < 64; at += 16) {
+        v128_t part = wasm_v128_and(wasm_v128_load(bytes + at), wasm_i8x16_splat((int8_t)bits));
+        mask |= (uint64_t)wasm_i8x16_bitmask(wasm_i8x16_eq(part, wasm_i8x16_splat((int8_t)value)))
+                << at;
     }
 #else
     const uint64_t ones = 0x0101010101010101u, low_bits = 0x7F * ones;
@@ -39,13 +48,6 @@ SLC_INLINE uint64_t bytes_equal_to(const uint8_t *bytes, uint32_t value) {
 
 SLC_INLINE uint64_t bytes_with_any(const uint8_t *bytes, uint32_t bits) {
     return ~bytes_matching(bytes, (uint8_t)bits, 0);
-}
-
-/* Spelled out, since the baseline of x86-64 has no instruction for it and the builtin is a call. */
-static inline uint32_t count_bits_64(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555u;
-    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56);
 }
 
 #endif

@@ -1,10 +1,15 @@
-/* The operating system: threads, sleeping on a word, and the clock. POSIX and Win32. */
+/* The operating system: memory, threads, sleeping on a word, and the clock. POSIX and Win32. */
 #ifndef SLUICE_BASE_PLATFORM_PLATFORM_H
 #define SLUICE_BASE_PLATFORM_PLATFORM_H
 
-#include <stdatomic.h>
+#include "base/platform/atomic.h"
+
 #include <stdbool.h>
-#include <stdint.h>
+#include <stddef.h>
+
+/* From the C library's heap, or null. `alignment` is a power of two, and at least a pointer's. */
+void *slc_aligned_allocate(size_t size, size_t alignment);
+void slc_aligned_release(void *block);
 
 /* Must stay at one address from start to join. */
 typedef struct slc_thread {

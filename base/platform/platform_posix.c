@@ -1,22 +1,29 @@
 /* The platform layer on POSIX systems. */
-#ifndef _WIN32
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 
 #include "base/platform/platform.h"
+#include "base/platform/target.h"
 
-#ifndef _WIN32
+#if !defined(SLC_OS_WINDOWS)
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#endif
 
-_Static_assert(sizeof(pthread_t) == sizeof(uint64_t), "a thread's handle holds a pthread_t");
+_Static_assert(sizeof(pthread_t) <= sizeof(uint64_t), "a thread's handle holds a pthread_t");
+
+void *slc_aligned_allocate(size_t size, size_t alignment) {
+    void *block;
+    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+}
+
+void slc_aligned_release(void *block) {
+    free(block);
+}
 
 static void *thread_main(void *argument) {
     slc_thread *thread = argument;
@@ -49,42 +56,24 @@ void slc_thread_yield(void) {
     sched_yield();
 }
 
-#ifdef __linux__
-void slc_word_sleep(_Atomic uint32_t *word, uint32_t expected) {
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
-}
-
-void slc_word_wake(_Atomic uint32_t *word, uint32_t count) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
-}
-#else
-/* POSIX has no futex. A sleep may end for no reason, so a short nap keeps the contract. */
-void slc_word_sleep(_Atomic uint32_t *word, uint32_t expected) {
-    if (atomic_load(word) == expected) {
-        nanosleep(&(struct timespec){.tv_nsec = 250000}, NULL);
-    }
-}
-
-void slc_word_wake(_Atomic uint32_t *word, uint32_t count) {
-    (void)word;
-    (void)count;
-}
-#endif
-
 void slc_sleep_ms(uint32_t milliseconds) {
-    struct timespec span = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    struct timespec span = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
     nanosleep(&span, NULL);
 }
 
 uint32_t slc_core_count(void) {
-#ifdef __linux__
+#if defined(SLC_OS_LINUX)
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
         return (uint32_t)CPU_COUNT(&allowed);
     }
 #endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
+#if defined(SLC_OS_EMSCRIPTEN) && !defined(__EMSCRIPTEN_PTHREADS__)
+    return 1;
+#else
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (uint32_t)online : 1;
+#endif
 }
 
 uint64_t slc_clock_ns(void) {

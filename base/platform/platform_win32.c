@@ -1,16 +1,27 @@
 /* The platform layer on Windows 8 and later. */
-#if defined(_WIN32) && !defined(_WIN32_WINNT)
+#if defined(_WIN32) && (!defined(_WIN32_WINNT) || _WIN32_WINNT < 0x0602)
+#undef _WIN32_WINNT
 #define _WIN32_WINNT 0x0602
 #endif
 
+#include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 
-#ifdef _WIN32
-#include "base/platform/compiler.h"
-
+#if defined(SLC_OS_WINDOWS)
+#ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
+#endif
+#include <malloc.h>
 #include <process.h>
 #include <windows.h>
+
+void *slc_aligned_allocate(size_t size, size_t alignment) {
+    return _aligned_malloc(size, alignment);
+}
+
+void slc_aligned_release(void *block) {
+    _aligned_free(block);
+}
 
 static unsigned __stdcall thread_main(void *argument) {
     slc_thread *thread = argument;
@@ -55,7 +66,7 @@ uint32_t slc_core_count(void) {
     DWORD_PTR allowed = 0;
     DWORD_PTR present = 0;
     if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present) && allowed) {
-        return count_bits((uint32_t)allowed) + count_bits((uint32_t)(allowed >> 32));
+        return count_bits_64(allowed);
     }
     return max_u32(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS), 1);
 }

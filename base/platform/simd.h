@@ -1,22 +1,22 @@
-/* Four lanes of floats or words, over SSE2, NEON or plain C. A kernel is written once against this
- * header, and compiled for each path by a small file that defines one of SLC_PATH_SCALAR, _SSE2,
- * _AVX2 or _NEON first. Without one, the path is the best that needs no run-time check.
+/* Four lanes of floats or words, over SSE2, NEON, WebAssembly's SIMD or plain C. Outside a kernel
+ * file (paths.h), the path is the best that needs no run-time check. On some paths f4 and u4 are
+ * structs, so they take no operators, casts or subscripts.
  *
  * All paths give the same bits: min(a, b) is `a < b ? a : b`, and max(a, b) is `a > b ? a : b`. */
 #ifndef SLUICE_BASE_PLATFORM_SIMD_H
 #define SLUICE_BASE_PLATFORM_SIMD_H
 
+#include "base/platform/atomic.h"
 #include "base/platform/compiler.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
-
-#if defined(SLC_PATH_SCALAR)
+#if defined(SLC_PATH_SCALAR) || !defined(SLC_CPU_HAS_SIMD)
 #include "base/platform/simd_scalar.h"
-#elif defined(__x86_64__)
+#elif defined(SLC_CPU_X64)
 #include "base/platform/simd_x86.h"
-#else
+#elif defined(SLC_CPU_ARM64)
 #include "base/platform/simd_neon.h"
+#else
+#include "base/platform/simd_wasm.h"
 #endif
 
 /* `chosen` in the lanes where `mask` is all ones, and `other` where it is zero. */
@@ -30,16 +30,21 @@ SLC_INLINE f4 f4_abs(f4 v) {
 
 /* Loads four aligned lanes that other threads may be writing with relaxed atomics. C has no atomic
  * vector load, but on x86-64 and AArch64 each aligned 32-bit lane of a plain one is read whole,
- * which is all that a relaxed load promises. Volatile keeps the compiler from loading twice. The
- * scalar path, and every path under ThreadSanitizer, spells those loads out. */
+ * which is all that a relaxed load promises. Volatile, or the barrier, keeps the compiler from
+ * loading twice. WebAssembly promises nothing of a vector load, so with threads it spells the four
+ * loads out, as do the scalar path and every path under ThreadSanitizer. */
 SLC_INLINE u4 u4_load_shared(const void *lanes) {
-#if defined(SLC_PATH_SCALAR) || defined(SLC_THREAD_SANITIZER)
+#if defined(SLC_PATH_SCALAR) || !defined(SLC_CPU_HAS_SIMD) || defined(SLC_THREAD_SANITIZER) ||     \
+    defined(__wasm_atomics__)
     _Alignas(16) uint32_t copy[4];
     for (uint32_t lane = 0; lane < 4; lane++) {
-        copy[lane] =
-            atomic_load_explicit((const _Atomic uint32_t *)lanes + lane, memory_order_relaxed);
+        copy[lane] = atomic_load_explicit((_Atomic uint32_t *)lanes + lane, memory_order_relaxed);
     }
     return u4_load(copy);
+#elif defined(_MSC_VER)
+    const u4 loaded = u4_load(lanes);
+    compiler_barrier();
+    return loaded;
 #else
     typedef volatile u4 __attribute__((may_alias)) shared_u4;
     return *(const shared_u4 *)lanes;

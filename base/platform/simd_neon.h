@@ -46,8 +46,8 @@ SLC_INLINE u4 u4_last_three(u4 v) { return vcopyq_laneq_u32(vextq_u32(v, v, 1), 
 
 /* The top bit of each lane, lane 0 lowest. */
 SLC_INLINE uint32_t u4_mask(u4 v) {
-    const int32x4_t positions = {0, 1, 2, 3};
-    return vaddvq_u32(vshlq_u32(vshrq_n_u32(v, 31), positions));
+    static const int32_t positions[4] = {0, 1, 2, 3};
+    return vaddvq_u32(vshlq_u32(vshrq_n_u32(v, 31), vld1q_s32(positions)));
 }
 
 SLC_INLINE void f4_transpose(f4 rows[4]) {

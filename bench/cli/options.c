@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const simd_names[] = {"auto", "scalar", "sse2", "avx2", "neon", NULL};
+const char *const simd_names[] = {"auto", "scalar", "sse2", "avx2", "neon", "wasm", NULL};
 static const char *const tree_choices[] = {"split", "shared", NULL};
 static const char *const route_names[] = {"table", "mask", "custom", NULL};
 
@@ -58,7 +58,7 @@ static const struct {
     {PEERS, "peers", "LIST", "names between commas (all that are built in)"},
     {SECONDS, "seconds", "S", "compare: a peer's time on a scene (20); stress: its length (10)"},
     {THREADS, "threads", "N", "with the calling thread (the number of cores)"},
-    {SIMD, "simd", "PATH", "auto, scalar, sse2, avx2 or neon (auto)"},
+    {SIMD, "simd", "PATH", "auto, scalar, sse2, avx2, neon or wasm (auto)"},
     {JSON, "json", "", "print one JSON object"},
     {STATISTICS, "statistics", "", "also print the funnel, the phases and the trees"},
     {REPORT, "report", "FILE.html", "write a profile as one web page"},

@@ -94,7 +94,7 @@ void slc_write_log_link(write_log *log, write_entry *logged) {
 /* Readers load the whole node while this lane is written, and mask it off. Relaxed: the visible
  * count's release publishes it. */
 static void store_shared(void *word, uint32_t value) {
-    atomic_store_explicit((_Atomic uint32_t *)word, value, memory_order_relaxed);
+    atomic_store_explicit(as_atomic_word(word), value, memory_order_relaxed);
 }
 
 static void write_lane(slc_node *node, uint32_t lane, uint32_t slot, slc_bounds box) {

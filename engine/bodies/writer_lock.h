@@ -7,9 +7,9 @@
 #ifndef SLUICE_ENGINE_BODIES_WRITER_LOCK_H
 #define SLUICE_ENGINE_BODIES_WRITER_LOCK_H
 
+#include "base/platform/atomic.h"
 #include "base/platform/compiler.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #define LOCK_LOCKED (1u << 31)

@@ -13,7 +13,7 @@
 #define ROCK_COUNT 5000u
 #endif
 
-static const char *path_in(const char *folder, const char *name, char path[static FILENAME_MAX]) {
+static const char *path_in(const char *folder, const char *name, char path[FILENAME_MAX]) {
     int written = snprintf(path, FILENAME_MAX, "%s/%s", folder, name);
     expect(written > 0 && written < FILENAME_MAX, "the folder's name is shorter");
     return path;

@@ -11,7 +11,7 @@ _Static_assert(SLC_MAX_FACE_VERTICES == CONVEX_FACE_CAPACITY, "a host's face is 
 typedef struct custom_shape {
     slc_shape base;
     slc_custom_shape_desc desc; /* its data is the copy below */
-    max_align_t data[];
+    _Alignas(16) unsigned char data[];
 } custom_shape;
 
 static const slc_custom_shape_desc *desc_of(const slc_shape *shape) {

@@ -103,17 +103,17 @@ static void edit(forest *wood, rng *random) {
 Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
     static forest wood;
     static const uint32_t counts[] = {2, 3, 9, 12, 40, 300, MOST_BODIES};
-    for (uint32_t round = 0; round < 4 * SLC_COUNT_OF(counts); round++) {
-        slc_simd simd = (slc_simd)(1 + round % 4);
-        rng random = {round};
-        wood =
-            (forest){.scratch.heap = &wood.heap,
-                     .workshop = {.scratch = &wood.scratch, .kernels = slc_kernels_choose(&simd)},
-                     .places = versioned_array_of(sizeof(uint32_t), 6),
-                     .count = min_u32(counts[round / 4], effort(MOST_BODIES))};
-        if (!wood.workshop.kernels) {
+    for (uint32_t round = 0; round < SLC_SIMD_WASM * SLC_COUNT_OF(counts); round++) {
+        slc_simd simd = (slc_simd)(1 + round % SLC_SIMD_WASM);
+        if (!slc_simd_resolve(&simd)) {
             continue;
         }
+        rng random = {round};
+        wood = (forest){
+            .scratch.heap = &wood.heap,
+            .workshop = {.scratch = &wood.scratch, .kernels = SLC_KERNELS_FOR(slc_kernels, simd)},
+            .places = versioned_array_of(sizeof(uint32_t), 6),
+            .count = min_u32(counts[round / SLC_SIMD_WASM], effort(MOST_BODIES))};
         assert_ok(slc_heap_init(&wood.heap, &(slc_allocator){0}));
         cr_assert(slc_versioned_array_extend(&wood.places, &wood.heap, wood.count, 1));
         plant(&wood, &random);

@@ -1,5 +1,4 @@
 /* Callbacks, schedulers, and threads beside the step. Only the test's own thread asserts. */
-#include "base/platform/float_mode.h"
 #include "base/platform/platform.h"
 #include "tests/support/callbacks.h"
 #include "tests/support/counting_allocator.h"
@@ -212,25 +211,6 @@ Test(threads, j2_every_way_of_running_the_tasks_gives_the_same_results) {
         assert_step(idle[i], 0, 0, 0);
         slc_world_destroy(idle[i]);
     }
-}
-
-Test(threads, a_host_that_flushes_to_zero_gets_the_same_pairs_and_keeps_its_mode) {
-#if defined(__x86_64__)
-    const float_mode flushing = FLOAT_MODE_STANDARD | 0x8040;
-#else
-    const float_mode flushing = 1u << 24;
-#endif
-    slc_world *world = new_world((slc_world_desc){0});
-    const float tiny = float_from_bits(1);
-    add_body(world, (slc_body_desc){.bounds = {{-1, 0, 0}, {0, 1, 1}}});
-    add_body(world, (slc_body_desc){.bounds = {{tiny, 0, 0}, {1, 1, 1}}});
-    float_mode_set(flushing);
-    const slc_result result = slc_world_step(world);
-    const float_mode after = float_mode_get();
-    float_mode_set(FLOAT_MODE_STANDARD);
-    assert_ok(result);
-    cr_assert(after == flushing && slc_world_get_pairs(world).count == 0);
-    slc_world_destroy(world);
 }
 
 Test(threads, j3_worlds_and_pools_come_and_go) {

@@ -1,16 +1,12 @@
 /* The pool runs every task once, whoever submits and whatever the workers are doing. */
-#define _GNU_SOURCE
 #include "jobs/pool.h"
 #include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 #include "tests/support/check.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"
+#include "tests/support/host.h"
 #include "tests/support/random.h"
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 TestSuite(pool, .timeout = 120);
 
@@ -176,13 +172,7 @@ Test(pool, the_caller_finishes_alone_while_every_worker_is_blocked) {
 }
 
 static void start_and_stop_pools(void *context) {
-#ifdef __linux__
-    /* Threads inherit this one's core. */
-    cpu_set_t one_core;
-    CPU_ZERO(&one_core);
-    CPU_SET((size_t)sched_getcpu(), &one_core);
-    sched_setaffinity(0, sizeof one_core, &one_core);
-#endif
+    keep_to_one_core();
     for (uint32_t round = 0; round < effort(2000); round++) {
         slc_jobs *jobs = NULL;
         slc_jobs_create(&(slc_jobs_desc){.thread_count = 17}, &jobs);
