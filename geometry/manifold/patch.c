@@ -38,8 +38,8 @@ static void add_point(const patch_job *job, slc_vec3 core, float height, uint32_
     slc_vec3 on_subject = v3_add_scaled(core, job->normal, -job->subject->radius);
     slc_vec3 on_window = v3_add_scaled(on_subject, job->normal, -distance);
     job->patch->points[job->patch->count] =
-        (slc_raw_point){job->window_is_a ? on_window : on_subject,
-                        job->window_is_a ? on_subject : on_window, distance, feature, SLC_NO_INDEX};
+        (patch_point){job->window_is_a ? on_window : on_subject,
+                      job->window_is_a ? on_subject : on_window, distance, feature, SLC_NO_INDEX};
     job->patch->count += distance <= job->max_distance;
 }
 

@@ -12,13 +12,13 @@
 #define MISSED_SHARE 2e-3f
 #define MOST_MISSED 8e-4f
 
-static void move_to(slc_raw_point *points, uint32_t place, uint32_t chosen) {
-    slc_raw_point displaced = points[place];
+static void move_to(patch_point *points, uint32_t place, uint32_t chosen) {
+    patch_point displaced = points[place];
     points[place] = points[chosen];
     points[chosen] = displaced;
 }
 
-static uint32_t deepest(const slc_raw_point *points, uint32_t count) {
+static uint32_t deepest(const patch_point *points, uint32_t count) {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++) {
         float apart = v3_largest(v3_abs(v3_sub(points[i].on_a, points[best].on_a)));
@@ -39,12 +39,12 @@ static void compete(contest *state, uint32_t index, float score) {
 }
 
 /* Twice the area that `point` adds beyond an edge is its offset along this. */
-static slc_vec3 edge_outward(const slc_raw_point *from, const slc_raw_point *to, slc_vec3 normal) {
+static slc_vec3 edge_outward(const patch_point *from, const patch_point *to, slc_vec3 normal) {
     return v3_cross(v3_sub(to->on_a, from->on_a), normal);
 }
 
 /* Moves to the front the points that span the most area with the first. */
-static uint32_t span_from_first(slc_raw_point *points, uint32_t count, slc_vec3 normal) {
+static uint32_t span_from_first(patch_point *points, uint32_t count, slc_vec3 normal) {
     contest farthest = {0};
     for (uint32_t i = 1; i < count; i++) {
         compete(&farthest, i,
@@ -84,7 +84,7 @@ static uint32_t span_from_first(slc_raw_point *points, uint32_t count, slc_vec3 
 }
 
 /* The point that is farthest from the middle, and how far that is. */
-static contest outermost_point(const slc_raw_point *points, uint32_t count) {
+static contest outermost_point(const patch_point *points, uint32_t count) {
     slc_vec3 sum = {0};
     for (uint32_t i = 1; i < count; i++) {
         sum = v3_add(sum, v3_sub(points[i].on_a, points[0].on_a));
@@ -101,7 +101,7 @@ static contest outermost_point(const slc_raw_point *points, uint32_t count) {
 
 /* Where two faces rest on each other, the deepest point wanders with every tremor. Starting from it
  * would change the four at each step and lose their warm starts, so the outline decides there. */
-uint32_t slc_reduce_points(slc_raw_point *points, uint32_t count, slc_vec3 normal) {
+uint32_t slc_reduce_points(patch_point *points, uint32_t count, slc_vec3 normal) {
     if (count <= SLC_MAX_MANIFOLD_POINTS) {
         return count;
     }

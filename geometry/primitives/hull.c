@@ -6,26 +6,28 @@
 /* Up to this many corners, exact bounds cost less than the false pairs that loose ones bring. */
 #define MOST_CORNERS_FOR_EXACT_BOUNDS 64u
 
-SLC_INLINE f4 plane_heights(const hull_shape *hull, uint32_t group, slc_vec3 point) {
-    return f4_sub(group_dot(&hull->normal_groups[group], point),
-                  f4_load(&hull->offsets[4 * group]));
-}
-
-/* How well each face looks along the direction, less a steep penalty if it misses the corner. */
-SLC_INLINE f4 face_scores(const hull_shape *hull, uint32_t group, slc_vec3 direction,
-                          slc_vec3 corner) {
-    f4 missed = f4_add(plane_heights(hull, group, corner), f4_splat(2 * hull->flatness));
-    f4 penalty = f4_mul(f4_min(missed, f4_splat(0)), f4_splat(1 / hull->flatness));
-    return f4_add(group_dot(&hull->normal_groups[group], direction), penalty);
+/* With no links, every face is scored by how well it looks along the direction, less a steep
+ * penalty if it misses the corner. */
+static uint32_t scan_for_face(const hull_shape *hull, uint32_t corner, slc_vec3 direction) {
+    const v3w at = v3w_splat(hull->vertices[corner]), along = v3w_splat(direction);
+    hull_scan scan = {-INFINITY, 0};
+    for (uint32_t first = 0; first < hull->face_count; first += 4 * LANES) {
+        fw scores[4];
+        for (uint32_t i = 0; i < 4; i++) {
+            const uint32_t face = first + i * LANES;
+            const fw missed = fw_add(hull_heights(hull, face, at), fw_splat(2 * hull->flatness));
+            scores[i] = fw_add(v3w_dot(groups_load(hull->normal_groups, face), along),
+                               fw_scale(fw_min(missed, fw_zero()), 1 / hull->flatness));
+        }
+        hull_scan_offer(&scan, scores, first);
+    }
+    return min_u32(scan.index, hull->face_count - 1);
 }
 
 void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face) {
-    slc_vec3 corner = hull_support(hull, direction);
-    lane_contest contest = lanes_start(face_scores(hull, 0, direction, corner));
-    for (uint32_t group = 1; group * 4 < hull->face_count; group++) {
-        lanes_offer(&contest, face_scores(hull, group, direction, corner));
-    }
-    face->id = lanes_winner(&contest, hull->face_count);
+    const uint32_t corner = hull_support_corner(hull, direction);
+    face->id = hull->is_linked ? hull_face_at_corner(hull, corner, direction)
+                               : scan_for_face(hull, corner, direction);
     face->normal = hull_normal(hull, face->id);
     const uint32_t *corners = hull->face_corners + hull->face_starts[face->id];
     uint32_t count = hull->face_starts[face->id + 1] - hull->face_starts[face->id];
@@ -39,11 +41,7 @@ void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face
 }
 
 uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point) {
-    lane_contest contest = lanes_start(plane_heights(hull, 0, point));
-    for (uint32_t group = 1; group * 4 < hull->face_count; group++) {
-        lanes_offer(&contest, plane_heights(hull, group, point));
-    }
-    return lanes_winner(&contest, hull->face_count);
+    return hull_nearest_plane(hull, point);
 }
 
 static void describe(const slc_shape *shape, slc_shape_info *info) {
@@ -52,44 +50,50 @@ static void describe(const slc_shape *shape, slc_shape_info *info) {
                                  .material = shape->material};
 }
 
+/* The least and the greatest of each of three coordinates, each reduced over the lanes. */
+static aabb scan_bounds(const hull_shape *hull, const slc_vec3 rows[3]) {
+    fw low[3], high[3];
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        low[axis] = high[axis] =
+            v3w_dot(groups_load(hull->vertex_groups, 0), v3w_splat(rows[axis]));
+    }
+    for (uint32_t first = LANES; first < hull->vertex_count; first += LANES) {
+        SLC_UNROLL
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            const fw along =
+                v3w_dot(groups_load(hull->vertex_groups, first), v3w_splat(rows[axis]));
+            low[axis] = fw_min(low[axis], along);
+            high[axis] = fw_max(high[axis], along);
+        }
+    }
+    vector_group least, most;
+    group_store(&least, (v3w){fw_largest(fw_negate(low[0])), fw_largest(fw_negate(low[1])),
+                              fw_largest(fw_negate(low[2]))});
+    group_store(&most, (v3w){fw_largest(high[0]), fw_largest(high[1]), fw_largest(high[2])});
+    return (aabb){v3_negate(group_get(&least, 0)), group_get(&most, 0)};
+}
+
 static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     const hull_shape *hull = as_hull(shape);
-    transform frame = transform_from_pose(pose);
+    const transform frame = transform_of_rotation(pose->rotation);
     if (hull->vertex_count > MOST_CORNERS_FOR_EXACT_BOUNDS) {
-        slc_bounds box = slc_shape_rotated_bounds(shape, &frame);
-        slc_bounds ball =
+        const aabb box = slc_shape_rotated_bounds(shape, &frame);
+        const aabb ball =
             bounds_around(transform_to_outer(&frame, shape->centre), v3_splat(shape->reach));
-        return (slc_bounds){v3_max(box.min, ball.min), v3_min(box.max, ball.max)};
+        return bounds_in_world((aabb){v3_max(box.min, ball.min), v3_min(box.max, ball.max)},
+                               pose->position);
     }
     const basis *r = &frame.rotation;
     const slc_vec3 rows[3] = {
         {r->x.x, r->y.x, r->z.x}, {r->x.y, r->y.y, r->z.y}, {r->x.z, r->y.z, r->z.z}};
-    f4 low[4], high[4];
-    for (uint32_t axis = 0; axis < 4; axis++) {
-        low[axis] = f4_splat(INFINITY);
-        high[axis] = f4_splat(-INFINITY);
-    }
-    for (uint32_t group = 0; group * 4 < hull->vertex_count; group++) {
-        SLC_UNROLL
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            f4 along = group_dot(&hull->vertex_groups[group], rows[axis]);
-            low[axis] = f4_min(low[axis], along);
-            high[axis] = f4_max(high[axis], along);
-        }
-    }
-    f4_transpose(low);
-    f4_transpose(high);
-    float least[4], most[4];
-    f4_store(least, f4_min(f4_min(low[0], low[1]), f4_min(low[2], low[3])));
-    f4_store(most, f4_max(f4_max(high[0], high[1]), f4_max(high[2], high[3])));
-    return bounds_translate((slc_bounds){v3_from_array(least), v3_from_array(most)},
-                            pose->position);
+    return bounds_in_world(scan_bounds(hull, rows), pose->position);
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {
     const hull_shape *hull = as_hull(shape);
-    for (uint32_t group = 0; group * 4 < hull->face_count; group++) {
-        if (u4_mask(f4_less_equal(plane_heights(hull, group, point), f4_splat(0))) != 15) {
+    for (uint32_t first = 0; first < hull->face_count; first += LANES) {
+        if (mask_bits(fw_less(fw_zero(), hull_heights(hull, first, v3w_splat(point))))) {
             return false;
         }
     }
@@ -99,13 +103,14 @@ static bool contains(const slc_shape *shape, slc_vec3 point) {
 static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
                      slc_cast_hit *hit) {
     const hull_shape *hull = as_hull(shape);
+    const v3w start = v3w_splat(origin), direction = v3w_splat(path->direction);
     ray_span span = span_whole();
-    for (uint32_t group = 0; group * 4 < hull->face_count && span.enter <= span.leave; group++) {
-        float heights[4], rates[4];
-        f4_store(heights, plane_heights(hull, group, origin));
-        f4_store(rates, group_dot(&hull->normal_groups[group], path->direction));
-        for (uint32_t lane = 0; lane < 4; lane++) {
-            span_clip(&span, heights[lane], rates[lane], 4 * group + lane);
+    for (uint32_t first = 0; first < hull->face_count && span.enter <= span.leave; first += LANES) {
+        float heights[LANES], rates[LANES];
+        fw_store(heights, hull_heights(hull, first, start));
+        fw_store(rates, v3w_dot(groups_load(hull->normal_groups, first), direction));
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            span_clip(&span, heights[lane], rates[lane], first + lane);
         }
     }
     hit->normal = hull_normal(hull, span.entry_plane);

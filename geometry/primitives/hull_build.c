@@ -52,8 +52,8 @@ static size_t lay_out_builder(builder *state, void *block, uint32_t point_count)
     return from.size;
 }
 
-static slc_bounds bounds_of_points(const slc_vec3 *points, uint32_t count) {
-    slc_bounds bounds = bounds_empty();
+static aabb bounds_of_points(const slc_vec3 *points, uint32_t count) {
+    aabb bounds = bounds_empty();
     for (uint32_t i = 0; i < count; i++) {
         bounds = bounds_include(bounds, points[i]);
     }
@@ -63,7 +63,7 @@ static slc_bounds bounds_of_points(const slc_vec3 *points, uint32_t count) {
 /* The grid is finer than floats are, and scaled by a power of two, so most points do not move.
  * Returns the length, in steps, that is too small to tell from rounding or from flatness. */
 static double snap_to_grid(builder *state) {
-    slc_bounds bounds = bounds_of_points(state->points, state->hull.point_count);
+    aabb bounds = bounds_of_points(state->points, state->hull.point_count);
     d3 extent = d3_between(bounds.min, bounds.max);
     double size = max_d(max_d(extent.x, extent.y), extent.z);
     int exponent;
@@ -134,26 +134,33 @@ static bool keep_corners(builder *state) {
 
 /* ---- The finished shape ---- */
 
+static uint32_t filled_up(uint32_t count) {
+    return divide_up(count, HULL_SCAN_BLOCK) * HULL_SCAN_BLOCK;
+}
+
 static size_t lay_out_hull(hull_shape *hull, void *block, const builder *state) {
     carver from = {block, sizeof(hull_shape)};
     hull->vertex_count = state->hull.point_count;
     hull->face_count = state->faces.count;
-    uint32_t face_groups = divide_up(hull->face_count, 4);
-    hull->vertex_groups = carve(&from, divide_up(hull->vertex_count, 4), sizeof(vector_group));
+    const uint32_t corners = filled_up(hull->vertex_count), faces = filled_up(hull->face_count);
+    const uint32_t sides = state->faces.starts[hull->face_count];
+    const uint32_t cells = slc_hull_climb_cells(hull->vertex_count);
+    hull->vertex_groups = carve(&from, corners / MOST_LANES, sizeof(vector_group));
+    hull->normal_groups = carve(&from, faces / MOST_LANES, sizeof(vector_group));
+    hull->offsets = carve(&from, faces, sizeof(float));
     hull->vertices = carve(&from, hull->vertex_count, sizeof(slc_vec3));
-    hull->normal_groups = carve(&from, face_groups, sizeof(vector_group));
-    hull->offsets = carve(&from, face_groups, 4 * sizeof(float));
     hull->face_starts = carve(&from, hull->face_count + 1, sizeof(uint32_t));
-    hull->face_corners = carve(&from, state->faces.starts[hull->face_count], sizeof(uint32_t));
+    hull->face_corners = carve(&from, sides, sizeof(uint32_t));
+    hull->neighbour_faces = carve(&from, sides, sizeof(uint32_t));
+    hull->spoke_starts = carve(&from, hull->vertex_count + 1, sizeof(uint32_t));
+    hull->spokes = carve(&from, sides, sizeof(hull_spoke));
+    hull->climb_starts = carve(&from, 6 * cells * cells, sizeof(uint32_t));
     return from.size;
 }
 
 static void fill_groups(vector_group *groups, const slc_vec3 *vectors, uint32_t count) {
-    for (uint32_t i = 0; i < 4 * divide_up(count, 4); i++) {
-        slc_vec3 vector = vectors[min_u32(i, count - 1)];
-        groups[i / 4].x[i % 4] = vector.x;
-        groups[i / 4].y[i % 4] = vector.y;
-        groups[i / 4].z[i % 4] = vector.z;
+    for (uint32_t i = 0; i < filled_up(count); i++) {
+        group_set(&groups[i / MOST_LANES], i % MOST_LANES, vectors[min_u32(i, count - 1)]);
     }
 }
 
@@ -165,7 +172,7 @@ static void fill_hull(hull_shape *hull, const builder *state) {
     memcpy(hull->face_corners, faces->corners, faces->starts[faces->count] * sizeof(uint32_t));
     fill_groups(hull->vertex_groups, hull->vertices, hull->vertex_count);
     fill_groups(hull->normal_groups, faces->normals, faces->count);
-    for (uint32_t i = 0; i < 4 * divide_up(faces->count, 4); i++) {
+    for (uint32_t i = 0; i < filled_up(faces->count); i++) {
         uint32_t face = min_u32(i, faces->count - 1);
         hull->offsets[i] = -INFINITY;
         for (uint32_t corner = faces->starts[face]; corner < faces->starts[face + 1]; corner++) {
@@ -183,6 +190,7 @@ static void fill_hull(hull_shape *hull, const builder *state) {
         farthest = max_f(v3_length(v3_sub(hull->vertices[i], base->centre)), farthest);
     }
     base->reach = farthest * (1 + 4 * FLT_EPSILON);
+    slc_hull_link(hull);
 }
 
 static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **shape) {
