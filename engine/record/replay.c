@@ -18,6 +18,7 @@ static slc_result read_bytes(slc_replay *replay, uint8_t *bytes, size_t size, si
             break;
         }
         *got += part;
+        replay->offset += part;
     }
     return result_ok();
 }
@@ -201,9 +202,7 @@ void slc_replay_close(slc_replay *replay) {
     slc_heap *heap = &replay->heap;
     slc_world_destroy(replay->world);
     free_writes(&replay->writes, heap);
-    for (uint32_t i = 0; i < array_length(replay->objects); i++) {
-        captured_object_release(&replay->objects[i]);
-    }
+    replay_release_objects(replay->objects);
     slc_answers_free(replay->answers, heap);
     array_free(heap, replay->objects);
     array_free(heap, replay->bodies);

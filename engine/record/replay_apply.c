@@ -173,10 +173,17 @@ slc_result slc_replay_apply(slc_replay *replay) {
         if (array_length(writes->moves[kind])) {
             SLC_TRY(stage(world, writes->moves[kind]));
         }
-        array_clear(writes->moves[kind]);
     }
     for (uint32_t i = 0; i < array_length(writes->histories); i++) {
         take_history(replay, writes->histories[i]);
+    }
+    slc_replay_clear_writes(writes);
+    return result_ok();
+}
+
+void slc_replay_clear_writes(replayed_writes *writes) {
+    for (uint32_t kind = 0; kind < PLACE_KINDS; kind++) {
+        array_clear(writes->moves[kind]);
     }
     array_clear(writes->histories);
     array_clear(writes->removals);
@@ -186,5 +193,4 @@ slc_result slc_replay_apply(slc_replay *replay) {
     array_clear(writes->exclusions);
     slc_rules_release(writes->rules);
     writes->rules = NULL;
-    return result_ok();
 }

@@ -40,10 +40,11 @@ struct slc_replay {
     slc_heap heap;
     size_t (*read)(const slc_buffer *buffer, void *context);
     void *context;
+    uint64_t offset;     /* of the next byte to read */
     slc_layer_tree *map; /* array */
     slc_world *world;
 
-    slc_result status; /* once it is a failure, or `state` an end, they stay */
+    slc_result status; /* a failure, or an end in `state`, stays until a bookmark is restored */
     slc_replay_state state;
 
     slc_wire wire;
@@ -53,10 +54,18 @@ struct slc_replay {
     replayed_writes writes;
 };
 
+static inline void replay_release_objects(captured_object *objects) {
+    for (uint32_t i = 0; i < array_length(objects); i++) {
+        captured_object_release(&objects[i]);
+    }
+}
+
 /* Unpacks the record that is on the wire into `writes`. */
 slc_result slc_replay_unpack(slc_replay *replay, captured_step *step);
 
 /* Hands `writes` to the world, and empties them. */
 slc_result slc_replay_apply(slc_replay *replay);
+
+void slc_replay_clear_writes(replayed_writes *writes);
 
 #endif

@@ -75,9 +75,8 @@ static bool sample_grid(sampler *from, uint32_t segments) {
         const float across = max_f(cosine_of(ring * step), OFF_AXIS);
         const float up = max_f(cosine_of((steps - ring) * step), OFF_AXIS);
         for (uint32_t i = 0; i <= steps; i++) {
-            const slc_vec3 direction =
-                v3(across * max_f(cosine_of(i * step), OFF_AXIS), up,
-                   across * max_f(cosine_of((steps - i) * step), OFF_AXIS));
+            const slc_vec3 direction = v3(across * max_f(cosine_of(i * step), OFF_AXIS), up,
+                                          across * max_f(cosine_of((steps - i) * step), OFF_AXIS));
             for (uint32_t octant = 0; octant < 8; octant++) {
                 const slc_vec3 point = farthest_point(&from->body, box_corner(direction, octant));
                 if (!add_unless_twin(from, point)) {

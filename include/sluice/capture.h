@@ -104,6 +104,24 @@ SLC_API slc_world *slc_replay_get_world(const slc_replay *replay);
 /* Null is ignored. */
 SLC_API void slc_replay_close(slc_replay *replay);
 
+/* ---- Going back ---- */
+
+/* A replay as it stood between two steps: a snapshot of its world, and its place in the capture. */
+typedef struct slc_bookmark slc_bookmark;
+
+/* Errors: the replay's own, once it has failed. */
+SLC_API slc_result slc_replay_save(slc_replay *replay, slc_bookmark **bookmark);
+
+/* Goes back or forward to a bookmark, from an error or the end too. The next `read` must start
+ * `*offset` bytes into the capture. The steps that follow are bit for bit those that followed the
+ * save. A bookmark holds no events or statistics, so to look at a step, restore an earlier bookmark
+ * and run that step again. Errors: INVALID_ARGUMENT for another replay's bookmark. */
+SLC_API slc_result slc_replay_restore(slc_replay *replay, const slc_bookmark *bookmark,
+                                      uint64_t *offset);
+
+/* Before or after its replay. Null is ignored. */
+SLC_API void slc_bookmark_destroy(slc_bookmark *bookmark);
+
 #ifdef __cplusplus
 }
 #endif

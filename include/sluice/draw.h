@@ -46,8 +46,8 @@ SLC_API slc_result slc_world_draw(const slc_world *world, const slc_draw_desc *d
 typedef struct slc_triangle {
     slc_vec3 corners[3]; /* counter-clockwise from outside */
     slc_vec3 normals[3]; /* unit, for shading: smooth where the shape is curved */
-    /* Bit i is the edge from corner i to the next. On a solid it is set at a real edge. On a mesh or
-     * a height field it is set where the surface ends or, seen from the front, falls away: only
+    /* Bit i is the edge from corner i to the next. On a solid it is set at a real edge. On a mesh
+     * or a height field it is set where the surface ends or, seen from the front, falls away: only
      * such an edge can give a contact a normal of its own. */
     uint32_t active_edges;
     uint32_t sub_shape;

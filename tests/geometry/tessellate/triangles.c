@@ -64,7 +64,8 @@ static slc_vec3 farthest_of_cloud(const slc_shape_question *question, const void
 
 Test(triangles, solids_have_their_volumes_and_edges) {
     slc_shape *capsule;
-    assert_ok(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 1, .half_height = 3}, &capsule));
+    assert_ok(
+        slc_shape_create_capsule(&(slc_capsule_desc){.radius = 1, .half_height = 3}, &capsule));
     check_solid(capsule, PI * 6 + PI * 4 / 3, 0);
     check_solid(new_sphere(2), PI * 32 / 3, 0);
     check_solid(new_box(1, 2, 3), 48, 48);
