@@ -1,6 +1,5 @@
 /* Saving and restoring. Each first reserves all its memory, which changes nothing that can be seen,
- * and then copies. A saved version is one more versioned array of the world's, so only what differs
- * is copied.
+ * and then copies. A snapshot holds one more version of the world, so only what differs is copied.
  */
 #include "engine/snapshot.h"
 
@@ -83,22 +82,22 @@ static slc_snapshot *create_snapshot(slc_engine *engine) {
 static bool save(slc_engine *engine, slc_snapshot *to) {
     slc_heap *heap = &to->heap;
     const slc_pair *pairs = engine->step.pairs.current;
-    if (!slc_apply_write_log(engine) ||
-        !slc_version_reserve_like(&to->version, heaps_of(to), engine_version(engine)) ||
-        !slc_slots_reserve_like(&to->slots, &engine->slots) ||
-        !array_reserve(heap, to->changes, array_length(engine->changes)) ||
+    if (!slc_apply_write_log(&engine->writes) ||
+        !slc_version_reserve_like(&to->version, heaps_of(to), store_version(&engine->store)) ||
+        !slc_slots_reserve_like(&to->slots, &engine->store.slots) ||
+        !array_reserve(heap, to->changes, array_length(engine->store.changes)) ||
         !array_reserve(heap, to->pairs, array_length(pairs)) ||
-        !slc_exclusions_reserve_copy(&to->exclusions, heap, &engine->exclusions) ||
-        !slc_contacts_reserve_save(engine, heap, &to->contacts)) {
+        !slc_exclusions_reserve_copy(&to->exclusions, heap, &engine->store.exclusions) ||
+        !slc_contacts_reserve_save(engine->contacts, heap, &to->contacts)) {
         return false;
     }
-    (void)slc_version_sync(&to->version, heaps_of(to), engine_version(engine));
-    slc_slots_copy(&to->slots, &engine->slots);
-    (void)array_copy(heap, to->changes, engine->changes);
+    (void)slc_version_sync(&to->version, heaps_of(to), store_version(&engine->store));
+    slc_slots_copy(&to->slots, &engine->store.slots);
+    (void)array_copy(heap, to->changes, engine->store.changes);
     (void)array_copy(heap, to->pairs, pairs);
-    slc_exclusions_copy(&to->exclusions, &engine->exclusions);
-    slc_contacts_save(engine, to->contacts);
-    to->pending = engine->pending;
+    slc_exclusions_copy(&to->exclusions, &engine->store.exclusions);
+    slc_contacts_save(engine->contacts, to->contacts);
+    to->pending = engine->store.pending;
     to->callback_changes = engine->callback_changes;
     memcpy(to->origin, engine->origin, sizeof to->origin);
     return true;
@@ -125,7 +124,7 @@ slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot) {
     const float_mode host = float_mode_enter();
     const slc_result result = save_locked(world->engine, snapshot);
     float_mode_leave(host);
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return result;
 }
 
@@ -133,31 +132,32 @@ slc_result slc_world_save(slc_world *world, slc_snapshot **snapshot) {
 
 static bool restore(slc_engine *engine, const slc_snapshot *from) {
     slc_heap *bodies = &engine->heaps[HEAP_BODIES], *pairs = &engine->heaps[HEAP_PAIRS];
-    if (!slc_builder_take(engine) ||
-        !slc_version_reserve_like(engine->builder.version, engine_version_heaps(engine),
-                                  &from->version) ||
-        !slc_slots_reserve_like(&engine->slots, &from->slots) ||
-        !array_reserve(bodies, engine->changes, array_length(from->changes)) ||
+    if (!slc_builder_take(&engine->writes) ||
+        !slc_version_reserve_like(engine->writes.builder.version,
+                                  store_version_heaps(&engine->store), &from->version) ||
+        !slc_slots_reserve_like(&engine->store.slots, &from->slots) ||
+        !array_reserve(bodies, engine->store.changes, array_length(from->changes)) ||
         !array_reserve(pairs, engine->step.pairs.current, array_length(from->pairs)) ||
-        !slc_exclusions_reserve_copy(&engine->exclusions, bodies, &from->exclusions) ||
-        !slc_contacts_reserve_restore(engine, from->contacts)) {
+        !slc_exclusions_reserve_copy(&engine->store.exclusions, bodies, &from->exclusions) ||
+        !slc_contacts_reserve_restore(engine->contacts, from->contacts)) {
         return false;
     }
-    (void)slc_version_sync(engine->builder.version, engine_version_heaps(engine), &from->version);
-    slc_version_pool_publish(&engine->pool, engine->builder.version);
-    slc_slots_copy(&engine->slots, &from->slots);
-    (void)array_copy(bodies, engine->changes, from->changes);
+    (void)slc_version_sync(engine->writes.builder.version, store_version_heaps(&engine->store),
+                           &from->version);
+    slc_version_pool_publish(&engine->store.pool, engine->writes.builder.version);
+    slc_slots_copy(&engine->store.slots, &from->slots);
+    (void)array_copy(bodies, engine->store.changes, from->changes);
     (void)array_copy(pairs, engine->step.pairs.current, from->pairs);
-    slc_exclusions_copy(&engine->exclusions, &from->exclusions);
-    slc_contacts_restore(engine, from->contacts);
-    engine->pending = from->pending;
+    slc_exclusions_copy(&engine->store.exclusions, &from->exclusions);
+    slc_contacts_restore(engine->contacts, from->contacts);
+    engine->store.pending = from->pending;
     if (engine->callback_changes != from->callback_changes) {
-        slc_engine_refilter_all(engine);
+        slc_store_refilter_all(&engine->store);
     }
     memcpy(engine->origin, from->origin, sizeof engine->origin);
 
-    slc_pairs_clear_events(engine);
-    slc_contacts_discard(engine);
+    slc_pairs_clear_events(&engine->step);
+    slc_contacts_discard(engine->contacts);
     slc_observe_restore(engine);
     return true;
 }
@@ -170,6 +170,6 @@ slc_result slc_world_restore(slc_world *world, const slc_snapshot *snapshot) {
     if (!slc_failed(result) && !restore(world->engine, snapshot)) {
         result = result_out_of_memory();
     }
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return result;
 }

@@ -1,95 +1,112 @@
 /* The step: its phases in order, and the loop that drives them for the world's jobs or the host. */
+#include "base/assert.h"
 #include "base/result.h"
 #include "engine/engine.h"
 
-static slc_result finish(slc_engine *engine, slc_phase_plan *plan);
-
-static const struct {
-    const char *name;
-    slc_plan_fn *plan;
-    slc_task_fn *run;
-} phases[PHASE_COUNT] = {
+static slc_result plan_phase(slc_engine *engine, slc_phase_plan *plan) {
+    switch (engine->driver.phase) {
     /* staged poses -> bounds -> refit or rebuild each tree -> publish */
-    [PHASE_BOUNDS] = {"bounds", slc_bounds_plan, slc_bounds_run},
-    [PHASE_REFIT] = {"refit", slc_refit_plan, slc_refit_run},
-    [PHASE_REBUILD] = {"rebuild", slc_rebuild_plan, slc_rebuild_run},
-    [PHASE_PUBLISH] = {"publish", slc_publish_plan, NULL},
-    /* -> pair search: 1 tree filter, 2 layer filter, 3 motion, groups and exclusions */
-    [PHASE_SEARCH] = {"search", slc_search_plan, slc_search_run},
+    case PHASE_BOUNDS:
+        return slc_bounds_plan(&engine->step, plan);
+    case PHASE_REFIT:
+        return slc_refit_plan(&engine->step, plan);
+    case PHASE_REBUILD:
+        return slc_rebuild_plan(&engine->step, plan);
+    case PHASE_PUBLISH:
+        return slc_publish_plan(&engine->step, plan);
+    /* -> pair search: tree filter, layer filter, motion, groups and exclusions */
+    case PHASE_SEARCH:
+        return slc_search_plan(&engine->step, plan);
     /* -> pairs in canonical order, merged with the last step's */
-    [PHASE_ORDER] = {"order", slc_order_plan, slc_order_run},
-    [PHASE_PAIRS] = {"pair events", slc_pair_events_plan, slc_pair_events_run},
-    /* -> 4 pair hook, 5 shape filter, narrow phase, 6 listener */
-    [PHASE_CONTACTS] = {"contacts", slc_contacts_plan, slc_contacts_run},
+    case PHASE_ORDER:
+        return slc_order_plan(&engine->step, plan);
+    case PHASE_PAIRS:
+        return slc_pair_events_plan(&engine->step, plan);
+    /* -> pair hook, shape filter, narrow phase, listener */
+    case PHASE_CONTACTS:
+        return slc_contacts_plan(engine->contacts, plan);
     /* -> contacts, begin and end events */
-    [PHASE_EVENTS] = {"contact events", slc_contact_events_plan, slc_contact_events_run},
-    [PHASE_FINISH] = {"finish", finish, NULL},
-};
+    case PHASE_EVENTS:
+        return slc_contact_events_plan(engine->contacts, plan);
+    /* Nothing can fail any more, so the new results replace the last step's. */
+    default:
+        slc_pairs_accept(&engine->step);
+        slc_contacts_accept(engine->contacts);
+        engine->step_count++;
+        return result_ok();
+    }
+}
 
-const char *slc_phase_name(slc_phase_id phase) {
-    return phases[phase].name;
+static void run_phase(slc_engine *engine, uint32_t task) {
+    const uint32_t count = engine->driver.plan.task_count;
+    switch (engine->driver.phase) {
+    case PHASE_BOUNDS:
+        slc_bounds_run(&engine->step, task, count);
+        break;
+    case PHASE_REFIT:
+        slc_refit_run(&engine->step, task, count);
+        break;
+    case PHASE_REBUILD:
+        slc_rebuild_run(&engine->step, task, count);
+        break;
+    case PHASE_SEARCH:
+        slc_search_run(&engine->step, task, count);
+        break;
+    case PHASE_ORDER:
+        slc_order_run(&engine->step, task, count);
+        break;
+    case PHASE_PAIRS:
+        slc_pair_events_run(&engine->step, task, count);
+        break;
+    case PHASE_CONTACTS:
+        slc_contacts_run(engine->contacts, task);
+        break;
+    default:
+        SLC_ASSERT(engine->driver.phase == PHASE_EVENTS);
+        slc_contact_events_run(engine->contacts, task);
+        break;
+    }
 }
 
 /* ---- Beginning and ending ---- */
 
-static void begin_results(slc_engine *engine, bool idle) {
-    const slc_pair *pairs = engine->step.pairs.current;
-    engine->results = (slc_step_results){.version = engine_version(engine),
-                                         .changes = engine->changes,
-                                         .idle = idle,
-                                         .pairs = pairs,
-                                         .last_pairs = pairs,
-                                         .pair_count = array_length(pairs),
-                                         .last_pair_count = array_length(pairs)};
-    engine->counters = (slc_step_counters){.pairs = array_length(pairs)};
-    slc_pairs_clear_events(engine);
-}
-
 static slc_result begin(slc_engine *engine, bool commit_only) {
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    writer_lock_set_stepping(&engine->lock, true);
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    writer_lock_set_stepping(&engine->store.lock, true);
     /* Pairs that are past a lowered limit must still fail the step. */
-    const bool idle =
-        !slc_step_has_changes(engine) && slc_engine_get_pairs(engine).count <= engine->pair_limit;
-    slc_engine_unlock(engine);
+    const bool idle = !slc_step_has_changes(&engine->step) &&
+                      slc_pairs_get(&engine->step).count <= engine->step.pair_limit;
+    slc_store_unlock(&engine->store);
 
-    slc_step_driver *driver = &engine->step.driver;
+    slc_step_driver *driver = &engine->driver;
     driver->phase = idle ? PHASE_CONTACTS : PHASE_BOUNDS;
     driver->plan = (slc_phase_plan){0};
     driver->commit_only = commit_only;
     if (!commit_only) {
-        begin_results(engine, idle);
+        slc_step_state_begin(&engine->step, idle);
         slc_observe_step_begin(engine);
     }
     return result_ok();
 }
 
-static slc_result finish(slc_engine *engine, slc_phase_plan *plan) {
-    (void)plan;
-    slc_pairs_accept(engine);
-    slc_contacts_accept(engine);
-    engine->step_count++;
-    return result_ok();
-}
-
 /* Once this unlocks, another thread may step or destroy the world. */
 static void end(slc_engine *engine, slc_result result) {
-    const bool is_step = !engine->step.driver.commit_only;
+    const bool is_step = !engine->driver.commit_only;
     if (is_step && slc_failed(result)) {
-        slc_pairs_clear_events(engine);
-        slc_contacts_discard(engine);
+        slc_pairs_clear_events(&engine->step);
+        slc_contacts_discard(engine->contacts);
     }
     if (is_step) {
         slc_observe_step_end(engine, result);
     }
-    slc_writer_lock_acquire(&engine->lock);
+    slc_writer_lock_acquire(&engine->store.lock);
     if (is_step && !slc_failed(result)) {
-        slc_bounds_forget_changes(engine);
+        slc_bounds_forget_changes(&engine->step);
     }
-    slc_deferred_apply(engine);
-    slc_builder_sweep(engine);
-    writer_lock_set_stepping(&engine->lock, false);
-    slc_writer_lock_release(&engine->lock);
+    slc_writes_apply_deferred(&engine->writes);
+    slc_builder_sweep(&engine->writes);
+    writer_lock_set_stepping(&engine->store.lock, false);
+    slc_writer_lock_release(&engine->store.lock);
 }
 
 /* ---- Tasks ---- */
@@ -101,12 +118,12 @@ enum {
 };
 
 static uint64_t zone_begin(slc_engine *engine, uint32_t task, uint32_t worker) {
-    const slc_step_driver *driver = &engine->step.driver;
+    const slc_step_driver *driver = &engine->driver;
     return driver->commit_only ? 0 : slc_observe_zone_begin(engine, driver->phase, task, worker);
 }
 
 static void zone_end(slc_engine *engine, uint32_t task, uint32_t worker, uint64_t token) {
-    const slc_step_driver *driver = &engine->step.driver;
+    const slc_step_driver *driver = &engine->driver;
     if (!driver->commit_only) {
         slc_observe_zone_end(engine, driver->phase, task, worker, token);
     }
@@ -115,7 +132,7 @@ static void zone_end(slc_engine *engine, uint32_t task, uint32_t worker, uint64_
 /* A task that is run twice, or that does not exist, does nothing. */
 static void run_task(uint32_t task, uint32_t worker, void *context) {
     slc_engine *engine = context;
-    slc_step_driver *driver = &engine->step.driver;
+    slc_step_driver *driver = &engine->driver;
     uint8_t waiting = TASK_WAITING;
     /* Acquire pairs with offer_tasks, so even a late duplicate sees the plan that it runs. */
     if (task >= SLC_MAX_TASKS ||
@@ -125,7 +142,7 @@ static void run_task(uint32_t task, uint32_t worker, void *context) {
     }
     const float_mode host = float_mode_enter();
     const uint64_t token = zone_begin(engine, task, worker);
-    phases[driver->phase].run(engine, task);
+    run_phase(engine, task);
     zone_end(engine, task, worker, token);
     float_mode_leave(host);
     /* Release pairs with the acquire in tasks_are_done. */
@@ -142,18 +159,18 @@ static bool tasks_are_done(const slc_step_driver *driver) {
 }
 
 static slc_task_set offer_tasks(slc_engine *engine) {
-    slc_step_driver *driver = &engine->step.driver;
+    slc_step_driver *driver = &engine->driver;
     for (uint32_t task = 0; task < driver->plan.task_count; task++) {
         /* Release: the plan is written before a task can be claimed. */
         atomic_store_explicit(&driver->progress[task], TASK_WAITING, memory_order_release);
     }
-    return (slc_task_set){run_task, engine, driver->plan.task_count, phases[driver->phase].name};
+    return (slc_task_set){run_task, engine, driver->plan.task_count, slc_phase_name(driver->phase)};
 }
 
 /* ---- Driving ---- */
 
 static slc_result plan_until_tasks(slc_engine *engine) {
-    slc_step_driver *driver = &engine->step.driver;
+    slc_step_driver *driver = &engine->driver;
     slc_phase_plan *plan = &driver->plan;
     const slc_phase_id last = driver->commit_only ? PHASE_PUBLISH : PHASE_FINISH;
     do {
@@ -166,7 +183,7 @@ static slc_result plan_until_tasks(slc_engine *engine) {
             break;
         }
         const uint64_t token = zone_begin(engine, SLC_NO_INDEX, 0);
-        const slc_result result = phases[driver->phase].plan(engine, plan);
+        const slc_result result = plan_phase(engine, plan);
         zone_end(engine, SLC_NO_INDEX, 0, token);
         SLC_TRY(result);
         plan->round++;
@@ -178,7 +195,7 @@ static slc_result plan_until_tasks(slc_engine *engine) {
 static slc_result advance(slc_engine *engine, slc_task_set *tasks) {
     const float_mode host = float_mode_enter();
     const slc_result result = plan_until_tasks(engine);
-    if (slc_failed(result) || engine->step.driver.plan.task_count == 0) {
+    if (slc_failed(result) || engine->driver.plan.task_count == 0) {
         *tasks = (slc_task_set){0};
         end(engine, result);
     } else {
@@ -211,7 +228,7 @@ slc_result slc_world_commit(slc_world *world) {
 
 /* Release pairs with the acquire in slc_world_advance_step, which may be on another thread. */
 static void hand_out(slc_engine *engine) {
-    atomic_store_explicit(&engine->step.driver.handed_out, true, memory_order_release);
+    atomic_store_explicit(&engine->driver.handed_out, true, memory_order_release);
 }
 
 static slc_result advance_by_hand(slc_engine *engine, slc_task_set *tasks) {
@@ -233,7 +250,7 @@ slc_result slc_world_begin_step(slc_world *world, slc_task_set *tasks) {
 slc_result slc_world_advance_step(slc_world *world, slc_task_set *tasks) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(tasks);
-    slc_step_driver *driver = &world->engine->step.driver;
+    slc_step_driver *driver = &world->engine->driver;
     if (!atomic_exchange_explicit(&driver->handed_out, false, memory_order_acquire)) {
         return result_error(SLC_ERROR_WRONG_STATE, "world",
                             "has no step that slc_world_begin_step began");

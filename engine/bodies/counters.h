@@ -28,4 +28,16 @@ typedef struct slc_tree_counters {
     uint64_t rebuilds, partial_rebuilds, refits;
 } slc_tree_counters;
 
+/* Memory is counted by what it is for. */
+typedef enum slc_heap_owner {
+    HEAP_WORLD,
+    HEAP_BODIES,
+    HEAP_TREES,
+    HEAP_PAIRS,
+    HEAP_CONTACTS,
+    HEAP_SCRATCH,
+    HEAP_PROFILING,
+    HEAP_COUNT
+} slc_heap_owner;
+
 #endif

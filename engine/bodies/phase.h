@@ -1,10 +1,9 @@
-/* The unit that a step is made of: a little serial planning, then independent tasks. */
+/* The unit that a step is made of: a little serial planning, then independent tasks. Both run in
+ * the standard floating-point mode. Only a plan can fail, which ends the step. */
 #ifndef SLUICE_ENGINE_BODIES_PHASE_H
 #define SLUICE_ENGINE_BODIES_PHASE_H
 
 #include <sluice/jobs.h>
-
-typedef struct slc_engine slc_engine;
 
 typedef struct slc_phase_plan {
     uint32_t round;           /* in: how many times this phase was planned before in this step */
@@ -12,10 +11,6 @@ typedef struct slc_phase_plan {
     uint32_t task_count;      /* out: at most SLC_MAX_TASKS; zero runs nothing */
     bool again;               /* out: plan this phase once more when its tasks are done */
 } slc_phase_plan;
-
-/* A failure ends the step. Both run in the standard floating-point mode. */
-typedef slc_result slc_plan_fn(slc_engine *engine, slc_phase_plan *plan);
-typedef void slc_task_fn(slc_engine *engine, uint32_t task);
 
 typedef enum slc_phase_id {
     PHASE_BOUNDS,

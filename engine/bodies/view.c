@@ -2,11 +2,11 @@
 #include "engine/bodies/view.h"
 
 #include "base/result.h"
-#include "engine/engine.h"
+#include "engine/bodies/body_store.h"
 
-slc_view slc_view_open(slc_engine *engine) {
+slc_view slc_view_open(body_store *store) {
     slc_view view = {0};
-    view.version = pool_pin(&engine->pool, &view.pin);
+    view.version = pool_pin(&store->pool, &view.pin);
     /* Each acquire pairs with the release that followed the writes which it makes visible. */
     view.log = atomic_load_explicit(&view.version->log, memory_order_acquire);
     if (view.log) {

@@ -5,17 +5,17 @@
 
 #include "engine/bodies/world_version.h"
 
-typedef struct slc_engine slc_engine;
+typedef struct body_store body_store;
 
 typedef struct slc_view {
     const world_version *version;
     const write_log *log;   /* null if nothing has been written */
-    uint32_t visible_count; /* lanes 1 to `visible_count` of write log->recent are visible */
+    uint32_t visible_count; /* lanes 1 to `visible_count` of log->recent are visible */
     _Atomic uint32_t *pin;
 } slc_view;
 
 /* Any thread may use or close an open view. */
-slc_view slc_view_open(slc_engine *engine);
+slc_view slc_view_open(body_store *store);
 void slc_view_close(const slc_view *view);
 
 /* No body in the view has this slot or a higher one. */
@@ -49,7 +49,7 @@ static inline slc_body_ref view_ref(const slc_view *view, uint32_t slot) {
 }
 
 /* Whether the leaf lane that led to a body still stands for it. Exactly one does, so each body is
- * seen once. `lane` is LANE_IN_TREE for a tree's leaf, or an index into write log->recent. */
+ * seen once. `lane` is LANE_IN_TREE for a tree's leaf, or an index into log->recent. */
 static inline bool ref_is_at(slc_body_ref ref, uint32_t lane) {
     return (ref.logged ? ref.logged->lane : LANE_IN_TREE) == lane;
 }

@@ -1,37 +1,22 @@
 /* Registers the host's callbacks, and calls them. */
 #include "engine/contacts/contact_worker.h"
 
-#define CALLBACK_FLAGS                                                                             \
-    (SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_SHAPE_FILTER | SLC_BODY_WANTS_LISTENER)
-
-slc_result slc_world_set_callbacks(slc_world *world, const slc_callbacks_desc *desc) {
-    SLC_REQUIRE(world);
-    slc_callbacks_desc callbacks = desc ? *desc : (slc_callbacks_desc){0};
-    if (callbacks.flagged_only & ~(uint32_t)CALLBACK_FLAGS) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "flagged_only",
-                            "has a flag that is not a callback's");
-    }
+void slc_contacts_set_callbacks(slc_contact_stage *stage, const slc_callbacks_desc *callbacks) {
     bool listens =
-        callbacks.validate || callbacks.added || callbacks.persisted || callbacks.removed;
-    slc_engine *engine = world->engine;
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    engine->contacts->callbacks = callbacks;
-    engine->contacts->registered = (callbacks.pair_hook ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
-                                   (callbacks.shape_filter ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
-                                   (listens ? SLC_BODY_WANTS_LISTENER : 0u);
-    engine->callback_changes++;
-    slc_engine_refilter_all(engine);
-    slc_engine_unlock(engine);
-    return result_ok();
+        callbacks->validate || callbacks->added || callbacks->persisted || callbacks->removed;
+    stage->callbacks = *callbacks;
+    stage->registered = (callbacks->pair_hook ? SLC_BODY_WANTS_PAIR_HOOK : 0u) |
+                        (callbacks->shape_filter ? SLC_BODY_WANTS_SHAPE_FILTER : 0u) |
+                        (listens ? SLC_BODY_WANTS_LISTENER : 0u);
 }
 
-uint32_t slc_contacts_registered_callbacks(const slc_engine *engine) {
-    return engine->contacts->registered;
+uint32_t slc_contacts_registered_callbacks(const slc_contact_stage *stage) {
+    return stage->registered;
 }
 
 static void prepare_call(callback_args *args, const contact_worker *worker, slc_pair bodies,
                          slc_response response) {
-    args->world = (slc_world){worker->engine, slot_key(bodies.a, bodies.b)};
+    args->world = (slc_world){worker->stage->inputs.world->engine, slot_key(bodies.a, bodies.b)};
     args->call = (slc_contact_call){.world = &args->world,
                                     .a = &args->a,
                                     .b = &args->b,
@@ -69,7 +54,7 @@ void slc_callback_removed(const contact_worker *worker, slc_pair bodies,
     if (!link->added || !callbacks->removed) {
         return;
     }
-    slc_end_event end = slc_step_describe_end(worker->engine, bodies);
+    slc_end_event end = slc_step_describe_end(worker->stage->inputs.step, bodies);
     callback_args args;
     prepare_call(&args, worker, bodies, SLC_RESPONSE_IGNORE);
     args.a = (slc_contact_side){.body = end.a,

@@ -4,7 +4,7 @@
 
 #include <sluice/contact.h>
 
-typedef struct slc_engine slc_engine;
+typedef struct slc_contact_stage slc_contact_stage;
 
 /* In the funnel's order. A pair with a compound can have several, from different children. */
 enum {
@@ -34,14 +34,14 @@ typedef struct contact_causes {
 } contact_causes;
 
 /* False if the two, in either order, were not a bounds pair of the last good step. At rest. */
-bool slc_contacts_get_causes(const slc_engine *engine, slc_body a, slc_body b,
+bool slc_contacts_get_causes(const slc_contact_stage *stage, slc_body a, slc_body b,
                              contact_causes *verdict);
 
-/* The same for element `index` of slc_engine_get_pairs. */
-contact_causes slc_contacts_get_causes_at(const slc_engine *engine, uint32_t index);
+/* The same for element `index` of slc_pairs_get. */
+contact_causes slc_contacts_get_causes_at(const slc_contact_stage *stage, uint32_t index);
 
 /* Which of SLC_BODY_WANTS_PAIR_HOOK, SLC_BODY_WANTS_SHAPE_FILTER and SLC_BODY_WANTS_LISTENER have a
  * callback. */
-uint32_t slc_contacts_registered_callbacks(const slc_engine *engine);
+uint32_t slc_contacts_registered_callbacks(const slc_contact_stage *stage);
 
 #endif

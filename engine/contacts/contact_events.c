@@ -48,13 +48,12 @@ static bool size_lists(slc_contact_stage *stage, slc_heap *heap, const contact_t
            array_resize(heap, stage->contacts, sum->contacts);
 }
 
-slc_result slc_contact_events_plan(slc_engine *engine, slc_phase_plan *plan) {
-    slc_contact_stage *stage = engine->contacts;
+slc_result slc_contact_events_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
     array_clear(stage->began);
     array_clear(stage->ended);
     plan->task_count = stage->task_count;
     if (stage->task_count == 0) {
-        report(&engine->counters, &stage->current->tally);
+        report(&stage->inputs.step->counters, &stage->current->tally);
         return result_ok();
     }
     contact_tally sum = {0};
@@ -66,42 +65,41 @@ slc_result slc_contact_events_plan(slc_engine *engine, slc_phase_plan *plan) {
         task->first_ended = sum.ended;
         add_tally(&sum, &task->tally);
     }
-    if (!size_lists(stage, contact_heap(engine), &sum)) {
+    if (!size_lists(stage, stage->inputs.heap, &sum)) {
         return result_out_of_memory();
     }
     stage->next->tally = sum;
-    report(&engine->counters, &sum);
+    report(&stage->inputs.step->counters, &sum);
     return result_ok();
 }
 
 /* The lost pairs' end events are the pair phase's own. Those of contacts are merged in by order. */
 typedef struct end_writer {
-    const slc_engine *engine;
+    const slc_contact_stage *stage;
     index_range ended_indices;
     slc_end_event *next;
 } end_writer;
 
 static void end_lost_pairs(end_writer *ends, uint32_t before) {
-    const slc_engine *engine = ends->engine;
-    const uint32_t *ended_indices = engine->results.ended_indices;
+    const slc_contact_stage *stage = ends->stage;
+    const uint32_t *ended_indices = stage->inputs.step->results.ended_indices;
     for (; ends->ended_indices.first < ends->ended_indices.end &&
            ended_indices[ends->ended_indices.first] < before;
          ends->ended_indices.first++) {
-        if (engine->contacts->current->records[ended_indices[ends->ended_indices.first]].flags &
+        if (stage->current->records[ended_indices[ends->ended_indices.first]].flags &
             RECORD_REPORTED) {
-            *ends->next++ = engine->step.pairs.ended[ends->ended_indices.first];
+            *ends->next++ = stage->inputs.step->pairs.ended[ends->ended_indices.first];
         }
     }
 }
 
-void slc_contact_events_run(slc_engine *engine, uint32_t task_index) {
-    const slc_contact_stage *stage = engine->contacts;
+void slc_contact_events_run(slc_contact_stage *stage, uint32_t task_index) {
     const contact_task *task = &stage->tasks[task_index];
     const pair_cache *records = stage->next->records, *last_records = stage->current->records;
-    const uint64_t *user_data = version_user_data(engine->results.version);
-    const slc_pair *pairs = engine->results.pairs;
+    const uint64_t *user_data = version_user_data(stage->inputs.step->results.version);
+    const slc_pair *pairs = stage->inputs.step->results.pairs;
     uint32_t contacts = task->first_contact, began = task->first_began;
-    end_writer ends = {engine, task->ended_indices,
+    end_writer ends = {stage, task->ended_indices,
                        task->tally.ended ? stage->ended + task->first_ended : NULL};
 
     for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {

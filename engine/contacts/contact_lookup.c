@@ -4,26 +4,13 @@
 
 _Static_assert(offsetof(slc_contact, b) == offsetof(slc_pair, b), "a contact starts as a pair");
 
-slc_contact_list slc_world_get_contacts(const slc_world *world) {
-    const slc_contact *contacts = world ? world->engine->contacts->contacts : NULL;
-    return (slc_contact_list){contacts, array_length(contacts)};
+slc_contact_list slc_contacts_get(const slc_contact_stage *stage) {
+    return (slc_contact_list){stage->contacts, array_length(stage->contacts)};
 }
 
-slc_events slc_world_get_contact_events(const slc_world *world) {
-    if (!world) {
-        return (slc_events){0};
-    }
-    const slc_contact_stage *stage = world->engine->contacts;
+slc_events slc_contacts_get_events(const slc_contact_stage *stage) {
     return (slc_events){stage->ended, array_length(stage->ended), stage->began,
                         array_length(stage->began)};
-}
-
-static slc_result check_handle(slc_engine *engine, slc_body body, const char *argument) {
-    slc_view view = slc_view_open(engine);
-    slc_body_ref ref;
-    slc_result result = slc_view_find(&view, body, argument, &ref);
-    slc_view_close(&view);
-    return result;
 }
 
 /* The index of two bodies, named in either order, in an ordered list; or SLC_NO_INDEX. */
@@ -36,16 +23,10 @@ static uint32_t find_pair(const void *list, size_t stride, uint32_t count, slc_b
     return found ? index : SLC_NO_INDEX;
 }
 
-slc_result slc_world_find_contact(const slc_world *world, slc_body a, slc_body b,
-                                  const slc_contact **contact) {
-    SLC_REQUIRE(world);
-    SLC_REQUIRE(contact);
-    SLC_TRY(check_handle(world->engine, a, "a"));
-    SLC_TRY(check_handle(world->engine, b, "b"));
-    slc_contact_list list = slc_world_get_contacts(world);
+const slc_contact *slc_contacts_find(const slc_contact_stage *stage, slc_body a, slc_body b) {
+    slc_contact_list list = slc_contacts_get(stage);
     uint32_t index = find_pair(list.items, sizeof *list.items, list.count, a, b);
-    *contact = index == SLC_NO_INDEX ? NULL : &list.items[index];
-    return result_ok();
+    return index == SLC_NO_INDEX ? NULL : &list.items[index];
 }
 
 /* A counting sort of the contacts by b's slot. */
@@ -82,20 +63,12 @@ static uint32_t offer(const slc_contact *contact, slc_body body, const slc_conta
     return count + 1;
 }
 
-slc_result slc_body_get_contacts(const slc_world *world, slc_body body,
-                                 const slc_contact **contacts, uint32_t capacity, uint32_t *count) {
-    SLC_REQUIRE(world);
-    SLC_REQUIRE(count);
-    if (capacity > 0) {
-        SLC_REQUIRE(contacts);
-    }
-    slc_engine *engine = world->engine;
-    contact_index *index = &engine->contacts->index;
-    SLC_TRY(check_handle(engine, body, "body"));
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    slc_contact_list list = slc_world_get_contacts(world);
-    if (!index->valid && !build_index(index, contact_heap(engine), list)) {
-        slc_engine_unlock(engine);
+slc_result slc_contacts_list_of_body(slc_contact_stage *stage, slc_body body,
+                                     const slc_contact **contacts, uint32_t capacity,
+                                     uint32_t *count) {
+    contact_index *index = &stage->index;
+    slc_contact_list list = slc_contacts_get(stage);
+    if (!index->valid && !build_index(index, stage->inputs.heap, list)) {
         return result_out_of_memory();
     }
     index->valid = true;
@@ -110,13 +83,12 @@ slc_result slc_body_get_contacts(const slc_world *world, slc_body body,
          i < list.count && slc_body_get_slot(list.items[i].a) == slot; i++) {
         found = offer(&list.items[i], body, contacts, capacity, found);
     }
-    slc_engine_unlock(engine);
     *count = found;
     return result_ok();
 }
 
-contact_causes slc_contacts_get_causes_at(const slc_engine *engine, uint32_t index) {
-    const pair_cache *records = engine->contacts->current->records;
+contact_causes slc_contacts_get_causes_at(const slc_contact_stage *stage, uint32_t index) {
+    const pair_cache *records = stage->current->records;
     if (index >= array_length(records)) {
         return (contact_causes){SLC_RESPONSE_IGNORE, CAUSE_BOUNDS_ONLY};
     }
@@ -126,13 +98,13 @@ contact_causes slc_contacts_get_causes_at(const slc_engine *engine, uint32_t ind
                             record->causes};
 }
 
-bool slc_contacts_get_causes(const slc_engine *engine, slc_body a, slc_body b,
+bool slc_contacts_get_causes(const slc_contact_stage *stage, slc_body a, slc_body b,
                              contact_causes *verdict) {
-    slc_pair_list pairs = slc_engine_get_pairs(engine);
+    slc_pair_list pairs = slc_pairs_get(stage->inputs.step);
     uint32_t index = find_pair(pairs.items, sizeof *pairs.items, pairs.count, a, b);
     if (index == SLC_NO_INDEX) {
         return false;
     }
-    *verdict = slc_contacts_get_causes_at(engine, index);
+    *verdict = slc_contacts_get_causes_at(stage, index);
     return true;
 }

@@ -17,10 +17,10 @@ static void remove_links(const contact_worker *worker, slc_pair bodies, const pa
 /* Before any other callback, so that a slot's old body is removed before its new one is added. */
 static void drop_lost_pairs(contact_worker *worker, const contact_task *task) {
     for (uint32_t i = task->ended_indices.first; i < task->ended_indices.end; i++) {
-        const uint32_t index = worker->engine->results.ended_indices[i];
+        const uint32_t index = worker->stage->inputs.step->results.ended_indices[i];
         const pair_cache *last = &worker->stage->current->records[index];
         worker->tally.ended += (last->flags & RECORD_REPORTED) != 0;
-        remove_links(worker, worker->engine->results.last_pairs[index], last);
+        remove_links(worker, worker->stage->inputs.step->results.last_pairs[index], last);
     }
 }
 
@@ -81,7 +81,7 @@ static uint32_t causes_of_bodies(const world_version *version, uint32_t a, uint3
 }
 
 static float margin_of(const contact_worker *worker, uint32_t slot, uint32_t flags) {
-    return body_margin(flags, version_traits(worker->version, slot), worker->engine->margin);
+    return body_margin(flags, version_traits(worker->version, slot), worker->stage->inputs.margin);
 }
 
 static bool passes_hook(contact_worker *worker, open_pair *pair) {
@@ -199,7 +199,7 @@ static void close_window(contact_worker *worker, const contact_task *task, uint3
     open_pair *pairs = worker->scratch->pairs;
     for (uint32_t i = 0; i < worker->pair_count && !slc_failed(worker->result); i++) {
         if (next + i + WINDOW_SIZE < task->pairs.end) {
-            prefetch_bodies(worker, &worker->engine->results.pairs[next + i]);
+            prefetch_bodies(worker, &worker->stage->inputs.step->results.pairs[next + i]);
         }
         if (i + MANIFOLD_LOOKAHEAD < worker->pair_count &&
             pairs[i + MANIFOLD_LOOKAHEAD].last->manifolds) {
@@ -211,7 +211,7 @@ static void close_window(contact_worker *worker, const contact_task *task, uint3
 
 /* Returns the first pair that did not fit. */
 static uint32_t fill_window(contact_worker *worker, const contact_task *task, uint32_t index) {
-    const slc_step_results *results = &worker->engine->results;
+    const slc_step_results *results = &worker->stage->inputs.step->results;
     const uint32_t *flags = version_flags(worker->version);
     const pair_cache *last_records = worker->stage->current->records;
     pair_cache *records = worker->stage->next->records;
@@ -240,11 +240,10 @@ static uint32_t fill_window(contact_worker *worker, const contact_task *task, ui
     return index;
 }
 
-void slc_contacts_run(slc_engine *engine, uint32_t task_index) {
-    contact_task *task = &engine->contacts->tasks[task_index];
-    contact_worker worker = {.engine = engine,
-                             .stage = engine->contacts,
-                             .version = engine->results.version,
+void slc_contacts_run(slc_contact_stage *stage, uint32_t task_index) {
+    contact_task *task = &stage->tasks[task_index];
+    contact_worker worker = {.stage = stage,
+                             .version = stage->inputs.step->results.version,
                              .scratch = task->scratch,
                              .task = task_index,
                              .test_capacity = array_length(task->scratch->tests),

@@ -72,7 +72,7 @@ static bool filter_accepts(const part_walk *walk) {
 static bool keep_leaves(const part_walk *walk) {
     contact_worker *worker = walk->worker;
     if (worker->part_count == array_length(worker->scratch->parts) &&
-        !array_resize(contact_heap(worker->engine), worker->scratch->parts,
+        !array_resize(worker->stage->inputs.heap, worker->scratch->parts,
                       (size_t)worker->part_count * 2)) {
         worker->result = result_out_of_memory();
         return false;
@@ -191,7 +191,7 @@ void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
     const contact_scratch *scratch = worker->scratch;
     const part_pair *parts = &scratch->parts[test->parts];
     if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
-        worker->engine->narrowphase != slc_narrowphase_collide) {
+        worker->stage->inputs.narrowphase != slc_narrowphase_collide) {
         return;
     }
     const seam_leaves leaves = {&scratch->parts[scratch->tests[pair->tests.first].parts], parts,

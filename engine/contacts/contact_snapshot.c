@@ -33,9 +33,8 @@ static void copy_cache(contact_generation *to, slc_contact *to_contacts,
     to->tally.long_lived = 0;
 }
 
-bool slc_contacts_reserve_save(const slc_engine *engine, slc_heap *heap,
+bool slc_contacts_reserve_save(const slc_contact_stage *stage, slc_heap *heap,
                                slc_saved_contacts **cache) {
-    const slc_contact_stage *stage = engine->contacts;
     if (!*cache) {
         *cache = slc_heap_allocate_zeroed(heap, sizeof **cache);
     }
@@ -59,21 +58,18 @@ bool slc_contacts_reserve_save(const slc_engine *engine, slc_heap *heap,
     return true;
 }
 
-void slc_contacts_save(const slc_engine *engine, slc_saved_contacts *cache) {
-    const slc_contact_stage *stage = engine->contacts;
+void slc_contacts_save(const slc_contact_stage *stage, slc_saved_contacts *cache) {
     copy_cache(&cache->generation, cache->contacts, stage->current, stage->contacts);
 }
 
-bool slc_contacts_reserve_restore(slc_engine *engine, const slc_saved_contacts *cache) {
-    slc_contact_stage *stage = engine->contacts;
-    slc_heap *heap = contact_heap(engine);
+bool slc_contacts_reserve_restore(slc_contact_stage *stage, const slc_saved_contacts *cache) {
+    slc_heap *heap = stage->inputs.heap;
     return slc_arena_reset(&stage->next->arena, heap, arena_claimed(&cache->generation.arena)) &&
            array_reserve(heap, stage->next->records, array_length(cache->generation.records)) &&
            array_reserve(heap, stage->contacts, array_length(cache->contacts));
 }
 
-void slc_contacts_restore(slc_engine *engine, const slc_saved_contacts *cache) {
-    slc_contact_stage *stage = engine->contacts;
+void slc_contacts_restore(slc_contact_stage *stage, const slc_saved_contacts *cache) {
     copy_cache(stage->next, stage->contacts, &cache->generation, cache->contacts);
     slc_contacts_swap(stage);
 }

@@ -7,23 +7,21 @@
 
 #define PAIRS_PER_TASK 256u
 
-slc_result slc_contacts_create(slc_engine *engine) {
-    slc_contact_stage *stage = slc_heap_allocate_zeroed(contact_heap(engine), sizeof *stage);
-    if (!stage) {
-        return result_out_of_memory();
+slc_contact_stage *slc_contacts_create(const contact_inputs *inputs) {
+    slc_contact_stage *stage = slc_heap_allocate_zeroed(inputs->heap, sizeof *stage);
+    if (stage) {
+        stage->inputs = *inputs;
+        stage->current = &stage->generations[0];
+        stage->next = &stage->generations[1];
     }
-    stage->current = &stage->generations[0];
-    stage->next = &stage->generations[1];
-    engine->contacts = stage;
-    return result_ok();
+    return stage;
 }
 
-void slc_contacts_destroy(slc_engine *engine) {
-    slc_contact_stage *stage = engine->contacts;
-    slc_heap *heap = contact_heap(engine);
+void slc_contacts_destroy(slc_contact_stage *stage) {
     if (!stage) {
         return;
     }
+    slc_heap *heap = stage->inputs.heap;
     for (size_t i = 0; i < SLC_COUNT_OF(stage->generations); i++) {
         array_free(heap, stage->generations[i].records);
         slc_arena_free(&stage->generations[i].arena, heap);
@@ -39,17 +37,16 @@ void slc_contacts_destroy(slc_engine *engine) {
     array_free(heap, stage->index.starts);
     array_free(heap, stage->index.entries);
     slc_heap_release(heap, stage, sizeof *stage);
-    engine->contacts = NULL;
 }
 
 /* The first idle step still has work: it marks every contact unchanged. */
-static bool has_work(const slc_engine *engine, uint32_t pair_count) {
-    const contact_generation *current = engine->contacts->current;
+static bool has_work(const slc_contact_stage *stage, uint32_t pair_count) {
+    const contact_generation *current = stage->current;
     if (pair_count == 0) {
         return array_length(current->records) > 0;
     }
-    return !engine->results.idle || current->tally.computed > 0 ||
-           engine->results.version->every_step_count > 0;
+    return !stage->inputs.step->results.idle || current->tally.computed > 0 ||
+           stage->inputs.step->results.version->every_step_count > 0;
 }
 
 static bool make_tasks(slc_contact_stage *stage, slc_heap *heap, uint32_t task_count) {
@@ -89,9 +86,8 @@ static uint32_t ended_before(const slc_step_results *results, uint32_t last_pair
 }
 
 /* Each task also takes the last step's pairs that sort among its own. */
-static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_count) {
-    const slc_step_results *results = &engine->results;
-    slc_contact_stage *stage = engine->contacts;
+static void share_pairs(slc_contact_stage *stage, uint32_t pair_count, uint32_t task_count) {
+    const slc_step_results *results = &stage->inputs.step->results;
     uint32_t last_count = array_length(stage->current->records);
     uint32_t first = 0, ended_indices = 0;
     for (uint32_t i = 0; i < task_count; i++) {
@@ -111,18 +107,18 @@ static void share_pairs(slc_engine *engine, uint32_t pair_count, uint32_t task_c
     stage->task_count = task_count;
 }
 
-slc_result slc_contacts_plan(slc_engine *engine, slc_phase_plan *plan) {
-    const slc_step_results *results = &engine->results;
+slc_result slc_contacts_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
+    const slc_step_results *results = &stage->inputs.step->results;
     uint32_t pair_count = results->version->shaped_count ? results->pair_count : 0;
-    engine->contacts->task_count = plan->task_count = 0;
-    if (!has_work(engine, pair_count)) {
+    stage->task_count = plan->task_count = 0;
+    if (!has_work(stage, pair_count)) {
         return result_ok();
     }
-    uint32_t task_count = tasks_for(pair_count, PAIRS_PER_TASK, engine->thread_count);
-    if (!make_room(engine->contacts, contact_heap(engine), pair_count, task_count)) {
+    uint32_t task_count = tasks_for(pair_count, PAIRS_PER_TASK, stage->inputs.thread_count);
+    if (!make_room(stage, stage->inputs.heap, pair_count, task_count)) {
         return result_out_of_memory();
     }
-    share_pairs(engine, pair_count, task_count);
+    share_pairs(stage, pair_count, task_count);
     plan->task_count = task_count;
     return result_ok();
 }
@@ -134,23 +130,21 @@ void slc_contacts_swap(slc_contact_stage *stage) {
     stage->index.valid = false;
 }
 
-void slc_contacts_accept(slc_engine *engine) {
-    slc_contact_stage *stage = engine->contacts;
+void slc_contacts_accept(slc_contact_stage *stage) {
     if (stage->task_count > 0) {
         slc_contacts_swap(stage);
     }
     stage->task_count = 0;
 }
 
-void slc_contacts_discard(slc_engine *engine) {
-    slc_contact_stage *stage = engine->contacts;
+void slc_contacts_discard(slc_contact_stage *stage) {
     array_clear(stage->began);
     array_clear(stage->ended);
     stage->task_count = 0;
 }
 
-void slc_contacts_shift(slc_engine *engine, slc_vec3 offset) {
-    const slc_contact *contacts = engine->contacts->contacts;
+void slc_contacts_shift(slc_contact_stage *stage, slc_vec3 offset) {
+    const slc_contact *contacts = stage->contacts;
     for (uint32_t i = 0; i < array_length(contacts); i++) {
         for (uint32_t m = 0; m < contacts[i].manifold_count; m++) {
             const slc_manifold *manifold = &contacts[i].manifolds[m];

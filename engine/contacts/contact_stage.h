@@ -1,42 +1,68 @@
-/* Stages 4 to 6 of the funnel, the narrow phase and the contact cache, as the step drives them.
- * Its input is engine->results. Until `accept`, the last good step's contacts stay as they were. */
+/* The callbacks, the narrow phase and the contact cache, as the step drives them.
+ * Its input is the pair phases' results. Until `accept`, the last good step's contacts stay as they
+ * were. */
 #ifndef SLUICE_ENGINE_CONTACTS_CONTACT_STAGE_H
 #define SLUICE_ENGINE_CONTACTS_CONTACT_STAGE_H
 
-#include "base/heap.h"
-#include "engine/bodies/phase.h"
+#include "engine/bodies/world_handle.h"
+#include "engine/pairs/step_state.h"
+
+#include <sluice/contact.h>
+#include <sluice/narrowphase.h>
 
 typedef struct slc_contact_stage slc_contact_stage;
 
-/* Sets engine->contacts. Destroying takes an engine for which that failed. */
-slc_result slc_contacts_create(slc_engine *engine);
-void slc_contacts_destroy(slc_engine *engine);
+/* All that the stage knows of its world. */
+typedef struct contact_inputs {
+    slc_heap *heap;
+    slc_step_state *step;   /* its results and pair events are read, and its counters added to */
+    const slc_world *world; /* for callbacks */
+    slc_narrowphase_fn *narrowphase; /* never null */
+    void *narrowphase_context;
+    float margin;
+    uint32_t thread_count;
+} contact_inputs;
+
+/* Null if memory runs out. Destroying ignores null. */
+slc_contact_stage *slc_contacts_create(const contact_inputs *inputs);
+void slc_contacts_destroy(slc_contact_stage *stage);
+
+/* At rest. The caller then has every body refiltered. */
+void slc_contacts_set_callbacks(slc_contact_stage *stage, const slc_callbacks_desc *callbacks);
+
+/* Of the last good step. Listing by body needs the writers' lock, since it builds an index. */
+slc_contact_list slc_contacts_get(const slc_contact_stage *stage);
+slc_events slc_contacts_get_events(const slc_contact_stage *stage);
+const slc_contact *slc_contacts_find(const slc_contact_stage *stage, slc_body a, slc_body b);
+slc_result slc_contacts_list_of_body(slc_contact_stage *stage, slc_body body,
+                                     const slc_contact **contacts, uint32_t capacity,
+                                     uint32_t *count);
 
 /* PHASE_CONTACTS: hook, shape filter, narrow phase, listener. */
-slc_plan_fn slc_contacts_plan;
-slc_task_fn slc_contacts_run;
+slc_result slc_contacts_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_contacts_run(slc_contact_stage *stage, uint32_t task_index);
 
 /* PHASE_EVENTS: gathers the tasks' contacts and events. The last thing in a step that may fail. */
-slc_plan_fn slc_contact_events_plan;
-slc_task_fn slc_contact_events_run;
+slc_result slc_contact_events_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_contact_events_run(slc_contact_stage *stage, uint32_t task_index);
 
 /* One of these ends every step. Discarding also empties the event lists; it may follow a failure in
  * any phase, and it follows a restore. */
-void slc_contacts_accept(slc_engine *engine);
-void slc_contacts_discard(slc_engine *engine);
+void slc_contacts_accept(slc_contact_stage *stage);
+void slc_contacts_discard(slc_contact_stage *stage);
 
 /* Subtracts `offset` from every cached point. */
-void slc_contacts_shift(slc_engine *engine, slc_vec3 offset);
+void slc_contacts_shift(slc_contact_stage *stage, slc_vec3 offset);
 
 /* The contact cache in a snapshot, with the host's warm-start values. Reserving can fail but
  * changes nothing that can be seen; the copy that follows it cannot fail. `*cache` starts as null.
  */
 typedef struct slc_saved_contacts slc_saved_contacts;
-bool slc_contacts_reserve_save(const slc_engine *engine, slc_heap *heap,
+bool slc_contacts_reserve_save(const slc_contact_stage *stage, slc_heap *heap,
                                slc_saved_contacts **cache);
-void slc_contacts_save(const slc_engine *engine, slc_saved_contacts *cache);
-bool slc_contacts_reserve_restore(slc_engine *engine, const slc_saved_contacts *cache);
-void slc_contacts_restore(slc_engine *engine, const slc_saved_contacts *cache);
+void slc_contacts_save(const slc_contact_stage *stage, slc_saved_contacts *cache);
+bool slc_contacts_reserve_restore(slc_contact_stage *stage, const slc_saved_contacts *cache);
+void slc_contacts_restore(slc_contact_stage *stage, const slc_saved_contacts *cache);
 void slc_saved_contacts_destroy(slc_saved_contacts *cache, slc_heap *heap);
 
 #endif

@@ -10,8 +10,8 @@
 #include "base/share.h"
 #include "engine/contacts/contact_arena.h"
 #include "engine/contacts/contact_causes.h"
+#include "engine/contacts/contact_stage.h"
 #include "engine/contacts/pair_cache.h"
-#include "engine/engine.h"
 
 /* What a task counts, and the sum over a step's tasks. */
 typedef struct contact_tally {
@@ -49,6 +49,7 @@ typedef struct contact_index {
 } contact_index;
 
 struct slc_contact_stage {
+    contact_inputs inputs;
     slc_callbacks_desc callbacks;
     uint32_t
         registered; /* SLC_BODY_WANTS_PAIR_HOOK and its like, for each kind that has a callback */
@@ -69,10 +70,6 @@ struct slc_contact_stage {
 
     contact_index index; /* under the writers' lock */
 };
-
-static inline slc_heap *contact_heap(slc_engine *engine) {
-    return &engine->heaps[HEAP_CONTACTS];
-}
 
 /* The index of a pair's record in the current generation, or SLC_NO_INDEX. */
 static inline uint32_t origin_of(const contact_task *task, uint32_t pair) {

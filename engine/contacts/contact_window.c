@@ -35,8 +35,7 @@ void slc_contact_scratch_destroy(contact_scratch *scratch, slc_heap *heap) {
 }
 
 bool slc_window_grow_tests(contact_worker *worker) {
-    if (!size_tests(worker->scratch, contact_heap(worker->engine),
-                    (size_t)worker->test_count * 2)) {
+    if (!size_tests(worker->scratch, worker->stage->inputs.heap, (size_t)worker->test_count * 2)) {
         worker->result = result_out_of_memory();
         return false;
     }
@@ -45,7 +44,7 @@ bool slc_window_grow_tests(contact_worker *worker) {
 }
 
 static bool grow_hits(contact_worker *worker) {
-    if (!array_resize(contact_heap(worker->engine), worker->scratch->hits,
+    if (!array_resize(worker->stage->inputs.heap, worker->scratch->hits,
                       (size_t)worker->hit_count * 2)) {
         worker->result = result_out_of_memory();
         return false;
@@ -103,7 +102,7 @@ static uint32_t group_of(const shape_test *test) {
 
 static void run_batch(batch_sink sink, uint32_t group, const slc_shape_pair *pairs,
                       uint32_t count) {
-    const slc_engine *engine = sink.worker->engine;
+    const slc_contact_stage *stage = sink.worker->stage;
     slc_narrowphase_batch batch = {.type_a = (slc_shape_type)(group / SHAPE_KIND_COUNT),
                                    .type_b = (slc_shape_type)(group % SHAPE_KIND_COUNT),
                                    .pairs = pairs,
@@ -112,7 +111,7 @@ static void run_batch(batch_sink sink, uint32_t group, const slc_shape_pair *pai
                                    .emit = emit,
                                    .refuse = refuse,
                                    .sink = &sink};
-    engine->narrowphase(&batch, engine->narrowphase_context);
+    stage->inputs.narrowphase(&batch, stage->inputs.narrowphase_context);
 }
 
 /* A counting sort, then a batch for each pair of types. */

@@ -57,7 +57,6 @@ struct contact_scratch {
 };
 
 typedef struct contact_worker {
-    slc_engine *engine;
     slc_contact_stage *stage;
     const world_version *version;
     contact_scratch *scratch;
@@ -79,8 +78,8 @@ static inline bool has_sensor_child(const part_pair *parts) {
 
 /* Null after a failure. */
 static inline void *worker_take(contact_worker *worker, size_t bytes) {
-    void *block = arena_take(&worker->stage->next->arena, contact_heap(worker->engine),
-                             &worker->cursor, bytes);
+    void *block =
+        arena_take(&worker->stage->next->arena, worker->stage->inputs.heap, &worker->cursor, bytes);
     if (!block) {
         worker->result = result_out_of_memory();
     }

@@ -41,7 +41,7 @@ static void advise_earlier_filter(advisor *plan, const surveyed_traffic *traffic
                     " bounds pairs.",
                     survey_layer_name(survey, traffic->layer_a).text,
                     survey_layer_name(survey, traffic->layer_b).text, late.callback, late.rejected,
-                    traffic->pairs, slc_engine_get_pairs(survey->engine).count);
+                    traffic->pairs, slc_pairs_get(&survey->engine->step).count);
     propose(plan, &advice);
 }
 
@@ -72,7 +72,7 @@ static slc_advice move_layer(advisor *plan, uint32_t index, uint32_t tree) {
                     "%" PRIu32 ": ",
                     survey_layer_name(survey, index).text,
                     slc_rules_tree_name(survey->rules, layer->tree).text,
-                    survey->engine->counters.tree_node_tests[layer->tree], tree);
+                    survey->engine->step.counters.tree_node_tests[layer->tree], tree);
     return advice;
 }
 
@@ -125,7 +125,7 @@ static void separate_stranger(advisor *plan, uint32_t index) {
 /* A tree that the last step did not search is left alone: there is nothing measured to save. */
 static void advise_mapping(advisor *plan) {
     const layer_survey *survey = plan->survey;
-    const uint64_t *node_tests = survey->engine->counters.tree_node_tests;
+    const uint64_t *node_tests = survey->engine->step.counters.tree_node_tests;
     plan->taken_trees = UINT32_MAX >> (SLC_MAX_TREES - survey->rules->tree_count);
     for (uint32_t i = 0; i < survey_examined_count(survey); i++) {
         plan->trees[i] = (uint8_t)survey->layers[i].tree;

@@ -59,7 +59,7 @@ static void check_group_tables(slc_checker *checker) {
 static void check_callback_flags(slc_checker *checker) {
     static const char *const flag_names[CALLBACK_COUNT] = {
         "SLC_BODY_WANTS_PAIR_HOOK", "SLC_BODY_WANTS_SHAPE_FILTER", "SLC_BODY_WANTS_LISTENER"};
-    uint32_t registered = slc_contacts_registered_callbacks(checker->survey->engine);
+    uint32_t registered = slc_contacts_registered_callbacks(checker->survey->engine->contacts);
     for (surveyed_callback callback = 0; callback < CALLBACK_COUNT; callback++) {
         slc_tally flagged = checker->survey->flagged[callback];
         if (flagged.count == 0 || registered & callback_flag(callback)) {

@@ -66,7 +66,7 @@ static void check_nearly_empty(slc_checker *checker, uint32_t index) {
         slc_text_append(finding.cost,
                         "Every query visits one more root, and the tree is searched against each "
                         "that it meets: %" PRIu64 " node tests in the last step.",
-                        survey->engine->counters.tree_node_tests[index]);
+                        survey->engine->step.counters.tree_node_tests[index]);
         slc_text_append(finding.remedy,
                         "Map its layers to %s, unless queries ask for this tree alone.",
                         slc_rules_tree_name(survey->rules, other).text);

@@ -172,7 +172,7 @@ slc_result slc_world_draw(const slc_world *world, const slc_draw_desc *desc) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(desc);
     SLC_TRY(validate(desc));
-    painter paint = {.desc = *desc, .view = slc_view_open(world->engine)};
+    painter paint = {.desc = *desc, .view = slc_view_open(&world->engine->store)};
     paint.desc.parts = desc->parts ? desc->parts : SLC_DRAW_SHAPES;
     paint.desc.trees = desc->trees ? desc->trees : UINT32_MAX;
     paint.desc.depths = desc->depths ? desc->depths : UINT32_MAX;

@@ -95,7 +95,7 @@ static bool stopped_by_group(const inquiry *pair) {
 
 static bool stopped_by_exclusion(const inquiry *pair) {
     uint32_t count =
-        slc_exclusions_count(&pair->engine->exclusions, pair->a.ref.slot, pair->b.ref.slot);
+        slc_exclusions_count(&pair->engine->store.exclusions, pair->a.ref.slot, pair->b.ref.slot);
     return count && slc_explain_stop(
                         pair->answer, SLC_STAGE_INSTANCE, SLC_CAUSE_EXCLUSION,
                         "A and B are excluded from each other, with a count of %" PRIu32, count);
@@ -214,7 +214,7 @@ static void explain_bounds_only(const inquiry *pair) {
 static void explain_last_step(const inquiry *pair) {
     slc_explanation *answer = pair->answer;
     contact_causes verdict;
-    if (!slc_contacts_get_causes(pair->engine, pair->a.body, pair->b.body, &verdict)) {
+    if (!slc_contacts_get_causes(pair->engine->contacts, pair->a.body, pair->b.body, &verdict)) {
         slc_explain_stop(answer, SLC_STAGE_BOUNDS, SLC_CAUSE_NOT_STEPPED,
                          "they pass the filters and their bounds overlap, but no step has seen "
                          "them like this; step, or refilter if a group callback has a new answer");
@@ -247,8 +247,8 @@ static slc_result find_party(const slc_view *view, const char *argument, party *
 static slc_result explain(inquiry *pair) {
     SLC_TRY(find_party(pair->view, "a", &pair->a));
     SLC_TRY(find_party(pair->view, "b", &pair->b));
-    uint32_t changes = slc_engine_get_pending_changes(pair->engine, pair->a.ref.slot) |
-                       slc_engine_get_pending_changes(pair->engine, pair->b.ref.slot);
+    uint32_t changes = slc_store_get_pending_changes(&pair->engine->store, pair->a.ref.slot) |
+                       slc_store_get_pending_changes(&pair->engine->store, pair->b.ref.slot);
     *pair->answer = (slc_explanation){.pending = changes != 0};
     bool stopped = stopped_as_bodies(pair) || stopped_by_rules(pair) || stopped_by_motion(pair) ||
                    stopped_by_group(pair) || stopped_by_exclusion(pair) || stopped_by_bounds(pair);
@@ -266,8 +266,8 @@ slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
     SLC_REQUIRE(world);
     SLC_REQUIRE(explanation);
     slc_engine *engine = world->engine;
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    slc_view view = slc_view_open(engine);
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    slc_view view = slc_view_open(&engine->store);
     slc_result result = explain(&(inquiry){.engine = engine,
                                            .view = &view,
                                            .rules = view.version->rules,
@@ -275,7 +275,7 @@ slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
                                            .b = {.name = "B", .body = b},
                                            .answer = explanation});
     slc_view_close(&view);
-    slc_engine_unlock(engine);
+    slc_store_unlock(&engine->store);
     return result;
 }
 
@@ -301,7 +301,7 @@ slc_result slc_world_layer_meets_tree(const slc_world *world, slc_layer layer, u
                                       bool *meets) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(meets);
-    slc_view view = slc_view_open(world->engine);
+    slc_view view = slc_view_open(&world->engine->store);
     slc_result result = layer_meets_tree(&view, layer, tree, meets);
     slc_view_close(&view);
     return result;

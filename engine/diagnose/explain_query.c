@@ -1,12 +1,14 @@
 /* Says why a query does not hit a body, by running the query's own funnel on that body alone. Where
  * the geometry misses, it runs variants of the query to find out what would have hit. */
 #include "engine/diagnose/explain.h"
+#include "engine/engine.h"
 #include "engine/query/query.h"
 #include "geometry/core/geometry.h"
 
 #include <inttypes.h>
 
 typedef struct inquiry {
+    slc_engine *engine;
     slc_query_scope scope;
     const slc_query *query;
     slc_body_ref ref;
@@ -227,19 +229,20 @@ static void explain(const inquiry *ask) {
 
 static bool is_staged(slc_engine *engine, slc_body body) {
     uint32_t state, slot = (uint32_t)body.id;
-    if (slc_failed(slc_engine_lock_at_rest(engine))) {
+    if (slc_failed(slc_store_lock_at_rest(&engine->store))) {
         return false;
     }
-    const bool staged = !slc_failed(slc_slots_find(&engine->slots, body, "body", &state)) &&
-                        slot_page(&engine->slots, slot)->staged[page_index(slot)] & STAGED_MOVED;
-    slc_engine_unlock(engine);
+    const bool staged =
+        !slc_failed(slc_slots_find(&engine->store.slots, body, "body", &state)) &&
+        slot_page(&engine->store.slots, slot)->staged[page_index(slot)] & STAGED_MOVED;
+    slc_store_unlock(&engine->store);
     return staged;
 }
 
 static slc_result check_and_explain(inquiry *ask, slc_body body) {
     SLC_TRY(slc_query_validate(ask->scope.view->version->rules, ask->query));
     SLC_TRY(slc_view_find(ask->scope.view, body, "body", &ask->ref));
-    *ask->answer = (slc_explanation){.pending = is_staged(ask->scope.engine, body)};
+    *ask->answer = (slc_explanation){.pending = is_staged(ask->engine, body)};
     explain(ask);
     return result_ok();
 }
@@ -249,10 +252,12 @@ slc_result slc_world_explain_query(const slc_world *world, const slc_query *quer
     SLC_REQUIRE(world);
     SLC_REQUIRE(query);
     SLC_REQUIRE(explanation);
-    const slc_view view = slc_view_open(world->engine);
+    const slc_view view = slc_view_open(&world->engine->store);
     const float_mode host = float_mode_enter();
-    inquiry ask = {
-        .scope = query_scope_of(world->engine, &view, 0), .query = query, .answer = explanation};
+    inquiry ask = {.engine = world->engine,
+                   .scope = query_scope_of(&world->engine->queries, &view, 0),
+                   .query = query,
+                   .answer = explanation};
     const slc_result result = check_and_explain(&ask, body);
     float_mode_leave(host);
     slc_view_close(&view);

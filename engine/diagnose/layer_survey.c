@@ -233,8 +233,8 @@ static bool find_counted(const slc_view *view, slc_body body, slc_body_ref *ref)
 static bool count_pairs(workspace *work) {
     layer_survey *survey = work->survey;
     const slc_view *view = &survey->view;
-    slc_pair_list pairs = slc_engine_get_pairs(survey->engine);
-    bool has_callbacks = slc_contacts_registered_callbacks(survey->engine);
+    slc_pair_list pairs = slc_pairs_get(&survey->engine->step);
+    bool has_callbacks = slc_contacts_registered_callbacks(survey->engine->contacts);
     for (uint32_t i = 0; i < pairs.count; i++) {
         slc_pair pair = pairs.items[i];
         slc_body_ref a, b;
@@ -246,8 +246,9 @@ static bool count_pairs(workspace *work) {
         if (flags_a & flags_b & SLC_BODY_SENSOR && survey->two_sensor_pairs++ == 0) {
             survey->two_sensors = pair;
         }
-        if (has_callbacks && !count_traffic(work, pair, rank_of(work, a), rank_of(work, b),
-                                            slc_contacts_get_causes_at(survey->engine, i))) {
+        if (has_callbacks &&
+            !count_traffic(work, pair, rank_of(work, a), rank_of(work, b),
+                           slc_contacts_get_causes_at(survey->engine->contacts, i))) {
             return false;
         }
     }
@@ -268,8 +269,8 @@ static void free_workspace(workspace *work) {
 }
 
 slc_result slc_survey_open(slc_engine *engine, layer_survey *survey) {
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    *survey = (layer_survey){.engine = engine, .view = slc_view_open(engine)};
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    *survey = (layer_survey){.engine = engine, .view = slc_view_open(&engine->store)};
     survey->rules = survey->view.version->rules;
     workspace work = {.survey = survey, .heap = &engine->heaps[HEAP_PROFILING]};
     bool counted =
@@ -288,5 +289,5 @@ void slc_survey_close(layer_survey *survey) {
     array_free(heap, survey->keys);
     array_free(heap, survey->traffic);
     slc_view_close(&survey->view);
-    slc_engine_unlock(survey->engine);
+    slc_store_unlock(&survey->engine->store);
 }

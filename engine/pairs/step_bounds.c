@@ -2,7 +2,8 @@
  * account of which slots have changed. */
 #include "base/platform/byte_mask.h"
 #include "base/result.h"
-#include "engine/engine.h"
+#include "engine/pairs/step_state.h"
+#include "engine/write/rebuild_all.h"
 
 _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged into the changes");
 
@@ -16,8 +17,8 @@ static uint32_t pages_of(const world_version *version) {
     return divide_up(version->slot_count, BOX_PAGE_SIZE);
 }
 
-static slc_page *page_at(const slc_engine *engine, uint32_t index) {
-    return slot_page(&engine->slots, index * BOX_PAGE_SIZE);
+static slc_page *page_at(const slc_step_state *step, uint32_t index) {
+    return slot_page(&step->store->slots, index * BOX_PAGE_SIZE);
 }
 
 static index_range slots_of_page(const world_version *version, uint32_t index) {
@@ -25,29 +26,22 @@ static index_range slots_of_page(const world_version *version, uint32_t index) {
                          min_u32((index + 1) * BOX_PAGE_SIZE, version->slot_count)};
 }
 
-bool slc_step_has_changes(const slc_engine *engine) {
-    bool changed = engine->pending || engine_log(engine);
-    for (uint32_t index = 0; !changed && index < pages_of(engine_version(engine)); index++) {
-        changed = page_any_staged(page_at(engine, index));
+bool slc_step_has_changes(const slc_step_state *step) {
+    bool changed = step->store->pending || store_log(step->store);
+    for (uint32_t index = 0; !changed && index < pages_of(store_version(step->store)); index++) {
+        changed = page_any_staged(page_at(step, index));
     }
     return changed;
 }
 
-uint32_t slc_engine_get_pending_changes(const slc_engine *engine, uint32_t slot) {
-    const write_entry *logged = log_head(engine_log(engine), slot);
-    return (slot < array_length(engine->changes) ? engine->changes[slot] : 0u) |
-           (logged ? logged->changes : 0u) |
-           (slot_page(&engine->slots, slot)->staged[page_index(slot)] & STAGED_MOVED);
-}
-
 /* ---- Planning ---- */
 
-static bool update_stretched_flags(slc_engine *engine, uint32_t page_number) {
-    const slc_page *page = page_at(engine, page_number);
-    world_version *version = engine->builder.version;
+static bool update_stretched_flags(slc_step_state *step, uint32_t page_number) {
+    const slc_page *page = page_at(step, page_number);
+    world_version *version = step->writes->builder.version;
     const index_range slots = slots_of_page(version, page_number);
     for (uint32_t slot = slots.first; slot < slots.end; slot++) {
-        if (!slc_version_set_stretched(version, &engine->heaps[HEAP_BODIES], slot,
+        if (!slc_version_set_stretched(version, step->store->heap, slot,
                                        page->staged[page_index(slot)] & STAGED_STRETCHED)) {
             return false;
         }
@@ -60,33 +54,32 @@ static bool keys_are_stale(const world_version *version) {
     return version->keys.overflow_count / 2 > version->body_count;
 }
 
-static bool begin_builder(slc_engine *engine) {
-    slc_bounds_state *state = &engine->step.bounds;
-    if (keys_are_stale(engine_version(engine)) &&
-        !slc_rebuild_all_trees(engine, engine_version(engine)->rules, v3_splat(0))) {
+static bool begin_builder(slc_step_state *step) {
+    slc_bounds_state *state = &step->bounds;
+    if (keys_are_stale(store_version(step->store)) &&
+        !slc_rebuild_all_trees(step->writes, store_version(step->store)->rules, v3_splat(0))) {
         return false;
     }
-    const world_version *source = engine_version(engine);
+    const world_version *source = store_version(step->store);
     state->copies_placements =
         source->shaped_count &&
         state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
-    return slc_builder_begin(engine, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
+    return slc_builder_begin(step->writes, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
 }
 
-slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
-    slc_bounds_state *state = &engine->step.bounds;
-    slc_writer_lock_acquire(&engine->lock);
-    const bool begun = begin_builder(engine);
-    slc_writer_lock_release(&engine->lock);
+slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
+    slc_bounds_state *state = &step->bounds;
+    slc_writer_lock_acquire(&step->store->lock);
+    const bool begun = begin_builder(step);
+    slc_writer_lock_release(&step->store->lock);
     if (!begun) {
         return result_out_of_memory();
     }
-    world_version *version = engine->builder.version;
+    world_version *version = step->writes->builder.version;
     uint32_t staged_pages = 0;
     for (uint32_t index = 0; index < pages_of(version); index++) {
-        const uint32_t staged = page_any_staged(page_at(engine, index));
-        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) &&
-            !update_stretched_flags(engine, index)) {
+        const uint32_t staged = page_any_staged(page_at(step, index));
+        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) && !update_stretched_flags(step, index)) {
             return result_out_of_memory();
         }
         staged_pages += staged & STAGED_MOVED;
@@ -95,13 +88,12 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
     if (staged_pages && placements->count) {
         placements->latest = version->serial;
     }
-    state->had_changes = engine->pending != 0;
-    engine->pending |= staged_pages ? CHANGE_MOVED : 0u;
-    plan->task_count =
-        tasks_for(pages_of(version), placements->count ? 1 : 8, engine->thread_count);
+    state->had_changes = step->store->pending != 0;
+    step->store->pending |= staged_pages ? CHANGE_MOVED : 0u;
+    plan->task_count = tasks_for(pages_of(version), placements->count ? 1 : 8, step->thread_count);
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
-    if (!array_resize(engine->scratch.heap, state->marks, version->slot_count / SLOT_BLOCK) ||
-        !slc_scratch_cut(&engine->scratch, &tallies, 1)) {
+    if (!array_resize(step->writes->heap, state->marks, version->slot_count / SLOT_BLOCK) ||
+        !slc_scratch_cut(&step->writes->scratch, &tallies, 1)) {
         return result_out_of_memory();
     }
     return result_ok();
@@ -110,8 +102,9 @@ slc_result slc_bounds_plan(slc_engine *engine, slc_phase_plan *plan) {
 /* ---- Tasks ---- */
 
 /* A plain bounds-only body has its box already. */
-static void place_block(const slc_engine *engine, slc_page *page, uint32_t first, uint64_t staged) {
-    const world_version *version = engine->builder.version;
+static void place_block(const slc_step_state *step, slc_page *page, uint32_t first,
+                        uint64_t staged) {
+    const world_version *version = step->writes->builder.version;
     slc_page_extras *extras = page_extras(page);
     for (; staged; staged &= staged - 1) {
         const uint32_t slot = first + lowest_bit(staged), index = page_index(slot);
@@ -123,7 +116,8 @@ static void place_block(const slc_engine *engine, slc_page *page, uint32_t first
         if (flags & BODY_SHAPED) {
             SLC_PREFETCH(
                 version_shapes(version)[min_u32(slot + SHAPE_LOOKAHEAD, version->slot_count - 1)]);
-            const float margin = body_margin(flags, version_traits(version, slot), engine->margin);
+            const float margin =
+                body_margin(flags, version_traits(version, slot), step->store->margin);
             page->boxes[index] =
                 slc_placement_box(placement, version_shapes(version)[slot], margin);
         } else if (flags & BODY_STRETCHED) {
@@ -134,7 +128,7 @@ static void place_block(const slc_engine *engine, slc_page *page, uint32_t first
         if (flags & BODY_STRETCHED) {
             page->boxes[index] = slc_box_stretch(page->boxes[index], extras->displacements[index]);
         }
-        if (!engine->step.bounds.copies_placements) {
+        if (!step->bounds.copies_placements) {
             version_placements(version)[slot] = *placement;
             versioned_array_stamp(&version->columns[COLUMN_PLACEMENT], slot, version->serial);
         }
@@ -157,48 +151,47 @@ static void tally_block(slc_change_tally *tally, const uint8_t *tags, slc_block_
     }
 }
 
-static void take_page(const slc_engine *engine, uint32_t page_number, slc_change_tally *tally) {
-    const world_version *version = engine->builder.version;
-    slc_page *page = page_at(engine, page_number);
+static void take_page(const slc_step_state *step, uint32_t page_number, slc_change_tally *tally) {
+    const world_version *version = step->writes->builder.version;
+    slc_page *page = page_at(step, page_number);
     const slc_page_extras *extras = page_extras(page);
     const bool any_staged = page_any_staged(page) & STAGED_MOVED;
-    const bool had_changes = engine->step.bounds.had_changes;
+    const bool had_changes = step->bounds.had_changes;
     const index_range slots = slots_of_page(version, page_number);
     for (uint32_t first = slots.first; first < slots.end; first += SLOT_BLOCK) {
         const uint8_t *staged = &page->staged[page_index(first)];
         slc_block_marks marks = {.staged = any_staged ? bytes_with_any(staged, STAGED_MOVED) : 0};
         marks.changed =
-            marks.staged | (had_changes ? bytes_with_any(&engine->changes[first], 0xFF) : 0);
+            marks.staged | (had_changes ? bytes_with_any(&step->store->changes[first], 0xFF) : 0);
         if (marks.staged) {
-            merge_staged(&engine->changes[first], staged);
+            merge_staged(&step->store->changes[first], staged);
         }
         if (extras) {
-            place_block(engine, page, first, marks.staged);
+            place_block(step, page, first, marks.staged);
         }
         tally_block(tally, &version_tree_tags(version)[first], marks);
-        engine->step.bounds.marks[first / SLOT_BLOCK] = marks;
+        step->bounds.marks[first / SLOT_BLOCK] = marks;
     }
-    if (extras && engine->step.bounds.copies_placements) {
+    if (extras && step->bounds.copies_placements) {
         memcpy(&version_placements(version)[slots.first], extras->placements,
                (slots.end - slots.first) * sizeof(slc_placement));
     }
 }
 
-void slc_bounds_run(slc_engine *engine, uint32_t task) {
-    const index_range pages =
-        share_of(pages_of(engine->builder.version), task, engine->step.driver.plan.task_count);
+void slc_bounds_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
+    const index_range pages = share_of(pages_of(step->writes->builder.version), task, task_count);
     slc_change_tally tally = {0};
     for (uint32_t page = pages.first; page < pages.end; page++) {
-        take_page(engine, page, &tally);
+        take_page(step, page, &tally);
     }
-    engine->step.bounds.tallies[task] = tally;
+    step->bounds.tallies[task] = tally;
 }
 
-void slc_bounds_gather(slc_engine *engine) {
-    slc_bounds_state *state = &engine->step.bounds;
+void slc_bounds_gather(slc_step_state *step, uint32_t task_count) {
+    slc_bounds_state *state = &step->bounds;
     state->tally = (slc_change_tally){0};
     state->staged_count = 0;
-    for (uint32_t task = 0; task < engine->step.driver.plan.last_task_count; task++) {
+    for (uint32_t task = 0; task < task_count; task++) {
         for (uint32_t tag = 1; tag <= SLC_MAX_TREES; tag++) {
             state->tally.staged[tag] += state->tallies[task].staged[tag];
             state->tally.changed[tag] += state->tallies[task].changed[tag];
@@ -209,27 +202,27 @@ void slc_bounds_gather(slc_engine *engine) {
 
 /* ---- Afterwards ---- */
 
-slc_result slc_publish_plan(slc_engine *engine, slc_phase_plan *plan) {
+slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan) {
     (void)plan;
-    slc_writer_lock_acquire(&engine->lock);
-    slc_builder_publish(engine);
-    slc_writer_lock_release(&engine->lock);
-    for (uint32_t index = 0; index < pages_of(engine->builder.version); index++) {
-        if (page_any_staged(page_at(engine, index))) {
-            slc_page_note_published(page_at(engine, index));
+    slc_writer_lock_acquire(&step->store->lock);
+    slc_builder_publish(step->writes);
+    slc_writer_lock_release(&step->store->lock);
+    for (uint32_t index = 0; index < pages_of(step->writes->builder.version); index++) {
+        if (page_any_staged(page_at(step, index))) {
+            slc_page_note_published(page_at(step, index));
         }
     }
     return result_ok();
 }
 
-void slc_bounds_forget_changes(slc_engine *engine) {
-    if (engine->pending && engine->changes) {
-        memset(engine->changes, 0, array_length(engine->changes));
+void slc_bounds_forget_changes(slc_step_state *step) {
+    if (step->store->pending && step->store->changes) {
+        memset(step->store->changes, 0, array_length(step->store->changes));
     }
-    engine->pending = 0;
-    for (uint32_t index = 0; index < pages_of(engine_version(engine)); index++) {
-        if (page_any_staged(page_at(engine, index)) & STAGED_STRETCHED) {
-            slc_page_relax(page_at(engine, index));
+    step->store->pending = 0;
+    for (uint32_t index = 0; index < pages_of(store_version(step->store)); index++) {
+        if (page_any_staged(page_at(step, index)) & STAGED_STRETCHED) {
+            slc_page_relax(page_at(step, index));
         }
     }
 }

@@ -2,7 +2,7 @@
  * range of slots carries the unchanged pairs over and finds those that began and ended. */
 #include "base/result.h"
 #include "base/search.h"
-#include "engine/engine.h"
+#include "engine/pairs/step_state.h"
 
 #define PAIRS_PER_TASK 2048u
 #define EVENTS_PER_TASK 1024u
@@ -12,12 +12,12 @@
 #define PAIRS_PER_USUAL_EVENT 8u
 #define FEWEST_USUAL_EVENTS 256u
 
-static uint32_t range_count(const slc_engine *engine) {
-    return engine->step.search.buffer.range_count;
+static uint32_t range_count(const slc_step_state *step) {
+    return step->search.buffer.range_count;
 }
 
-static index_range ranges_of_task(const slc_engine *engine, uint32_t task, uint32_t task_count) {
-    return share_of(range_count(engine), task, task_count);
+static index_range ranges_of_task(const slc_step_state *step, uint32_t task, uint32_t task_count) {
+    return share_of(range_count(step), task, task_count);
 }
 
 SLC_INLINE uint32_t changes_of(const uint8_t *changes, const slc_pair *pair) {
@@ -30,24 +30,23 @@ static uint64_t first_slot_at(const void *pairs, uint32_t index) {
     return slc_body_get_slot(((const slc_pair *)pairs)[index].a);
 }
 
-void slc_pairs_divide_last(slc_engine *engine) {
-    const uint32_t shift = engine->step.search.buffer.range_shift;
-    index_range rest = {0, engine->results.last_pair_count};
-    for (uint32_t index = 0; index < range_count(engine); index++) {
-        const uint32_t end = lower_bound(engine->results.last_pairs, rest, first_slot_at,
+void slc_pairs_divide_last(slc_step_state *step) {
+    const uint32_t shift = step->search.buffer.range_shift;
+    index_range rest = {0, step->results.last_pair_count};
+    for (uint32_t index = 0; index < range_count(step); index++) {
+        const uint32_t end = lower_bound(step->results.last_pairs, rest, first_slot_at,
                                          (uint64_t)(index + 1) << shift);
-        engine->step.pairs.ranges[index] = (slc_pair_range){.last = {rest.first, end}};
+        step->pairs.ranges[index] = (slc_pair_range){.last = {rest.first, end}};
         rest.first = end;
     }
 }
 
-void slc_pairs_count_carried(slc_engine *engine, index_range ranges) {
-    for (uint32_t index = ranges.first; engine->step.pairs.can_carry && index < ranges.end;
-         index++) {
-        slc_pair_range *range = &engine->step.pairs.ranges[index];
+void slc_pairs_count_carried(slc_step_state *step, index_range ranges) {
+    for (uint32_t index = ranges.first; step->pairs.can_carry && index < ranges.end; index++) {
+        slc_pair_range *range = &step->pairs.ranges[index];
         uint32_t carried = 0;
         for (uint32_t i = range->last.first; i < range->last.end; i++) {
-            carried += changes_of(engine->changes, &engine->results.last_pairs[i]) == 0;
+            carried += changes_of(step->store->changes, &step->results.last_pairs[i]) == 0;
         }
         range->carried = carried;
     }
@@ -55,19 +54,19 @@ void slc_pairs_count_carried(slc_engine *engine, index_range ranges) {
 
 /* ---- Ordering ---- */
 
-static uint64_t count_pairs(const slc_engine *engine) {
-    uint64_t count = pair_buffer_count(&engine->step.search.buffer);
-    for (uint32_t index = 0; index < range_count(engine); index++) {
-        count += engine->step.pairs.ranges[index].carried;
+static uint64_t count_pairs(const slc_step_state *step) {
+    uint64_t count = pair_buffer_count(&step->search.buffer);
+    for (uint32_t index = 0; index < range_count(step); index++) {
+        count += step->pairs.ranges[index].carried;
     }
     return count;
 }
 
-static void place_ranges(slc_engine *engine) {
+static void place_ranges(slc_step_state *step) {
     uint32_t counts[PAIR_MOST_RANGES], found = 0, pairs = 0;
-    slc_pair_buffer_count_ranges(&engine->step.search.buffer, counts);
-    for (uint32_t index = 0; index < range_count(engine); index++) {
-        slc_pair_range *range = &engine->step.pairs.ranges[index];
+    slc_pair_buffer_count_ranges(&step->search.buffer, counts);
+    for (uint32_t index = 0; index < range_count(step); index++) {
+        slc_pair_range *range = &step->pairs.ranges[index];
         range->found = counts[index];
         range->found_before = found;
         range->pairs_before = pairs;
@@ -77,10 +76,10 @@ static void place_ranges(slc_engine *engine) {
 }
 
 /* A task sorts its ranges in turn in one area, which so stays in its cache. */
-static bool cut_scratch(slc_engine *engine, uint32_t task_count) {
-    slc_pairs_state *state = &engine->step.pairs;
+static bool cut_scratch(slc_step_state *step, uint32_t task_count) {
+    slc_pairs_state *state = &step->pairs;
     for (uint32_t task = 0; task < task_count; task++) {
-        const index_range ranges = ranges_of_task(engine, task, task_count);
+        const index_range ranges = ranges_of_task(step, task, task_count);
         uint32_t largest = 0;
         for (uint32_t index = ranges.first; index < ranges.end; index++) {
             largest = max_u32(largest, state->ranges[index].found);
@@ -89,34 +88,34 @@ static bool cut_scratch(slc_engine *engine, uint32_t task_count) {
     }
     const slc_scratch_part parts[] = {
         SCRATCH_PART(state->sort_area, 2 * (size_t)state->sort_starts[task_count]),
-        SCRATCH_PART(state->began_pairs, pair_buffer_count(&engine->step.search.buffer)),
-        SCRATCH_PART(state->ended_pairs, engine->results.last_pair_count)};
-    return slc_scratch_cut(&engine->scratch, parts, SLC_COUNT_OF(parts));
+        SCRATCH_PART(state->began_pairs, pair_buffer_count(&step->search.buffer)),
+        SCRATCH_PART(state->ended_pairs, step->results.last_pair_count)};
+    return slc_scratch_cut(&step->writes->scratch, parts, SLC_COUNT_OF(parts));
 }
 
-slc_result slc_order_plan(slc_engine *engine, slc_phase_plan *plan) {
-    slc_pairs_state *state = &engine->step.pairs;
-    slc_step_results *results = &engine->results;
-    slc_heap *heap = &engine->heaps[HEAP_PAIRS];
-    const uint64_t count = count_pairs(engine);
-    if (count > engine->pair_limit) {
+slc_result slc_order_plan(slc_step_state *step, slc_phase_plan *plan) {
+    slc_pairs_state *state = &step->pairs;
+    slc_step_results *results = &step->results;
+    slc_heap *heap = step->heap;
+    const uint64_t count = count_pairs(step);
+    if (count > step->pair_limit) {
         return result_error(SLC_ERROR_LIMIT, "pair_limit", "is below the number of pairs");
     }
-    place_ranges(engine);
+    place_ranges(step);
     plan->task_count = min_u32(
-        tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK, engine->thread_count),
-        range_count(engine));
+        tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK, step->thread_count),
+        range_count(step));
     const bool has_shapes = results->version->shaped_count > 0;
     array_clear(state->next);
     if (!array_resize(heap, state->next, count) ||
         !array_reserve(heap, state->previous_index, has_shapes ? count : 0) ||
-        !cut_scratch(engine, plan->task_count)) {
+        !cut_scratch(step, plan->task_count)) {
         return result_out_of_memory();
     }
     results->pairs = state->next;
     results->pair_count = (uint32_t)count;
     results->previous_index = has_shapes ? state->previous_index : NULL;
-    engine->counters.pairs = count;
+    step->counters.pairs = count;
     return result_ok();
 }
 
@@ -194,94 +193,94 @@ static void name_new_pairs(const merger *merge, const uint32_t *generations) {
     }
 }
 
-static void merge_range(const slc_engine *engine, slc_pair_range *range, uint64_t *keys) {
-    const slc_pairs_state *state = &engine->step.pairs;
-    merger merge = {.last_pairs = engine->results.last_pairs,
-                    .changes = engine->changes,
+static void merge_range(const slc_step_state *step, slc_pair_range *range, uint64_t *keys) {
+    const slc_pairs_state *state = &step->pairs;
+    merger merge = {.last_pairs = step->results.last_pairs,
+                    .changes = step->store->changes,
                     .pairs = state->next,
-                    .previous_index = engine->results.previous_index ? state->previous_index : NULL,
+                    .previous_index = step->results.previous_index ? state->previous_index : NULL,
                     .keys = keys,
                     .began = state->began_pairs + range->found_before,
                     .ended = state->ended_pairs + range->last.first,
-                    .slot_bits = engine->step.search.buffer.slot_bits,
+                    .slot_bits = step->search.buffer.slot_bits,
                     .key_count = range->found,
                     .last = range->last.first,
                     .last_end = range->last.end,
                     .count = range->pairs_before};
     if (range->carried) {
         merge_all(&merge, true, true);
-    } else if (engine->pending & CHANGE_REPLACED) {
+    } else if (step->store->pending & CHANGE_REPLACED) {
         merge_all(&merge, false, true);
     } else {
         merge_all(&merge, false, false);
     }
     const merger merged = merge;
-    name_new_pairs(&merged, version_generations(engine->results.version));
+    name_new_pairs(&merged, version_generations(step->results.version));
     range->began = (uint32_t)merge.began_count;
     range->ended = (uint32_t)merge.ended_count;
 }
 
-void slc_order_run(slc_engine *engine, uint32_t task) {
-    slc_pairs_state *state = &engine->step.pairs;
-    const index_range ranges = ranges_of_task(engine, task, engine->step.driver.plan.task_count);
+void slc_order_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
+    slc_pairs_state *state = &step->pairs;
+    const index_range ranges = ranges_of_task(step, task, task_count);
     uint64_t *area = state->sort_area + 2 * (size_t)state->sort_starts[task];
     uint64_t *spare = area + (state->sort_starts[task + 1] - state->sort_starts[task]);
     for (uint32_t index = ranges.first; index < ranges.end; index++) {
-        merge_range(engine, &state->ranges[index],
-                    slc_pair_buffer_sort_range(&engine->step.search.buffer, index, area, spare));
+        merge_range(step, &state->ranges[index],
+                    slc_pair_buffer_sort_range(&step->search.buffer, index, area, spare));
     }
 }
 
 /* ---- Events ---- */
 
-slc_result slc_pair_events_plan(slc_engine *engine, slc_phase_plan *plan) {
-    slc_pairs_state *state = &engine->step.pairs;
-    slc_heap *heap = &engine->heaps[HEAP_PAIRS];
+slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan) {
+    slc_pairs_state *state = &step->pairs;
+    slc_heap *heap = step->heap;
     uint32_t began = 0, ended = 0;
-    for (uint32_t index = 0; index < range_count(engine); index++) {
+    for (uint32_t index = 0; index < range_count(step); index++) {
         slc_pair_range *range = &state->ranges[index];
         range->began_before = began;
         range->ended_before = ended;
         began += range->began;
         ended += range->ended;
     }
-    const uint32_t usual = engine->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
+    const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||
         !array_reserve(heap, state->ended_indices, max_u32(ended, usual))) {
         return result_out_of_memory();
     }
-    engine->results.ended_indices = state->ended_indices;
-    engine->results.ended_count = ended;
+    step->results.ended_indices = state->ended_indices;
+    step->results.ended_count = ended;
     array_set_length(state->began, began);
     array_set_length(state->ended, ended);
     if (began || ended) {
         const uint32_t tasks =
-            tasks_for((uint64_t)began + ended, EVENTS_PER_TASK, engine->thread_count);
-        plan->task_count = min_u32(tasks, range_count(engine));
+            tasks_for((uint64_t)began + ended, EVENTS_PER_TASK, step->thread_count);
+        plan->task_count = min_u32(tasks, range_count(step));
     }
     return result_ok();
 }
 
-static uint64_t last_user_data(const slc_engine *engine, uint32_t slot) {
-    return engine->changes[slot] & CHANGE_REPLACED
-               ? slot_page(&engine->slots, slot)->departed_user_data[page_index(slot)]
-               : version_user_data(engine->results.version)[slot];
+static uint64_t last_user_data(const slc_step_state *step, uint32_t slot) {
+    return step->store->changes[slot] & CHANGE_REPLACED
+               ? slot_page(&step->store->slots, slot)->departed_user_data[page_index(slot)]
+               : version_user_data(step->results.version)[slot];
 }
 
 /* Only a refilter can end a pair whose boxes still overlap. */
-slc_end_event slc_step_describe_end(const slc_engine *engine, slc_pair last_pair) {
+slc_end_event slc_step_describe_end(const slc_step_state *step, slc_pair last_pair) {
     const uint32_t a = (uint32_t)last_pair.a.id, b = (uint32_t)last_pair.b.id;
-    const uint32_t changes = changes_of(engine->changes, &last_pair);
-    const slc_box_table boxes = slots_boxes(&engine->slots);
+    const uint32_t changes = changes_of(step->store->changes, &last_pair);
+    const slc_box_table boxes = slots_boxes(&step->store->slots);
     slc_end_reason reason = SLC_END_SEPARATED;
     if (changes & CHANGE_REPLACED) {
         reason = SLC_END_REMOVED;
     } else if (changes & CHANGE_REFILTER && bounds_overlap(*box_at(boxes, a), *box_at(boxes, b))) {
         reason = SLC_END_FILTERED;
     }
-    return (slc_end_event){last_pair.a, last_pair.b, last_user_data(engine, a),
-                           last_user_data(engine, b), reason};
+    return (slc_end_event){last_pair.a, last_pair.b, last_user_data(step, a),
+                           last_user_data(step, b), reason};
 }
 
 /* A list of events to write: the indices of their pairs. */
@@ -303,9 +302,9 @@ SLC_INLINE slc_begin_event read_event(event_source from, size_t i) {
                              from.user_data[(uint32_t)pair.b.id]};
 }
 
-static void write_events(const slc_engine *engine, const slc_pair_range *range) {
-    const slc_pairs_state *state = &engine->step.pairs;
-    const uint64_t *user_data = version_user_data(engine->results.version);
+static void write_events(const slc_step_state *step, const slc_pair_range *range) {
+    const slc_pairs_state *state = &step->pairs;
+    const uint64_t *user_data = version_user_data(step->results.version);
     const event_source begins = {state->next, state->began_pairs + range->found_before,
                                  range->began, user_data};
     const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended,
@@ -317,53 +316,46 @@ static void write_events(const slc_engine *engine, const slc_pair_range *range) 
     }
     memcpy(state->ended_indices + range->ended_before, ends.indices,
            ends.count * sizeof *ends.indices);
-    const bool only_moves = engine->pending == CHANGE_MOVED;
+    const bool only_moves = step->store->pending == CHANGE_MOVED;
     for (size_t i = 0; i < ends.count; i++) {
         const slc_begin_event event = read_event(ends, i);
         const slc_pair pair = {event.a, event.b};
-        ended[i] = only_moves || changes_of(engine->changes, &pair) == CHANGE_MOVED
+        ended[i] = only_moves || changes_of(step->store->changes, &pair) == CHANGE_MOVED
                        ? (slc_end_event){pair.a, pair.b, event.user_data_a, event.user_data_b,
                                          SLC_END_SEPARATED}
-                       : slc_step_describe_end(engine, pair);
+                       : slc_step_describe_end(step, pair);
     }
 }
 
-void slc_pair_events_run(slc_engine *engine, uint32_t task) {
-    const index_range ranges = ranges_of_task(engine, task, engine->step.driver.plan.task_count);
+void slc_pair_events_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
+    const index_range ranges = ranges_of_task(step, task, task_count);
     for (uint32_t index = ranges.first; index < ranges.end; index++) {
-        write_events(engine, &engine->step.pairs.ranges[index]);
+        write_events(step, &step->pairs.ranges[index]);
     }
 }
 
 /* ---- Results ---- */
 
-void slc_pairs_accept(slc_engine *engine) {
-    slc_pairs_state *state = &engine->step.pairs;
-    if (!engine->results.idle) {
+void slc_pairs_accept(slc_step_state *step) {
+    slc_pairs_state *state = &step->pairs;
+    if (!step->results.idle) {
         slc_pair *outgoing = state->current;
         state->current = state->next;
         state->next = outgoing;
     }
 }
 
-void slc_pairs_clear_events(slc_engine *engine) {
-    array_clear(engine->step.pairs.began);
-    array_clear(engine->step.pairs.ended);
+void slc_pairs_clear_events(slc_step_state *step) {
+    array_clear(step->pairs.began);
+    array_clear(step->pairs.ended);
 }
 
-slc_pair_list slc_engine_get_pairs(const slc_engine *engine) {
-    return (slc_pair_list){engine->step.pairs.current, array_length(engine->step.pairs.current)};
+slc_pair_list slc_pairs_get(const slc_step_state *step) {
+    return (slc_pair_list){step->pairs.current, array_length(step->pairs.current)};
 }
 
-slc_pair_list slc_world_get_pairs(const slc_world *world) {
-    return world ? slc_engine_get_pairs(world->engine) : (slc_pair_list){0};
-}
-
-slc_events slc_world_get_pair_events(const slc_world *world) {
-    if (!world) {
-        return (slc_events){0};
-    }
-    const slc_pairs_state *state = &world->engine->step.pairs;
+slc_events slc_pairs_get_events(const slc_step_state *step) {
+    const slc_pairs_state *state = &step->pairs;
     return (slc_events){state->ended, array_length(state->ended), state->began,
                         array_length(state->began)};
 }

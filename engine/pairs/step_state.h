@@ -7,17 +7,7 @@
 #include "engine/bodies/counters.h"
 #include "engine/bodies/phase.h"
 #include "engine/pairs/step_results.h"
-
-/* ---- Driving ---- */
-
-typedef struct slc_step_driver {
-    slc_phase_id phase;
-    slc_phase_plan plan;
-    bool commit_only;
-    /* Set while the host has tasks in hand. Whoever clears it may advance. */
-    _Atomic bool handed_out;
-    _Atomic uint8_t progress[SLC_MAX_TASKS]; /* TASK_* */
-} slc_step_driver;
+#include "engine/write/write_state.h"
 
 /* ---- Bodies and trees ---- */
 
@@ -90,52 +80,70 @@ typedef struct slc_pairs_state {
     uint32_t *began_pairs, *ended_pairs;
 } slc_pairs_state;
 
-typedef struct slc_step_state {
-    slc_step_driver driver;
+struct slc_step_state {
+    /* Fixed at creation. */
+    body_store *store;
+    write_state *writes;
+    slc_heap *heap; /* for the pairs and their events */
+    uint32_t thread_count;
+
+    uint32_t pair_limit;
+    slc_step_results results;
+    slc_step_counters counters; /* of the running step, or else of the last */
+
     slc_bounds_state bounds;
     slc_trees_state trees;
     slc_search_state search;
     slc_pairs_state pairs;
-} slc_step_state;
+};
+
+void slc_step_state_free(slc_step_state *step);
+
+/* Resets the results, the counters and the events. An idle step skips the phases below. */
+void slc_step_state_begin(slc_step_state *step, bool idle);
 
 /* ---- The phases, in order ---- */
 
 /* Whether there is anything for them to do. */
-bool slc_step_has_changes(const slc_engine *engine);
+bool slc_step_has_changes(const slc_step_state *step);
 
 /* Begins the builder, gives the staged bodies their boxes, and counts what changed in each tree. */
-slc_plan_fn slc_bounds_plan;
-slc_task_fn slc_bounds_run;
-void slc_bounds_gather(slc_engine *engine);
+slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_bounds_run(slc_step_state *step, uint32_t task, uint32_t task_count);
+void slc_bounds_gather(slc_step_state *step, uint32_t task_count);
 
 /* Refits the trees in which many bodies moved, and edits the others. */
-slc_plan_fn slc_refit_plan;
-slc_task_fn slc_refit_run;
+slc_result slc_refit_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_refit_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
-slc_plan_fn slc_rebuild_plan;
-slc_task_fn slc_rebuild_run;
+slc_result slc_rebuild_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_rebuild_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
-slc_plan_fn slc_publish_plan;
+slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan);
 
-/* Stages 1 to 3 of the funnel, for the pairs that have a changed body. */
-slc_plan_fn slc_search_plan;
-slc_task_fn slc_search_run;
+/* Finds the pairs that have a changed body, and that pass the filters which need no shapes. */
+slc_result slc_search_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_search_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
 /* The search's tasks also count the last step's pairs that will be carried over. */
-void slc_pairs_divide_last(slc_engine *engine);
-void slc_pairs_count_carried(slc_engine *engine, index_range ranges);
+void slc_pairs_divide_last(slc_step_state *step);
+void slc_pairs_count_carried(slc_step_state *step, index_range ranges);
 
 /* Sorts what was found, and merges it with the last step's pairs. */
-slc_plan_fn slc_order_plan;
-slc_task_fn slc_order_run;
+slc_result slc_order_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_order_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
-slc_plan_fn slc_pair_events_plan;
-slc_task_fn slc_pair_events_run;
+slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan);
+void slc_pair_events_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
 /* After a good step. */
-void slc_pairs_accept(slc_engine *engine);
-void slc_bounds_forget_changes(slc_engine *engine);
+void slc_pairs_accept(slc_step_state *step);
+void slc_bounds_forget_changes(slc_step_state *step);
 
-void slc_pairs_clear_events(slc_engine *engine);
+void slc_pairs_clear_events(slc_step_state *step);
+
+/* Of the last good step. */
+slc_pair_list slc_pairs_get(const slc_step_state *step);
+slc_events slc_pairs_get_events(const slc_step_state *step);
 
 #endif

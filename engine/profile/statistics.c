@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/radix_sort.h"
 #include "base/result.h"
-#include "engine/profile/observer_state.h"
+#include "engine/engine.h"
 
 #include <stdio.h>
 
@@ -34,18 +34,18 @@ static slc_query_statistics read_queries(const slc_query_counters *counters) {
 slc_result slc_world_set_statistics(slc_world *world, bool on) {
     SLC_REQUIRE(world);
     slc_engine *engine = world->engine;
-    SLC_TRY(slc_engine_lock_at_rest(engine));
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
     if (on) {
-        clear_queries(engine->query_counters, QUERY_KIND_COUNT);
-        clear_queries(engine->tree_query_counters, SLC_MAX_TREES);
+        clear_queries(engine->queries.by_kind, QUERY_KIND_COUNT);
+        clear_queries(engine->queries.by_tree, SLC_MAX_TREES);
     }
     if (on && !engine->observers->statistics) {
         /* Forgets the times of a step from before they were switched off. */
         slc_timeline_begin(&engine->observers->timeline);
     }
     engine->observers->statistics = on;
-    atomic_store_explicit(&engine->counting, on, memory_order_relaxed);
-    slc_engine_unlock(engine);
+    atomic_store_explicit(&engine->queries.counting, on, memory_order_relaxed);
+    slc_store_unlock(&engine->store);
     return result_ok();
 }
 
@@ -71,9 +71,9 @@ static void gather_funnel(const slc_step_counters *counters, slc_statistics_stor
 
 static void gather_tree(const slc_engine *engine, const world_version *version, uint32_t index,
                         slc_tree_statistics *out) {
-    const slc_tree_counters *counters = &engine->tree_counters[index];
+    const slc_tree_counters *counters = &engine->writes.tree_counters[index];
     *out = (slc_tree_statistics){.quality = 1,
-                                 .node_tests = engine->counters.tree_node_tests[index],
+                                 .node_tests = engine->step.counters.tree_node_tests[index],
                                  .rebuilds = counters->rebuilds,
                                  .partial_rebuilds = counters->partial_rebuilds,
                                  .refits = counters->refits};
@@ -87,7 +87,7 @@ static void gather_tree(const slc_engine *engine, const world_version *version, 
         out->quality = exp2f(-tree->wear.decay);
     }
     if (engine->observers->statistics) {
-        out->queries = read_queries(&engine->tree_query_counters[index]);
+        out->queries = read_queries(&engine->queries.by_tree[index]);
     }
 }
 
@@ -114,7 +114,7 @@ static void gather(slc_engine *engine, const world_version *version, slc_statist
                                    .memory = store->memory,
                                    .memory_count = HEAP_COUNT,
                                    .queries = store->queries};
-    gather_funnel(&engine->counters, store, statistics);
+    gather_funnel(&engine->step.counters, store, statistics);
     for (uint32_t tree = 0; tree < statistics->tree_count; tree++) {
         gather_tree(engine, version, tree, &store->trees[tree]);
     }
@@ -123,7 +123,7 @@ static void gather(slc_engine *engine, const world_version *version, slc_statist
             (slc_memory_statistics){heap_names[heap], heap_bytes(&engine->heaps[heap])};
     }
     for (uint32_t kind = 0; kind < QUERY_KIND_COUNT; kind++) {
-        store->queries[kind] = observers->statistics ? read_queries(&engine->query_counters[kind])
+        store->queries[kind] = observers->statistics ? read_queries(&engine->queries.by_kind[kind])
                                                      : (slc_query_statistics){0};
     }
     if (observers->statistics) {
@@ -135,11 +135,11 @@ slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics
     SLC_REQUIRE(world);
     SLC_REQUIRE(statistics);
     slc_engine *engine = world->engine;
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    slc_view view = slc_view_open(engine);
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    slc_view view = slc_view_open(&engine->store);
     gather(engine, view.version, statistics);
     slc_view_close(&view);
-    slc_engine_unlock(engine);
+    slc_store_unlock(&engine->store);
     return result_ok();
 }
 
@@ -198,8 +198,8 @@ slc_result slc_world_get_layer_statistics(slc_world *world, slc_layer_statistics
     }
     slc_engine *engine = world->engine;
     slc_heap *heap = &engine->heaps[HEAP_PROFILING];
-    SLC_TRY(slc_engine_lock_at_rest(engine));
-    slc_view view = slc_view_open(engine);
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    slc_view view = slc_view_open(&engine->store);
     size_t size = (4 * (size_t)view_slot_count(&view) + 1) * sizeof(slc_layer);
     slc_layer *room = slc_heap_allocate(heap, size);
     slc_result result = room ? result_ok() : result_out_of_memory();
@@ -208,6 +208,6 @@ slc_result slc_world_get_layer_statistics(slc_world *world, slc_layer_statistics
     }
     slc_heap_release(heap, room, size);
     slc_view_close(&view);
-    slc_engine_unlock(engine);
+    slc_store_unlock(&engine->store);
     return result;
 }

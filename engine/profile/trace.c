@@ -1,14 +1,11 @@
 /* Writes steps as trace events. Viewers accept an array that is never closed, so a trace survives a
  * crash. No text of the host's appears in it, and no float, whose form would follow the locale. */
-#include "engine/profile/trace.h"
-
 #include "base/array.h"
 #include "base/buffered_writer.h"
 #include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 #include "base/result.h"
 #include "engine/engine.h"
-#include "engine/profile/observer_state.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,8 +75,8 @@ static void put_counter(slc_trace *trace, const char *name, uint64_t value, uint
     put_text(trace, "}}");
 }
 
-void slc_trace_step(slc_trace *trace, const slc_engine *engine, const slc_timeline *timeline,
-                    slc_result result) {
+static void trace_step(slc_trace *trace, const slc_engine *engine, const slc_timeline *timeline,
+                       slc_result result) {
     uint64_t begin = timeline->begin_ns - trace->begin_ns;
     open_event(trace, "X", slc_failed(result) ? "failed step" : "step", STEP_TRACK);
     put_microseconds(trace, ",\"ts\":", begin);
@@ -88,15 +85,15 @@ void slc_trace_step(slc_trace *trace, const slc_engine *engine, const slc_timeli
     for (uint32_t i = 0; i < array_length(timeline->spans); i++) {
         put_span(trace, &timeline->spans[i], begin);
     }
-    put_counter(trace, "changed bodies", engine->counters.changed_bodies, begin);
-    put_counter(trace, "node tests", engine->counters.node_tests, begin);
-    put_counter(trace, "pairs", engine->counters.pairs, begin);
-    put_counter(trace, "contacts", engine->counters.contacts, begin);
+    put_counter(trace, "changed bodies", engine->step.counters.changed_bodies, begin);
+    put_counter(trace, "node tests", engine->step.counters.node_tests, begin);
+    put_counter(trace, "pairs", engine->step.counters.pairs, begin);
+    put_counter(trace, "contacts", engine->step.counters.contacts, begin);
     trace->lost_spans |= timeline->lost > 0;
     slc_buffered_writer_flush(&trace->output);
 }
 
-slc_result slc_trace_close(slc_trace *trace, slc_heap *heap) {
+static slc_result trace_close(slc_trace *trace, slc_heap *heap) {
     put_text(trace, "\n]\n");
     slc_result status = slc_buffered_writer_flush(&trace->output);
     bool lost_spans = trace->lost_spans;
@@ -120,8 +117,10 @@ static slc_result open_trace(slc_engine *engine, const slc_writer *writer) {
     open_event(trace, "M", "thread_name", STEP_TRACK);
     put_text(trace, ",\"args\":{\"name\":\"steps\"}}");
     if (slc_failed(slc_buffered_writer_flush(&trace->output))) {
-        return slc_trace_close(trace, heap);
+        return trace_close(trace, heap);
     }
+    static const trace_hooks hooks = {trace_step, trace_close};
+    engine->observers->trace_hooks = &hooks;
     engine->observers->trace = trace;
     return result_ok();
 }
@@ -129,20 +128,20 @@ static slc_result open_trace(slc_engine *engine, const slc_writer *writer) {
 slc_result slc_world_start_trace(slc_world *world, const slc_writer *writer) {
     SLC_REQUIRE(world);
     SLC_TRY(slc_writer_validate(writer));
-    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    SLC_TRY(slc_store_lock_at_rest(&world->engine->store));
     slc_result result = open_trace(world->engine, writer);
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return result;
 }
 
 slc_result slc_world_stop_trace(slc_world *world) {
     SLC_REQUIRE(world);
     slc_engine *engine = world->engine;
-    SLC_TRY(slc_engine_lock_at_rest(engine));
+    SLC_TRY(slc_store_lock_at_rest(&engine->store));
     slc_trace *trace = engine->observers->trace;
     engine->observers->trace = NULL;
-    slc_result result = trace ? slc_trace_close(trace, &engine->heaps[HEAP_PROFILING])
+    slc_result result = trace ? trace_close(trace, &engine->heaps[HEAP_PROFILING])
                               : result_error(SLC_ERROR_WRONG_STATE, "world", "has no open trace");
-    slc_engine_unlock(engine);
+    slc_store_unlock(&engine->store);
     return result;
 }

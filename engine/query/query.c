@@ -178,7 +178,7 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
                      uint32_t index, slc_query_result *result) {
     run->scope = scope;
     run->view = scope->view;
-    run->kernels = SLC_KERNELS_FOR(slc_query_kernels, scope->engine->simd);
+    run->kernels = SLC_KERNELS_FOR(slc_query_kernels, scope->state->simd);
     run->query = query;
     run->filter = query->filter;
     run->result = result;
@@ -219,7 +219,7 @@ static void add_counts(slc_query_counters *counters, slc_query_tally counts) {
 
 void slc_query_count_in_tree(const slc_query_run *run, uint32_t tree, slc_query_tally before) {
     const slc_query_tally now = run_tally(run);
-    add_counts(&run->scope->engine->tree_query_counters[tree],
+    add_counts(&run->scope->state->by_tree[tree],
                (slc_query_tally){now.nodes - before.nodes, now.bodies - before.bodies,
                                  now.hits - before.hits});
 }
@@ -277,7 +277,7 @@ void slc_query_conclude(slc_query_run *run) {
     }
     slc_query_finish(run);
     if (run->scope->counting) {
-        add_counts(&run->scope->engine->query_counters[counter_kind(run)], run_tally(run));
+        add_counts(&run->scope->state->by_kind[counter_kind(run)], run_tally(run));
     }
 }
 
@@ -290,22 +290,19 @@ void slc_query_run_alone(slc_query_run *run) {
     slc_query_conclude(run);
 }
 
-slc_result slc_world_query(const slc_world *world, const slc_query *query,
-                           slc_query_result *result) {
-    SLC_REQUIRE(world);
+slc_result slc_query_one(query_state *state, const slc_view *view, const slc_query *query,
+                         slc_query_result *result) {
     SLC_REQUIRE(query);
     SLC_REQUIRE(result);
     SLC_TRY(slc_query_validate_result(query, result));
-    const slc_view view = slc_view_open(world->engine);
     float_mode host = float_mode_enter();
-    slc_result checked = slc_query_validate(view.version->rules, query);
+    slc_result checked = slc_query_validate(view->version->rules, query);
     if (!slc_failed(checked)) {
-        const slc_query_scope scope = query_scope_of(world->engine, &view, 0);
+        const slc_query_scope scope = query_scope_of(state, view, 0);
         slc_query_run run;
         slc_query_begin(&run, &scope, query, 0, result);
         slc_query_run_alone(&run);
     }
     float_mode_leave(host);
-    slc_view_close(&view);
     return checked;
 }

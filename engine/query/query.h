@@ -4,24 +4,24 @@
 #define SLUICE_ENGINE_QUERY_QUERY_H
 
 #include "broadphase/query.h"
-#include "engine/engine.h"
+#include "engine/query/query_state.h"
 
 #include <sluice/diagnose.h>
 #include <sluice/query.h>
 
 /* What the queries of one call, or of one task of a batch, share. */
 typedef struct slc_query_scope {
-    slc_engine *engine;
+    query_state *state;
     const slc_view *view;
     uint32_t task;
     bool counting;
 } slc_query_scope;
 
 /* Relaxed: the switch guards only counters, which are atomic themselves. */
-static inline slc_query_scope query_scope_of(slc_engine *engine, const slc_view *view,
+static inline slc_query_scope query_scope_of(query_state *state, const slc_view *view,
                                              uint32_t task) {
-    return (slc_query_scope){engine, view, task,
-                             atomic_load_explicit(&engine->counting, memory_order_relaxed)};
+    return (slc_query_scope){state, view, task,
+                             atomic_load_explicit(&state->counting, memory_order_relaxed)};
 }
 
 /* What a visitor is shown, and the count of unsupported shapes, cannot be taken back when a nearer

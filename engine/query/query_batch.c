@@ -17,7 +17,7 @@ struct batch {
     size_t stride;
     void *results;
     uint32_t count, task_count;
-    slc_engine *engine;
+    query_state *state;
     const slc_view *view;
     uint32_t first_faults[SLC_MAX_TASKS]; /* of each task, or SLC_NO_INDEX */
 };
@@ -95,7 +95,7 @@ static void prefetch_query(const batch *work, uint32_t index) {
 
 static void run_queries(const batch *work, index_range range, uint32_t task) {
     slc_query_packet packet;
-    slc_query_packet_begin(&packet, query_scope_of(work->engine, work->view, task));
+    slc_query_packet_begin(&packet, query_scope_of(work->state, work->view, task));
     for (uint32_t index = range.first; index < range.end; index++) {
         prefetch_query(work, min_u32(index + PACKET_SEATS, range.end - 1));
         slc_query_packet_add(&packet, element_at(work, index), index, result_at_index(work, index));
@@ -103,27 +103,23 @@ static void run_queries(const batch *work, index_range range, uint32_t task) {
     slc_query_packet_flush(&packet);
 }
 
-slc_result slc_world_query_batch(const slc_world *world, const slc_query *queries, uint32_t count,
-                                 size_t stride, slc_query_result *results) {
-    SLC_REQUIRE(world);
+slc_result slc_query_many(query_state *state, const slc_view *view, const slc_query *queries,
+                          uint32_t count, size_t stride, slc_query_result *results) {
     if (count == 0) {
         return result_ok();
     }
     SLC_REQUIRE(queries);
     SLC_REQUIRE(results);
     SLC_TRY(validate_stride(stride));
-    const slc_view view = slc_view_open(world->engine);
     batch work = {.check = check_query,
                   .run = run_queries,
                   .elements = (const char *)queries,
                   .stride = stride ? stride : sizeof *queries,
                   .results = results,
                   .count = count,
-                  .engine = world->engine,
-                  .view = &view};
-    slc_result outcome = check_and_run(world->engine->jobs, &work);
-    slc_view_close(&view);
-    return outcome;
+                  .state = state,
+                  .view = view};
+    return check_and_run(state->jobs, &work);
 }
 
 /* ---- Shape tests ---- */

@@ -1,11 +1,9 @@
 /* Records a world. It notes no calls: as each step ends it writes the bodies that the step found
  * changed, as they then were. So writes cost nothing extra, and their threads' order is no matter.
  */
-#include "engine/record/capture.h"
-
 #include "base/buffered_writer.h"
 #include "engine/contacts/contact_causes.h"
-#include "engine/profile/observer_state.h"
+#include "engine/engine.h"
 #include "engine/record/capture_objects.h"
 #include "engine/record/capture_rules.h"
 
@@ -35,7 +33,7 @@ typedef struct recording {
 } recording;
 
 static uint32_t changes_of(const recording *record, uint32_t slot) {
-    return record->capture->whole ? CHANGE_REPLACED : record->engine->results.changes[slot];
+    return record->capture->whole ? CHANGE_REPLACED : record->engine->step.results.changes[slot];
 }
 
 static bool is_occupied(const world_version *version, uint32_t slot) {
@@ -109,7 +107,7 @@ static void put_place(const recording *record, slc_body_ref ref) {
     }
     if (flags & BODY_STRETCHED) {
         place.kind |= PLACE_STRETCHED;
-        place.displacement = slc_engine_get_displacement(record->engine, ref.slot);
+        place.displacement = slc_store_get_displacement(&record->engine->store, ref.slot);
     }
     wire_place(&record->capture->wire, &place);
 }
@@ -140,7 +138,7 @@ static slc_result put_body(recording *record, slc_body_ref ref) {
     put_place(record, ref);
     slc_wire_body(wire, &body);
     record->slot = ref.slot;
-    slc_exclusions_visit(&record->engine->exclusions, ref.slot, put_exclusion, record);
+    slc_exclusions_visit(&record->engine->store.exclusions, ref.slot, put_exclusion, record);
     return result_ok();
 }
 
@@ -150,8 +148,9 @@ static void put_history(const recording *record, uint32_t slot, uint32_t changes
     if (changes & CHANGE_REPLACED) {
         wire_u8(wire, TAG_HISTORY);
         wire_u8(wire, HISTORY_DEPARTED);
-        wire_u64(wire,
-                 slot_page(&record->engine->slots, slot)->departed_user_data[page_index(slot)]);
+        wire_u64(
+            wire,
+            slot_page(&record->engine->store.slots, slot)->departed_user_data[page_index(slot)]);
     } else if (changes & CHANGES_OF_DESC && changes & (CHANGE_MOVED | CHANGE_SHAPE)) {
         wire_u8(wire, TAG_HISTORY);
         wire_u8(wire, (changes & CHANGE_MOVED ? HISTORY_MOVED : 0u) |
@@ -191,20 +190,20 @@ static slc_result put_bodies(recording *record) {
 /* ---- Steps ---- */
 
 static void put_summary(slc_capture *capture, slc_engine *engine) {
-    if (slc_contacts_registered_callbacks(engine)) {
+    if (slc_contacts_registered_callbacks(engine->contacts)) {
         capture->lacks |= SLC_LACKS_CALLBACKS;
     }
     if (engine->narrowphase != slc_narrowphase_collide) {
         capture->lacks |= SLC_LACKS_NARROWPHASE;
     }
-    bool shifted = engine->was_shifted;
+    bool shifted = engine->store.was_shifted;
     capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
-    slc_pair_list pairs = {engine->results.pairs, engine->results.pair_count};
+    slc_pair_list pairs = {engine->step.results.pairs, engine->step.results.pair_count};
     captured_step step = {
         .number = engine->step_count - 1,
         .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u),
         .lacks = capture->lacks | capture->objects.lacks,
-        .pair_limit = engine->pair_limit,
+        .pair_limit = engine->step.pair_limit,
         .pair_hash = slc_capture_hash_pairs(pairs),
         .contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(&engine->world), shifted)};
     wire_u8(&capture->wire, TAG_STEP);
@@ -213,12 +212,12 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
 
 static slc_result pack_step(slc_capture *capture, slc_engine *engine) {
     recording record = {
-        .capture = capture, .engine = engine, .view.version = engine->results.version};
+        .capture = capture, .engine = engine, .view.version = engine->step.results.version};
     if (engine->step_count % STEPS_BETWEEN_SWEEPS == 0) {
         slc_capture_forget_unused(&capture->objects, &capture->wire);
     }
     SLC_TRY(put_rules(&record));
-    if (capture->whole || !engine->results.idle) {
+    if (capture->whole || !engine->step.results.idle) {
         SLC_TRY(put_bodies(&record));
     }
     put_summary(capture, engine);
@@ -232,7 +231,7 @@ static void send_head(buffered_writer *output, uint32_t size) {
     slc_buffered_writer_put(output, head, sizeof head);
 }
 
-void slc_capture_step(slc_capture *capture, slc_engine *engine) {
+static void capture_step(slc_capture *capture, slc_engine *engine) {
     buffered_writer *output = &capture->output;
     slc_wire *wire = &capture->wire;
     if (!slc_failed(output->status)) {
@@ -251,21 +250,21 @@ void slc_capture_step(slc_capture *capture, slc_engine *engine) {
     capture->whole = false;
 }
 
-void slc_capture_shift(slc_capture *capture, slc_vec3 offset) {
+static void capture_shift(slc_capture *capture, slc_vec3 offset) {
     if (!capture->whole && !slc_failed(capture->output.status)) {
         wire_u8(&capture->wire, TAG_SHIFT);
         wire_field(&capture->wire, offset);
     }
 }
 
-void slc_capture_start_over(slc_capture *capture) {
+static void capture_start_over(slc_capture *capture) {
     capture->wire.at = 0;
     capture->whole = true;
 }
 
 /* ---- Opening and closing ---- */
 
-slc_result slc_capture_close(slc_capture *capture) {
+static slc_result capture_close(slc_capture *capture) {
     slc_heap *heap = capture->wire.heap;
     send_head(&capture->output, 0);
     slc_result status = slc_buffered_writer_flush(&capture->output);
@@ -287,12 +286,15 @@ static slc_result open_capture(slc_engine *engine, const slc_writer *writer) {
     capture->whole = true;
     uint8_t header[CAPTURE_HEADER_SIZE] = SLC_CAPTURE_MAGIC;
     store_le32(header + CAPTURE_MAGIC_SIZE, SLC_CAPTURE_VERSION);
-    store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->margin));
+    store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->store.margin));
     slc_buffered_writer_open(&capture->output, writer);
     slc_buffered_writer_put(&capture->output, header, sizeof header);
     if (slc_failed(slc_buffered_writer_flush(&capture->output))) {
-        return slc_capture_close(capture);
+        return capture_close(capture);
     }
+    static const capture_hooks hooks = {capture_step, capture_shift, capture_start_over,
+                                        capture_close};
+    engine->observers->capture_hooks = &hooks;
     /* Release: a step that is running may be the first to see it. */
     atomic_store_explicit(&engine->observers->capture, capture, memory_order_release);
     return result_ok();
@@ -319,25 +321,25 @@ static slc_result no_capture(void) {
 
 slc_result slc_world_get_capture_status(slc_world *world) {
     SLC_REQUIRE(world);
-    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    SLC_TRY(slc_store_lock_at_rest(&world->engine->store));
     const slc_capture *capture = observers_capture(world->engine->observers);
     slc_result status = capture ? capture->output.status : no_capture();
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return status;
 }
 
 slc_result slc_world_stop_capture(slc_world *world) {
     SLC_REQUIRE(world);
     slc_observers *observers = world->engine->observers;
-    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    SLC_TRY(slc_store_lock_at_rest(&world->engine->store));
     slc_capture *capture = observers_capture(observers);
     slc_result status = no_capture();
     if (capture) {
         /* Relaxed: whoever reads it next takes the lock, or starts a step, after this. */
         atomic_store_explicit(&observers->capture, NULL, memory_order_relaxed);
-        status = slc_capture_close(capture);
+        status = capture_close(capture);
         atomic_store_explicit(&observers->capture_claimed, false, memory_order_release);
     }
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return status;
 }

@@ -40,11 +40,11 @@ static slc_result exclude(const slc_replay *replay, slot_pair slots) {
     if (!replay->bodies[slots.a].id || !replay->bodies[slots.b].id || slots.a == slots.b) {
         return result_bad_capture("has an exclusion that is not between two bodies");
     }
-    if (!slc_exclusions_reserve(&engine->exclusions, &engine->heaps[HEAP_BODIES], 1,
+    if (!slc_exclusions_reserve(&engine->store.exclusions, &engine->heaps[HEAP_BODIES], 1,
                                 max_u32(slots.a, slots.b))) {
         return result_out_of_memory();
     }
-    slc_exclusions_add(&engine->exclusions, slots.a, slots.b);
+    slc_exclusions_add(&engine->store.exclusions, slots.a, slots.b);
     return result_ok();
 }
 
@@ -62,7 +62,7 @@ static slc_result change_bodies(slc_replay *replay) {
         if (off) {
             SLC_TRY(slc_body_set_flags(replay->world, change->body, off, false));
         }
-        slc_exclusions_drop_slot(&replay->world->engine->exclusions,
+        slc_exclusions_drop_slot(&replay->world->engine->store.exclusions,
                                  slc_body_get_slot(change->body));
     }
     return result_ok();
@@ -88,7 +88,7 @@ static slc_result change_rules_and_bodies(slc_replay *replay) {
 
 static slc_result add_bodies(slc_world *world, const replayed_body *adds) {
     for (uint32_t i = 0; i < array_length(adds); i++) {
-        SLC_TRY(slc_engine_prepare_handle(world->engine, adds[i].body));
+        SLC_TRY(slc_slots_prepare_handle(&world->engine->store.slots, adds[i].body));
     }
     return array_length(adds)
                ? slc_bodies_add(world, &adds->desc, array_length(adds), sizeof *adds, NULL)
@@ -144,14 +144,13 @@ static slc_result shift_origin(slc_replay *replay, slc_vec3 offset) {
 static void take_history(const slc_replay *replay, replayed_history history) {
     slc_engine *engine = replay->world->engine;
     if (replay->bodies[history.slot].id) {
-        engine_mark(
-            engine, history.slot,
-            (history.happened & HISTORY_MOVED ? CHANGE_MOVED : 0u) |
-                (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u));
+        store_mark(&engine->store, history.slot,
+                   (history.happened & HISTORY_MOVED ? CHANGE_MOVED : 0u) |
+                       (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u));
     }
-    if (history.happened & HISTORY_DEPARTED && history.slot < slots_count(&engine->slots)) {
-        slot_page(&engine->slots, history.slot)->departed_user_data[page_index(history.slot)] =
-            history.departed_user_data;
+    if (history.happened & HISTORY_DEPARTED && history.slot < slots_count(&engine->store.slots)) {
+        slot_page(&engine->store.slots, history.slot)
+            ->departed_user_data[page_index(history.slot)] = history.departed_user_data;
     }
 }
 

@@ -1,8 +1,9 @@
 /* Adding and removing bodies. */
 #include "base/validate.h"
 #include "engine/bodies/body_desc.h"
-#include "engine/engine.h"
 #include "engine/write/chunk.h"
+#include "engine/write/host_writes.h"
+#include "engine/write/write_state.h"
 
 /* A longer bulk add is prepared outside the lock, as a chunk. */
 #define MOST_ADDS_UNDER_LOCK 32u
@@ -11,13 +12,13 @@
 
 static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint32_t count,
                           size_t stride, slc_body *bodies) {
-    slc_engine *engine = turn->engine;
+    write_state *writes = turn->writes;
     slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
-    SLC_TRY(slc_descs_read(descs, count, stride, engine_version(engine)->rules, engine->margin,
-                           entries));
-    SLC_TRY(slc_slots_claim(&engine->slots, entries, count));
+    SLC_TRY(slc_descs_read(descs, count, stride, store_version(writes->store)->rules,
+                           writes->store->margin, entries));
+    SLC_TRY(slc_slots_claim(&writes->store->slots, entries, count));
     if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
-        slc_slots_unclaim(&engine->slots, entries, count);
+        slc_slots_unclaim(&writes->store->slots, entries, count);
         return result_out_of_memory();
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -27,35 +28,16 @@ static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint
     return result_ok();
 }
 
-slc_result slc_bodies_add(slc_world *world, const slc_body_desc *descs, uint32_t count,
-                          size_t stride, slc_body *bodies) {
-    SLC_REQUIRE(world);
+slc_result slc_write_add(write_caller caller, const slc_body_desc *descs, uint32_t count,
+                         size_t stride, slc_body *bodies) {
     if (count > 0) {
         SLC_REQUIRE(descs);
     }
     if (count > MOST_ADDS_UNDER_LOCK) {
-        return slc_chunk_add_now(world, descs, count, stride, bodies);
+        return slc_chunk_add_now(caller, descs, count, stride, bodies);
     }
-    slc_turn turn = slc_turn_begin(world);
+    slc_turn turn = slc_turn_begin(caller);
     return slc_turn_end(&turn, add_few(&turn, descs, count, stride, bodies));
-}
-
-slc_result slc_body_add(slc_world *world, const slc_body_desc *desc, slc_body *body) {
-    SLC_REQUIRE(desc);
-    return result_at(slc_bodies_add(world, desc, 1, 0, body), SLC_NO_INDEX);
-}
-
-slc_result slc_world_reserve_slots(slc_world *world, uint32_t count, uint32_t *first) {
-    SLC_REQUIRE(world);
-    SLC_REQUIRE(first);
-    slc_writer_lock_acquire(&world->engine->lock);
-    slc_result result = slc_slots_reserve(&world->engine->slots, count, first);
-    slc_writer_lock_release(&world->engine->lock);
-    return result;
-}
-
-slc_result slc_engine_prepare_handle(slc_engine *engine, slc_body body) {
-    return slc_slots_prepare_handle(&engine->slots, body);
 }
 
 /* ---- Removing ---- */
@@ -98,35 +80,36 @@ static slc_result check_removals(slot_table *slots, handle_list list) {
     return result;
 }
 
-/* The fold comes first because a builder takes each slot only once. */
-static bool remove_through_builder(slc_engine *engine, handle_list list) {
-    if (!slc_apply_write_log(engine) || !slc_builder_begin(engine, 0)) {
+/* The log is applied first because a builder takes each slot only once. */
+static bool remove_through_builder(write_state *writes, handle_list list) {
+    if (!slc_apply_write_log(writes) || !slc_builder_begin(writes, 0)) {
         return false;
     }
     for (uint32_t i = 0; i < list.count; i++) {
         const slc_body_entry nobody = {.slot = (uint32_t)handle_at(list, i).id};
-        if (!slc_builder_put(engine, &nobody, CHANGE_REPLACED, false)) {
+        if (!slc_builder_put(writes, &nobody, CHANGE_REPLACED, false)) {
             return false;
         }
     }
-    if (!slc_builder_update_trees(engine)) {
+    if (!slc_builder_update_trees(writes)) {
         return false;
     }
-    slc_builder_publish(engine);
-    const uint64_t *user_data = version_user_data(engine->builder.source);
+    slc_builder_publish(writes);
+    const uint64_t *user_data = version_user_data(writes->builder.source);
     for (uint32_t i = 0; i < list.count; i++) {
         uint32_t slot = (uint32_t)handle_at(list, i).id;
-        slc_write_settle_removal(engine, slot, user_data[slot], engine->changes[slot]);
-        engine_mark(engine, slot, CHANGE_REPLACED);
+        slc_write_settle_removal(writes, slot, user_data[slot], writes->store->changes[slot]);
+        store_mark(writes->store, slot, CHANGE_REPLACED);
     }
     return true;
 }
 
 static slc_result remove_bodies(const slc_turn *turn, handle_list list) {
-    slc_engine *engine = turn->engine;
-    SLC_TRY(check_removals(&engine->slots, list));
-    if (!turn->deferring && list.count > slc_log_pool_record_limit(engine_version(engine)) / 2) {
-        return remove_through_builder(engine, list) ? result_ok() : result_out_of_memory();
+    write_state *writes = turn->writes;
+    SLC_TRY(check_removals(&writes->store->slots, list));
+    if (!turn->deferring &&
+        list.count > slc_log_pool_record_limit(store_version(writes->store)) / 2) {
+        return remove_through_builder(writes, list) ? result_ok() : result_out_of_memory();
     }
     if (!slc_turn_make_room(turn, WRITE_REMOVE, list.count)) {
         return result_out_of_memory();
@@ -138,17 +121,15 @@ static slc_result remove_bodies(const slc_turn *turn, handle_list list) {
     return result_ok();
 }
 
-slc_result slc_bodies_remove(slc_world *world, const slc_body *bodies, uint32_t count,
-                             size_t stride) {
-    SLC_REQUIRE(world);
+slc_result slc_write_remove_many(write_caller caller, const slc_body *bodies, uint32_t count,
+                                 size_t stride) {
     if (count > 0) {
         SLC_REQUIRE(bodies);
     }
-    slc_turn turn = slc_turn_begin(world);
+    slc_turn turn = slc_turn_begin(caller);
     return slc_turn_end(&turn, remove_bodies(&turn, (handle_list){bodies, count, stride}));
 }
 
-slc_result slc_body_remove(slc_world *world, slc_body body) {
-    SLC_REQUIRE(world);
-    return slc_write_once(world, write_to(body, WRITE_REMOVE));
+slc_result slc_write_remove(write_caller caller, slc_body body) {
+    return slc_write_once(caller, write_to(body, WRITE_REMOVE));
 }

@@ -3,10 +3,12 @@
 
 #include "base/result.h"
 #include "engine/bodies/body_desc.h"
-#include "engine/engine.h"
+#include "engine/bodies/world_handle.h"
+#include "engine/write/host_writes.h"
+#include "engine/write/write_state.h"
 
 struct slc_chunk {
-    slc_engine *engine;
+    write_state *writes;
     slc_chunk *next_open, *next_deferred;
     slc_rules *rules; /* counted: those that it is built for */
     bool is_held;     /* by the host, unlike that of a bulk add */
@@ -18,31 +20,27 @@ struct slc_chunk {
     slc_tree *subtrees[SLC_MAX_TREES];
 };
 
-static slc_heap *chunk_heap(slc_engine *engine) {
-    return &engine->heaps[HEAP_SCRATCH];
-}
-
 /* ---- Life ---- */
 
-static slc_chunk *open_chunk(slc_engine *engine, bool is_held) {
-    slc_chunk *chunk = slc_heap_allocate_zeroed(chunk_heap(engine), sizeof *chunk);
+static slc_chunk *open_chunk(write_state *writes, bool is_held) {
+    slc_chunk *chunk = slc_heap_allocate_zeroed(writes->heap, sizeof *chunk);
     if (chunk) {
-        chunk->engine = engine;
+        chunk->writes = writes;
         chunk->is_held = is_held;
-        slc_writer_lock_acquire(&engine->lock);
-        chunk->next_open = engine->open_chunks;
-        engine->open_chunks = chunk;
-        chunk->rules = engine_version(engine)->rules;
+        slc_writer_lock_acquire(&writes->store->lock);
+        chunk->next_open = writes->open_chunks;
+        writes->open_chunks = chunk;
+        chunk->rules = store_version(writes->store)->rules;
         slc_rules_retain(chunk->rules);
-        slc_writer_lock_release(&engine->lock);
+        slc_writer_lock_release(&writes->store->lock);
     }
     return chunk;
 }
 
 /* Under the lock. */
 static void end_chunk(slc_chunk *chunk) {
-    slc_heap *heap = chunk_heap(chunk->engine);
-    slc_chunk **link = &chunk->engine->open_chunks;
+    slc_heap *heap = chunk->writes->heap;
+    slc_chunk **link = &chunk->writes->open_chunks;
     while (*link != chunk) {
         link = &(*link)->next_open;
     }
@@ -58,17 +56,17 @@ static void end_chunk(slc_chunk *chunk) {
     slc_heap_release(heap, chunk, sizeof *chunk);
 }
 
-bool slc_chunks_any_held(const slc_engine *engine) {
-    const slc_chunk *chunk = engine->open_chunks;
+bool slc_chunks_any_held(const write_state *writes) {
+    const slc_chunk *chunk = writes->open_chunks;
     while (chunk && !chunk->is_held) {
         chunk = chunk->next_open;
     }
     return chunk != NULL;
 }
 
-void slc_chunks_free(slc_engine *engine) {
-    while (engine->open_chunks) {
-        end_chunk(engine->open_chunks);
+void slc_chunks_free(write_state *writes) {
+    while (writes->open_chunks) {
+        end_chunk(writes->open_chunks);
     }
 }
 
@@ -100,7 +98,7 @@ static bool build_subtree(slc_chunk *chunk, uint32_t tree, slc_body_list *list,
                                (slc_build_desc){.tree = chunk->subtrees[tree],
                                                 .heap = heap,
                                                 .scratch = scratch,
-                                                .kernels = chunk->engine->kernels,
+                                                .kernels = chunk->writes->kernels,
                                                 .serial = 1,
                                                 .input.words = words});
 }
@@ -112,7 +110,7 @@ static bool build_subtrees(slc_chunk *chunk) {
         trees |= entry->record.flags & SLC_BODY_DISABLED ? 0 : 1u << entry->tree;
     }
     slc_body_list list = {0};
-    slc_scratch scratch = {.heap = chunk_heap(chunk->engine)};
+    slc_scratch scratch = {.heap = chunk->writes->heap};
     while (trees && build_subtree(chunk, lowest_bit(trees), &list, &scratch)) {
         trees &= trees - 1;
     }
@@ -128,12 +126,12 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
     }
     chunk->capacity = max_u32(count, 1);
     chunk->entries =
-        slc_heap_allocate(chunk_heap(chunk->engine), chunk->capacity * sizeof *chunk->entries);
+        slc_heap_allocate(chunk->writes->heap, chunk->capacity * sizeof *chunk->entries);
     if (!chunk->entries) {
         return result_out_of_memory();
     }
-    SLC_TRY(
-        slc_descs_read(descs, count, stride, chunk->rules, chunk->engine->margin, chunk->entries));
+    SLC_TRY(slc_descs_read(descs, count, stride, chunk->rules, chunk->writes->store->margin,
+                           chunk->entries));
     for (; chunk->count < count; chunk->count++) {
         slc_record_retain(&chunk->entries[chunk->count].record);
     }
@@ -142,7 +140,7 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
 
 /* Under the lock. */
 static slc_result claim_slots(slc_chunk *chunk) {
-    SLC_TRY(slc_slots_claim(&chunk->engine->slots, chunk->entries, chunk->count));
+    SLC_TRY(slc_slots_claim(&chunk->writes->store->slots, chunk->entries, chunk->count));
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         const slc_tree *subtree = chunk->subtrees[tree];
         for (uint32_t place = 4; subtree && place < subtree->levels[0].nodes.count * 4; place++) {
@@ -157,55 +155,56 @@ static slc_result claim_slots(slc_chunk *chunk) {
 
 /* A few bodies cost less in the write log than a new version would. */
 static bool is_small(const slc_chunk *chunk) {
-    return chunk->count <= slc_log_pool_record_limit(engine_version(chunk->engine)) / 4;
+    return chunk->count <= slc_log_pool_record_limit(store_version(chunk->writes->store)) / 4;
 }
 
 static bool graft(const slc_chunk *chunk) {
-    slc_engine *engine = chunk->engine;
-    if (!slc_builder_begin(engine, 0)) {
+    write_state *writes = chunk->writes;
+    if (!slc_builder_begin(writes, 0)) {
         return false;
     }
     for (uint32_t i = 0; i < chunk->count; i++) {
-        if (!slc_builder_put(engine, &chunk->entries[i], CHANGE_REPLACED, true)) {
+        if (!slc_builder_put(writes, &chunk->entries[i], CHANGE_REPLACED, true)) {
             return false;
         }
     }
-    if (!slc_builder_update_trees(engine)) {
+    if (!slc_builder_update_trees(writes)) {
         return false;
     }
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
-        const slc_tree_editor editor = slc_builder_editor(engine, tree);
+        const slc_tree_editor editor = slc_builder_editor(writes, tree);
         if (chunk->subtrees[tree] &&
-            !slc_tree_add_subtree(&engine->builder.workspace, &editor, chunk->subtrees[tree])) {
+            !slc_tree_add_subtree(&writes->builder.workspace, &editor, chunk->subtrees[tree])) {
             return false;
         }
     }
-    slc_builder_publish(engine);
+    slc_builder_publish(writes);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        slc_write_settle_add(engine, &chunk->entries[i]);
-        engine_mark(engine, chunk->entries[i].slot, CHANGE_REPLACED);
+        slc_write_settle_add(writes, &chunk->entries[i]);
+        store_mark(writes->store, chunk->entries[i].slot, CHANGE_REPLACED);
     }
     return true;
 }
 
 static void append(const slc_chunk *chunk) {
     for (uint32_t i = 0; i < chunk->count; i++) {
-        slc_write_apply(chunk->engine, &(slc_write){WRITE_ADD, .entry = chunk->entries[i]});
+        slc_write_apply(chunk->writes, &(slc_write){WRITE_ADD, .entry = chunk->entries[i]});
     }
 }
 
 static bool defer(slc_chunk *chunk) {
-    slc_engine *engine = chunk->engine;
-    write_log_size more = {slots_count(&engine->slots), chunk->count, chunk->count};
-    if (!slc_deferred_make_room(engine, 0, more)) {
+    write_state *writes = chunk->writes;
+    write_log_size more = {slots_count(&writes->store->slots), chunk->count, chunk->count};
+    if (!slc_deferred_make_room(writes, 0, more)) {
         return false;
     }
     for (uint32_t i = 0; i < chunk->count; i++) {
         const slc_body_entry *entry = &chunk->entries[i];
-        slc_slots_set_status(&engine->slots, entry->slot, SLOT_PROMISED, entry->record.shape);
+        slc_slots_set_status(&writes->store->slots, entry->slot, SLOT_PROMISED,
+                             entry->record.shape);
     }
-    chunk->next_deferred = engine->deferred.chunks;
-    engine->deferred.chunks = chunk;
+    chunk->next_deferred = writes->deferred.chunks;
+    writes->deferred.chunks = chunk;
     return true;
 }
 
@@ -254,22 +253,22 @@ void slc_chunks_append(slc_chunk **list) {
 
 /* With `prepared` the chunk stays open. Without, it is committed under the same hold of the lock as
  * its claim, so that a failure can give the very same slots back. */
-static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint32_t count,
+static slc_result make_chunk(write_caller caller, const slc_body_desc *descs, uint32_t count,
                              size_t stride, slc_body *bodies, slc_chunk **prepared) {
     slc_chunk *chunk;
     slc_result result;
     slc_turn turn;
     /* A bulk add holds nothing back, so it starts again if the rules were replaced meanwhile. */
     for (;;) {
-        chunk = open_chunk(world->engine, prepared != NULL);
+        chunk = open_chunk(caller.writes, prepared != NULL);
         if (!chunk) {
             return result_out_of_memory();
         }
         float_mode host = float_mode_enter();
         result = fill_chunk(chunk, descs, count, stride);
         float_mode_leave(host);
-        turn = slc_turn_begin(world);
-        if (chunk->rules == engine_version(world->engine)->rules) {
+        turn = slc_turn_begin(caller);
+        if (chunk->rules == store_version(caller.writes->store)->rules) {
             break;
         }
         end_chunk(chunk);
@@ -282,7 +281,7 @@ static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint3
         report_handles(chunk->entries, count, bodies);
         *prepared = chunk;
     } else if (!commit(&turn, chunk, bodies)) {
-        slc_slots_unclaim(&world->engine->slots, chunk->entries, count);
+        slc_slots_unclaim(&caller.writes->store->slots, chunk->entries, count);
         end_chunk(chunk);
         result = result_out_of_memory();
     }
@@ -290,24 +289,23 @@ static slc_result make_chunk(slc_world *world, const slc_body_desc *descs, uint3
     return prepared ? result : written;
 }
 
-slc_result slc_chunk_add_now(slc_world *world, const slc_body_desc *descs, uint32_t count,
+slc_result slc_chunk_add_now(write_caller caller, const slc_body_desc *descs, uint32_t count,
                              size_t stride, slc_body *bodies) {
-    return make_chunk(world, descs, count, stride, bodies, NULL);
+    return make_chunk(caller, descs, count, stride, bodies, NULL);
 }
 
-slc_result slc_chunk_prepare(slc_world *world, const slc_body_desc *descs, uint32_t count,
-                             size_t stride, slc_body *bodies, slc_chunk **chunk) {
-    SLC_REQUIRE(world);
+slc_result slc_write_prepare_chunk(write_caller caller, const slc_body_desc *descs, uint32_t count,
+                                   size_t stride, slc_body *bodies, slc_chunk **chunk) {
     SLC_REQUIRE(chunk);
     if (count > 0) {
         SLC_REQUIRE(descs);
     }
-    return make_chunk(world, descs, count, stride, bodies, chunk);
+    return make_chunk(caller, descs, count, stride, bodies, chunk);
 }
 
 slc_result slc_chunk_commit(slc_chunk *chunk) {
     SLC_REQUIRE(chunk);
-    slc_turn turn = slc_turn_begin(&chunk->engine->world);
+    slc_turn turn = slc_turn_begin((write_caller){chunk->writes, ORDER_OUTSIDE_CALLBACKS});
     return slc_turn_end(&turn, commit(&turn, chunk, NULL) ? result_ok() : result_out_of_memory());
 }
 
@@ -315,11 +313,11 @@ void slc_chunk_abort(slc_chunk *chunk) {
     if (!chunk) {
         return;
     }
-    slc_engine *engine = chunk->engine;
-    slc_writer_lock_acquire(&engine->lock);
+    write_state *writes = chunk->writes;
+    slc_writer_lock_acquire(&writes->store->lock);
     for (uint32_t i = chunk->count; i-- > 0;) {
-        slc_slots_vacate(&engine->slots, chunk->entries[i].slot);
+        slc_slots_vacate(&writes->store->slots, chunk->entries[i].slot);
     }
     end_chunk(chunk);
-    slc_writer_lock_release(&engine->lock);
+    slc_writer_lock_release(&writes->store->lock);
 }

@@ -18,15 +18,15 @@ typedef struct slc_deferred {
     bool has_exclusions;
 } slc_deferred;
 
-bool slc_deferred_make_room(slc_engine *engine, uint32_t write_count, write_log_size more);
-void slc_deferred_put(slc_engine *engine, const slc_write *write, uint64_t order);
+bool slc_deferred_make_room(write_state *writes, uint32_t write_count, write_log_size more);
+void slc_deferred_put(write_state *writes, const slc_write *write, uint64_t order);
 
 /* The set to change during a step. Null if memory runs out. */
-slc_exclusions *slc_deferred_exclusions(slc_engine *engine);
+slc_exclusions *slc_deferred_exclusions(write_state *writes);
 
-/* Adds come first, then the rest in pair order, then those from outside callbacks as they came. */
-void slc_deferred_apply(slc_engine *engine);
+/* Lets go of the writes, applied or not. */
+void slc_deferred_clear(slc_deferred *deferred);
 
-void slc_deferred_free(slc_engine *engine);
+void slc_deferred_free(write_state *writes);
 
 #endif

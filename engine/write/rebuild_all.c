@@ -2,7 +2,7 @@
 #include "engine/write/rebuild_all.h"
 
 #include "base/validate.h"
-#include "engine/engine.h"
+#include "engine/write/write_state.h"
 
 static slc_placement shifted(slc_placement placement, bool shaped, slc_vec3 offset) {
     if (shaped) {
@@ -14,20 +14,20 @@ static slc_placement shifted(slc_placement placement, bool shaped, slc_vec3 offs
     return placement;
 }
 
-static slc_body_entry entry_at(const slc_engine *engine, const world_version *version,
+static slc_body_entry entry_at(const write_state *writes, const world_version *version,
                                uint32_t slot, const slc_rules *rules, slc_vec3 offset) {
     slc_body_entry entry = {.record = slc_version_get_record(version, slot), .slot = slot};
     entry.placement = shifted(slc_version_get_placement(version, slot), entry.record.shape, offset);
     entry.tree = slc_rules_tree(rules, entry.record.layer);
-    slc_entry_fit_box(&entry, engine->margin);
+    slc_entry_fit_box(&entry, writes->store->margin);
     return entry;
 }
 
 /* ---- The new version ---- */
 
-static bool add_all(slc_engine *engine, slc_rules *rules, slc_vec3 offset) {
-    const world_version *source = engine->builder.source;
-    world_version *version = engine->builder.version;
+static bool add_all(write_state *writes, slc_rules *rules, slc_vec3 offset) {
+    const world_version *source = writes->builder.source;
+    world_version *version = writes->builder.version;
     slc_version_set_rules(version, rules);
     slc_filter_keys_clear(&version->keys);
     if (version->slot_count) {
@@ -36,8 +36,8 @@ static bool add_all(slc_engine *engine, slc_rules *rules, slc_vec3 offset) {
     }
     for (uint32_t slot = 1; slot < source->slot_count; slot++) {
         if (version_generations(source)[slot]) {
-            const slc_body_entry entry = entry_at(engine, source, slot, rules, offset);
-            if (!slc_builder_put(engine, &entry, CHANGE_REFILTER, false)) {
+            const slc_body_entry entry = entry_at(writes, source, slot, rules, offset);
+            if (!slc_builder_put(writes, &entry, CHANGE_REFILTER, false)) {
                 return false;
             }
         }
@@ -45,20 +45,20 @@ static bool add_all(slc_engine *engine, slc_rules *rules, slc_vec3 offset) {
     return true;
 }
 
-static bool build_all(slc_engine *engine) {
-    version_builder *builder = &engine->builder;
+static bool build_all(write_state *writes) {
+    version_builder *builder = &writes->builder;
     for (uint32_t trees = builder_trees(builder); trees; trees &= trees - 1) {
         const uint32_t index = lowest_bit(trees);
         slc_tree_edits *edits = &builder->edits[index];
-        if (!slc_version_need_tree(builder->version, &engine->heaps[HEAP_TREES], index)) {
+        if (!slc_version_need_tree(builder->version, writes->store->tree_heap, index)) {
             return false;
         }
-        const slc_tree_editor editor = slc_builder_editor(engine, index);
+        const slc_tree_editor editor = slc_builder_editor(writes, index);
         slc_tree_clear(editor.tree, editor.serial);
         if (!slc_tree_add_list(&builder->workspace, &editor, &edits->arrivals)) {
             return false;
         }
-        slc_body_list_free(&edits->arrivals, engine->scratch.heap);
+        slc_body_list_free(&edits->arrivals, writes->heap);
         array_clear(edits->stale_regions);
     }
     return true;
@@ -75,61 +75,51 @@ static slc_placement staged_placement(const slc_page *page, uint32_t index) {
 }
 
 /* The new version has no stretched boxes, so a body with a displacement is staged again. */
-static void shift_slots(slc_engine *engine, slc_vec3 offset) {
-    const world_version *version = engine_version(engine);
+static void shift_slots(write_state *writes, slc_vec3 offset) {
+    const world_version *version = store_version(writes->store);
     for (uint32_t slot = 1; slot < version->slot_count; slot++) {
         if (!version_generations(version)[slot]) {
             continue;
         }
-        slc_page *page = slot_page(&engine->slots, slot);
+        slc_page *page = slot_page(&writes->store->slots, slot);
         const uint32_t index = page_index(slot), staged = page->staged[index];
         slc_body_entry entry = {.record = slc_version_get_record(version, slot)};
         entry.placement = shifted(staged_placement(page, index), entry.record.shape, offset);
         entry.record.flags |= staged & STAGED_STRETCHED ? BODY_STRETCHED : 0;
-        slc_entry_fit_box(&entry, engine->margin);
-        slc_slots_place(&engine->slots, slot, entry.record.flags, &entry.placement, entry.box);
+        slc_entry_fit_box(&entry, writes->store->margin);
+        slc_slots_place(&writes->store->slots, slot, entry.record.flags, &entry.placement,
+                        entry.box);
         page->staged[index] = (uint8_t)(staged ? staged | STAGED_MOVED : 0);
         page_note_staged(page, page->staged[index]);
     }
 }
 
-bool slc_rebuild_all_trees(slc_engine *engine, slc_rules *rules, slc_vec3 offset) {
-    if (!slc_apply_write_log(engine) || !slc_builder_begin(engine, 0) ||
-        !add_all(engine, rules, offset) || !build_all(engine)) {
+bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_vec3 offset) {
+    if (!slc_apply_write_log(writes) || !slc_builder_begin(writes, 0) ||
+        !add_all(writes, rules, offset) || !build_all(writes)) {
         return false;
     }
-    slc_builder_publish(engine);
-    shift_slots(engine, offset);
+    slc_builder_publish(writes);
+    shift_slots(writes, offset);
     return true;
 }
 
 /* ---- Rules ---- */
 
-static slc_result replace_rules(slc_engine *engine, slc_rules *rules) {
-    const slc_view view = engine_view(engine);
+slc_result slc_replace_rules(write_state *writes, slc_rules *rules) {
+    const slc_view view = store_view(writes->store);
     for (uint32_t slot = 1, tree; slot < view_slot_count(&view); slot++) {
         const slc_body_ref ref = view_ref(&view, slot);
         if (ref_generation(&view, ref)) {
             SLC_TRY(result_at(slc_rules_get_tree(rules, ref_layer(&view, ref), &tree), slot));
         }
     }
-    if (!slc_rebuild_all_trees(engine, rules, v3_splat(0))) {
+    if (!slc_rebuild_all_trees(writes, rules, v3_splat(0))) {
         return result_out_of_memory();
     }
-    slc_engine_refilter_all(engine);
-    slc_builder_sweep(engine);
+    slc_store_refilter_all(writes->store);
+    slc_builder_sweep(writes);
     return result_ok();
-}
-
-slc_result slc_world_set_rules(slc_world *world, slc_rules *rules) {
-    SLC_REQUIRE(world);
-    SLC_REQUIRE(rules);
-    SLC_TRY(slc_engine_lock_settled(world->engine));
-    const float_mode host = float_mode_enter();
-    const slc_result result = replace_rules(world->engine, rules);
-    float_mode_leave(host);
-    slc_engine_unlock(world->engine);
-    return result;
 }
 
 /* ---- The origin ---- */
@@ -140,15 +130,15 @@ static bool stays_in_range(slc_placement placement, bool shaped, slc_vec3 offset
                   : vector_is_valid(placement.bounds.min) && vector_is_valid(placement.bounds.max);
 }
 
-static slc_result check_shift(const slc_engine *engine, slc_vec3 offset) {
+static slc_result check_shift(const write_state *writes, slc_vec3 offset) {
     SLC_TRY(slc_validate_vector(offset, "offset"));
-    const slc_view view = engine_view(engine);
+    const slc_view view = store_view(writes->store);
     for (uint32_t slot = 1; slot < view_slot_count(&view); slot++) {
         const slc_body_ref ref = view_ref(&view, slot);
         if (!ref_generation(&view, ref)) {
             continue;
         }
-        const slc_page *page = slot_page(&engine->slots, slot);
+        const slc_page *page = slot_page(&writes->store->slots, slot);
         const bool shaped = ref_shape(&view, ref);
         if (!stays_in_range(slc_view_get_placement(&view, ref), shaped, offset) ||
             !stays_in_range(staged_placement(page, page_index(slot)), shaped, offset)) {
@@ -160,26 +150,11 @@ static slc_result check_shift(const slc_engine *engine, slc_vec3 offset) {
     return result_ok();
 }
 
-static slc_result shift(slc_engine *engine, slc_vec3 offset) {
-    SLC_TRY(check_shift(engine, offset));
-    if (!slc_rebuild_all_trees(engine, engine_version(engine)->rules, offset)) {
+slc_result slc_shift_bodies(write_state *writes, slc_vec3 offset) {
+    SLC_TRY(check_shift(writes, offset));
+    if (!slc_rebuild_all_trees(writes, store_version(writes->store)->rules, offset)) {
         return result_out_of_memory();
     }
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        engine->origin[axis] += (double)v3_axis(offset, axis);
-    }
-    engine->was_shifted = true;
-    slc_contacts_shift(engine, offset);
-    slc_observe_shift(engine, offset);
+    writes->store->was_shifted = true;
     return result_ok();
-}
-
-slc_result slc_world_shift_origin(slc_world *world, slc_position offset) {
-    SLC_REQUIRE(world);
-    SLC_TRY(slc_engine_lock_settled(world->engine));
-    const float_mode host = float_mode_enter();
-    const slc_result result = shift(world->engine, offset);
-    float_mode_leave(host);
-    slc_engine_unlock(world->engine);
-    return result;
 }

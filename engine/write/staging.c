@@ -2,7 +2,8 @@
  * pages. Only a batch that fails the first pass is read again, to name what is wrong with it. */
 #include "base/platform/simd.h"
 #include "base/validate.h"
-#include "engine/engine.h"
+#include "engine/write/host_writes.h"
+#include "engine/write/write_state.h"
 
 typedef struct column {
     const char *first;
@@ -249,22 +250,21 @@ static slc_result check_and_store(const staging *batch) {
     return result_ok();
 }
 
-static slc_result stage(slc_engine *engine, staging batch, const char *places_name) {
-    if (writer_lock_is_stepping(&engine->lock)) {
+static slc_result stage(const body_store *store, staging batch, const char *places_name) {
+    if (writer_lock_is_stepping(&store->lock)) {
         return result_during_step();
     }
     if (batch.count > 0 && (!batch.bodies.first || !batch.places.first)) {
         return result_null(batch.bodies.first ? places_name : "bodies");
     }
-    batch.slots = &engine->slots;
+    batch.slots = &store->slots;
     float_mode host = float_mode_enter();
     slc_result result = check_and_store(&batch);
     float_mode_leave(host);
     return result;
 }
 
-slc_result slc_bodies_stage_poses(slc_world *world, const slc_pose_batch *batch) {
-    SLC_REQUIRE(world);
+slc_result slc_stage_poses(const body_store *store, const slc_pose_batch *batch) {
     SLC_REQUIRE(batch);
     const staging poses = {
         .count = batch->count,
@@ -274,11 +274,10 @@ slc_result slc_bodies_stage_poses(slc_world *world, const slc_pose_batch *batch)
         .rotations = column_of(batch->rotations, batch->rotation_stride, sizeof(slc_quat)),
         .displacements =
             column_of(batch->displacements, batch->displacement_stride, sizeof(slc_vec3))};
-    return stage(world->engine, poses, "positions");
+    return stage(store, poses, "positions");
 }
 
-slc_result slc_bodies_stage_bounds(slc_world *world, const slc_bounds_batch *batch) {
-    SLC_REQUIRE(world);
+slc_result slc_stage_bounds(const body_store *store, const slc_bounds_batch *batch) {
     SLC_REQUIRE(batch);
     const staging bounds = {
         .count = batch->count,
@@ -286,9 +285,5 @@ slc_result slc_bodies_stage_bounds(slc_world *world, const slc_bounds_batch *bat
         .places = column_of(batch->bounds, batch->bounds_stride, sizeof(slc_bounds)),
         .displacements =
             column_of(batch->displacements, batch->displacement_stride, sizeof(slc_vec3))};
-    return stage(world->engine, bounds, "bounds");
-}
-
-slc_vec3 slc_engine_get_displacement(const slc_engine *engine, uint32_t slot) {
-    return page_extras(slot_page(&engine->slots, slot))->displacements[page_index(slot)];
+    return stage(store, bounds, "bounds");
 }

@@ -1,8 +1,8 @@
-/* Folds writes into the next version's columns, and then into its trees. */
+/* Applies writes to the next version's columns, and then to its trees. */
 #include "engine/write/version_builder.h"
 
 #include "broadphase/widen.h"
-#include "engine/engine.h"
+#include "engine/write/write_state.h"
 
 /* ---- Beginning ---- */
 
@@ -23,9 +23,9 @@ static slc_tree_edits *edits_for(version_builder *builder, uint32_t tree) {
 
 /* Movers changed published nodes without stamping them. Until that is made good, those nodes would
  * pass for equal to their clean copies in other versions. Only a slot's first entry can widen. */
-static bool stamp_widened_paths(slc_engine *engine) {
-    version_builder *builder = &engine->builder;
-    const write_log *log = engine_log(engine);
+static bool stamp_widened_paths(write_state *writes) {
+    version_builder *builder = &writes->builder;
+    const write_log *log = store_log(writes->store);
     const uint64_t serial = ++builder->last_serial;
     for (uint32_t index = 1; index <= log_entry_count(log); index++) {
         const write_entry *logged = &log->entries[index];
@@ -33,7 +33,7 @@ static bool stamp_widened_paths(slc_engine *engine) {
             uint32_t place = version_leaf_lanes(builder->source)[logged->slot];
             slc_tree_stamp_widened(builder->source->trees[logged->tree], place, serial);
             slc_tree_edits *edits = edits_for(builder, logged->tree);
-            if (!array_push(&engine->heaps[HEAP_SCRATCH], edits->widened, place)) {
+            if (!array_push(writes->heap, edits->widened, place)) {
                 return false;
             }
         }
@@ -41,21 +41,21 @@ static bool stamp_widened_paths(slc_engine *engine) {
     return true;
 }
 
-bool slc_builder_take(slc_engine *engine) {
-    version_builder *builder = &engine->builder;
+bool slc_builder_take(write_state *writes) {
+    version_builder *builder = &writes->builder;
     clear_edits(builder);
-    builder->source = engine_version(engine);
-    builder->version = slc_version_pool_take(&engine->pool, &engine->heaps[HEAP_BODIES]);
-    if (!builder->version || !stamp_widened_paths(engine)) {
+    builder->source = store_version(writes->store);
+    builder->version = slc_version_pool_take(&writes->store->pool, writes->store->heap);
+    if (!builder->version || !stamp_widened_paths(writes)) {
         return false;
     }
-    slc_log_pool_recycle(engine, builder->version);
+    slc_log_pool_recycle(writes, builder->version);
     builder->version->serial = ++builder->last_serial;
     return true;
 }
 
-static bool apply_log_entries(slc_engine *engine) {
-    const write_log *log = engine_log(engine);
+static bool apply_log_entries(write_state *writes) {
+    const write_log *log = store_log(writes->store);
     for (uint32_t index = 1; index <= log_entry_count(log); index++) {
         const write_entry *logged = &log->entries[index];
         if (log_head(log, logged->slot) != logged) {
@@ -63,23 +63,23 @@ static bool apply_log_entries(slc_engine *engine) {
         }
         const slc_body_entry entry = {
             .record = logged->record ? log->records[logged->record]
-                                     : slc_version_get_record(engine->builder.source, logged->slot),
+                                     : slc_version_get_record(writes->builder.source, logged->slot),
             .placement = logged->placement,
             .box = logged->box,
             .slot = logged->slot,
             .tree = logged->tree};
-        if (!slc_builder_put(engine, &entry, logged->changes, false)) {
+        if (!slc_builder_put(writes, &entry, logged->changes, false)) {
             return false;
         }
-        engine_mark(engine, logged->slot, logged->changes);
+        store_mark(writes->store, logged->slot, logged->changes);
     }
     return true;
 }
 
-bool slc_builder_begin(slc_engine *engine, uint32_t skipped) {
-    version_builder *builder = &engine->builder;
-    slc_heap *heap = &engine->heaps[HEAP_BODIES];
-    if (!slc_builder_take(engine) ||
+bool slc_builder_begin(write_state *writes, uint32_t skipped) {
+    version_builder *builder = &writes->builder;
+    slc_heap *heap = writes->store->heap;
+    if (!slc_builder_take(writes) ||
         !slc_version_sync_bodies(builder->version, heap, builder->source, skipped)) {
         return false;
     }
@@ -91,23 +91,23 @@ bool slc_builder_begin(slc_engine *engine, uint32_t skipped) {
             return false;
         }
     }
-    return apply_log_entries(engine);
+    return apply_log_entries(writes);
 }
 
 /* ---- One body ---- */
 
-static bool extend(slc_engine *engine, uint32_t slot) {
-    world_version *version = engine->builder.version;
-    slc_heap *heap = &engine->heaps[HEAP_BODIES];
-    uint32_t known = array_length(engine->changes);
+static bool extend(write_state *writes, uint32_t slot) {
+    world_version *version = writes->builder.version;
+    slc_heap *heap = writes->store->heap;
+    uint32_t known = array_length(writes->store->changes);
     if (!slc_version_extend(version, heap, slot)) {
         return false;
     }
     if (known < version->slot_count) {
-        if (!array_resize(heap, engine->changes, version->slot_count)) {
+        if (!array_resize(heap, writes->store->changes, version->slot_count)) {
             return false;
         }
-        memset(engine->changes + known, 0, version->slot_count - known);
+        memset(writes->store->changes + known, 0, version->slot_count - known);
     }
     return true;
 }
@@ -120,14 +120,14 @@ static void put_byte(world_version *version, slc_column column, uint32_t slot, u
     }
 }
 
-bool slc_builder_put(slc_engine *engine, const slc_body_entry *entry, uint32_t changes,
+bool slc_builder_put(write_state *writes, const slc_body_entry *entry, uint32_t changes,
                      bool grafted) {
-    version_builder *builder = &engine->builder;
+    version_builder *builder = &writes->builder;
     world_version *version = builder->version;
-    slc_heap *heap = &engine->heaps[HEAP_BODIES], *scratch = &engine->heaps[HEAP_SCRATCH];
+    slc_heap *heap = writes->store->heap, *scratch = writes->heap;
     const slc_body_record *record = &entry->record;
     const uint32_t slot = entry->slot;
-    if (!extend(engine, slot)) {
+    if (!extend(writes, slot)) {
         return false;
     }
     const uint32_t old_tag = version_tree_tags(version)[slot],
@@ -167,21 +167,21 @@ void slc_builder_derive_words(version_builder *builder) {
     }
 }
 
-slc_tree_editor slc_builder_editor(slc_engine *engine, uint32_t tree) {
-    version_builder *builder = &engine->builder;
+slc_tree_editor slc_builder_editor(write_state *writes, uint32_t tree) {
+    version_builder *builder = &writes->builder;
     world_version *version = builder->version;
     slc_builder_derive_words(builder);
     return (slc_tree_editor){.tree = version->trees[tree],
-                             .heap = &engine->heaps[HEAP_TREES],
+                             .heap = writes->store->tree_heap,
                              .serial = version->serial,
                              .places = &version->columns[COLUMN_LEAF_LANE],
                              .classes = version_classes(version),
                              .words = builder->words};
 }
 
-bool slc_builder_sync_tree(slc_engine *engine, uint32_t tree) {
-    version_builder *builder = &engine->builder;
-    slc_heap *heap = &engine->heaps[HEAP_TREES];
+bool slc_builder_sync_tree(write_state *writes, uint32_t tree) {
+    version_builder *builder = &writes->builder;
+    slc_heap *heap = writes->store->tree_heap;
     if (!slc_version_need_tree(builder->version, heap, tree) ||
         !slc_version_sync_tree(builder->version, heap, builder->source, tree)) {
         return false;
@@ -205,10 +205,10 @@ static bool words_are_stale(const version_builder *builder, const slc_tree *tree
     return false;
 }
 
-bool slc_builder_edit_tree(slc_engine *engine, uint32_t tree) {
-    version_builder *builder = &engine->builder;
+bool slc_builder_edit_tree(write_state *writes, uint32_t tree) {
+    version_builder *builder = &writes->builder;
     slc_tree_edits *edits = &builder->edits[tree];
-    const slc_tree_editor editor = slc_builder_editor(engine, tree);
+    const slc_tree_editor editor = slc_builder_editor(writes, tree);
     for (uint32_t i = 0; i < array_length(edits->departures); i++) {
         slc_tree_remove(&editor, edits->departures[i]);
     }
@@ -226,22 +226,22 @@ bool slc_builder_edit_tree(slc_engine *engine, uint32_t tree) {
     return true;
 }
 
-bool slc_builder_renew_tree(slc_engine *engine, uint32_t tree) {
-    version_builder *builder = &engine->builder;
+bool slc_builder_renew_tree(write_state *writes, uint32_t tree) {
+    version_builder *builder = &writes->builder;
     slc_bounds **regions = &builder->edits[tree].stale_regions;
     if (array_length(*regions) == 0 && !slc_tree_is_worn(builder->version->trees[tree])) {
         return true;
     }
-    const slc_tree_editor editor = slc_builder_editor(engine, tree);
-    engine->tree_counters[tree].partial_rebuilds++;
+    const slc_tree_editor editor = slc_builder_editor(writes, tree);
+    writes->tree_counters[tree].partial_rebuilds++;
     return slc_tree_renew_region(&builder->workspace, &editor, regions);
 }
 
-bool slc_builder_update_trees(slc_engine *engine) {
-    for (uint32_t trees = builder_trees(&engine->builder); trees; trees &= trees - 1) {
+bool slc_builder_update_trees(write_state *writes) {
+    for (uint32_t trees = builder_trees(&writes->builder); trees; trees &= trees - 1) {
         uint32_t tree = lowest_bit(trees);
-        if (!slc_builder_sync_tree(engine, tree) || !slc_builder_edit_tree(engine, tree) ||
-            !slc_builder_renew_tree(engine, tree)) {
+        if (!slc_builder_sync_tree(writes, tree) || !slc_builder_edit_tree(writes, tree) ||
+            !slc_builder_renew_tree(writes, tree)) {
             return false;
         }
     }
@@ -250,8 +250,8 @@ bool slc_builder_update_trees(slc_engine *engine) {
 
 /* ---- Ending ---- */
 
-void slc_builder_publish(slc_engine *engine) {
-    version_builder *builder = &engine->builder;
+void slc_builder_publish(write_state *writes) {
+    version_builder *builder = &writes->builder;
     world_version *version = builder->version;
     version->filled_trees = 0;
     for (uint32_t index = 0; index < SLC_MAX_TREES; index++) {
@@ -261,40 +261,40 @@ void slc_builder_publish(slc_engine *engine) {
         }
         version->filled_trees |= (uint32_t)(tree && tree->height) << index;
     }
-    slc_version_pool_publish(&engine->pool, version);
+    slc_version_pool_publish(&writes->store->pool, version);
 }
 
-bool slc_apply_write_log(slc_engine *engine) {
-    if (!engine_log(engine)) {
+bool slc_apply_write_log(write_state *writes) {
+    if (!store_log(writes->store)) {
         return true;
     }
-    if (!slc_builder_begin(engine, 0) || !slc_builder_update_trees(engine)) {
+    if (!slc_builder_begin(writes, 0) || !slc_builder_update_trees(writes)) {
         return false;
     }
-    slc_builder_publish(engine);
+    slc_builder_publish(writes);
     return true;
 }
 
-void slc_builder_sweep(slc_engine *engine) {
-    for (pooled_version *pooled = engine->pool.versions; pooled; pooled = pooled->next) {
-        if (slc_version_pool_is_free(&engine->pool, pooled)) {
-            slc_log_pool_recycle(engine, &pooled->version);
-            slc_version_drop_stale_references(&pooled->version, &engine->heaps[HEAP_BODIES],
-                                              engine_version(engine));
-            slc_version_pool_trim(&engine->pool, pooled, engine_version_heaps(engine));
+void slc_builder_sweep(write_state *writes) {
+    for (pooled_version *pooled = writes->store->pool.versions; pooled; pooled = pooled->next) {
+        if (slc_version_pool_is_free(&writes->store->pool, pooled)) {
+            slc_log_pool_recycle(writes, &pooled->version);
+            slc_version_drop_stale_references(&pooled->version, writes->store->heap,
+                                              store_version(writes->store));
+            slc_version_pool_trim(&writes->store->pool, pooled, store_version_heaps(writes->store));
         }
     }
 }
 
-void slc_builder_free(slc_engine *engine) {
-    slc_heap *heap = &engine->heaps[HEAP_SCRATCH];
+void slc_builder_free(write_state *writes) {
+    slc_heap *heap = writes->heap;
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
-        slc_tree_edits *edits = &engine->builder.edits[tree];
+        slc_tree_edits *edits = &writes->builder.edits[tree];
         array_free(heap, edits->widened);
         array_free(heap, edits->departures);
         array_free(heap, edits->stale_regions);
         slc_body_list_free(&edits->arrivals, heap);
         slc_body_list_free(&edits->moves, heap);
     }
-    slc_build_scratch_free(&engine->builder.workspace);
+    slc_build_scratch_free(&writes->builder.workspace);
 }

@@ -66,7 +66,7 @@ static void assert_log(script *played, const char *wanted) {
 
 static uint32_t causes_of(const slc_world *world, slc_body a, slc_body b) {
     contact_causes verdict;
-    cr_assert(slc_contacts_get_causes(world->engine, b, a, &verdict));
+    cr_assert(slc_contacts_get_causes(world->engine->contacts, b, a, &verdict));
     return verdict.causes;
 }
 
@@ -346,7 +346,7 @@ Test(callbacks, an_unsupported_pair_is_counted) {
     slc_body mesh = add(on.world, (slc_body_desc){.shape = make_shape(SLC_SHAPE_MESH)});
     for (uint32_t i = 0; i < 3; i++) {
         assert_ok(slc_world_step(on.world));
-        cr_assert(on.world->engine->counters.unsupported_pairs == 1);
+        cr_assert(on.world->engine->step.counters.unsupported_pairs == 1);
         cr_assert(causes_of(on.world, on.body, mesh) == CAUSE_UNSUPPORTED);
     }
     slc_world_destroy(on.world);

@@ -1,5 +1,5 @@
 /* Records the spans of a step, and sums them by phase and by worker. */
-#include "engine/profile/timeline.h"
+#include "engine/timeline.h"
 
 #include "base/array.h"
 #include "base/platform/compiler.h"

@@ -1,10 +1,11 @@
 /* Passes what the engine does to whoever is watching. Unwatched, a zone costs two branches. */
-#include "engine/profile/observer_state.h"
+#include "engine/observers.h"
 
 #include "base/array.h"
 #include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 #include "base/result.h"
+#include "engine/engine.h"
 
 slc_result slc_observers_create(slc_engine *engine) {
     engine->observers =
@@ -19,10 +20,10 @@ void slc_observers_destroy(slc_engine *engine) {
         return;
     }
     if (observers->trace) {
-        slc_trace_close(observers->trace, heap);
+        observers->trace_hooks->close(observers->trace, heap);
     }
     if (observers_capture(observers)) {
-        slc_capture_close(observers_capture(observers));
+        observers->capture_hooks->close(observers_capture(observers));
     }
     array_free(heap, observers->timeline.spans);
     slc_heap_release(heap, observers, sizeof *observers);
@@ -45,11 +46,11 @@ void slc_observe_step_end(slc_engine *engine, slc_result result) {
         slc_timeline_end(&observers->timeline);
     }
     if (observers->trace) {
-        slc_trace_step(observers->trace, engine, &observers->timeline, result);
+        observers->trace_hooks->step(observers->trace, engine, &observers->timeline, result);
     }
     slc_capture *capture = observers_capture(observers);
     if (capture && !slc_failed(result)) {
-        slc_capture_step(capture, engine);
+        observers->capture_hooks->step(capture, engine);
     }
 }
 
@@ -88,14 +89,14 @@ void slc_observe_zone_end(slc_engine *engine, slc_phase_id phase, uint32_t task,
 void slc_observe_shift(slc_engine *engine, slc_vec3 offset) {
     slc_capture *capture = observers_capture(engine->observers);
     if (capture) {
-        slc_capture_shift(capture, offset);
+        engine->observers->capture_hooks->shift(capture, offset);
     }
 }
 
 void slc_observe_restore(slc_engine *engine) {
     slc_capture *capture = observers_capture(engine->observers);
     if (capture) {
-        slc_capture_start_over(capture);
+        engine->observers->capture_hooks->start_over(capture);
     }
 }
 
@@ -105,8 +106,8 @@ slc_result slc_world_set_zones(slc_world *world, const slc_zone_desc *desc) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "desc",
                             "has only one of its two callbacks");
     }
-    SLC_TRY(slc_engine_lock_at_rest(world->engine));
+    SLC_TRY(slc_store_lock_at_rest(&world->engine->store));
     world->engine->observers->zones = desc ? *desc : (slc_zone_desc){0};
-    slc_engine_unlock(world->engine);
+    slc_store_unlock(&world->engine->store);
     return result_ok();
 }

@@ -1,6 +1,6 @@
 /* The times of one step: a span for each task and serial part, and their sums. */
-#ifndef SLUICE_ENGINE_PROFILE_TIMELINE_H
-#define SLUICE_ENGINE_PROFILE_TIMELINE_H
+#ifndef SLUICE_ENGINE_TIMELINE_H
+#define SLUICE_ENGINE_TIMELINE_H
 
 #include "base/heap.h"
 #include "engine/bodies/phase.h"

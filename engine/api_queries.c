@@ -1,13 +1,32 @@
-/* Reading bodies back, through a view as queries do. */
+/* The public calls that read the world through a view: queries, and reading bodies back. */
 #include "base/result.h"
 #include "engine/bodies/body_desc.h"
 #include "engine/engine.h"
+
+slc_result slc_world_query(const slc_world *world, const slc_query *query,
+                           slc_query_result *result) {
+    SLC_REQUIRE(world);
+    const slc_view view = slc_view_open(&world->engine->store);
+    const slc_result outcome = slc_query_one(&world->engine->queries, &view, query, result);
+    slc_view_close(&view);
+    return outcome;
+}
+
+slc_result slc_world_query_batch(const slc_world *world, const slc_query *queries, uint32_t count,
+                                 size_t stride, slc_query_result *results) {
+    SLC_REQUIRE(world);
+    const slc_view view = slc_view_open(&world->engine->store);
+    const slc_result outcome =
+        slc_query_many(&world->engine->queries, &view, queries, count, stride, results);
+    slc_view_close(&view);
+    return outcome;
+}
 
 bool slc_body_is_valid(const slc_world *world, slc_body body) {
     if (!world) {
         return false;
     }
-    slc_view view = slc_view_open(world->engine);
+    slc_view view = slc_view_open(&world->engine->store);
     slc_body_ref ref;
     bool valid = !slc_failed(slc_view_find(&view, body, "body", &ref));
     slc_view_close(&view);
@@ -31,7 +50,7 @@ static slc_body_desc describe(const slc_view *view, slc_body_ref ref) {
 slc_result slc_body_get(const slc_world *world, slc_body body, slc_body_desc *desc) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(desc);
-    slc_view view = slc_view_open(world->engine);
+    slc_view view = slc_view_open(&world->engine->store);
     slc_body_ref ref;
     slc_result result = slc_view_find(&view, body, "body", &ref);
     if (!slc_failed(result)) {
@@ -45,7 +64,7 @@ uint32_t slc_world_get_bodies(const slc_world *world, slc_body *bodies, uint32_t
     if (!world) {
         return 0;
     }
-    slc_view view = slc_view_open(world->engine);
+    slc_view view = slc_view_open(&world->engine->store);
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < view_slot_count(&view); slot++) {
         uint32_t generation = ref_generation(&view, view_ref(&view, slot));
