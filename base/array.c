@@ -22,14 +22,15 @@ void slc_array_release(slc_heap *heap, void *array_address) {
     }
 }
 
-bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, size_t count) {
-    if (count > UINT32_MAX) {
-        return false;
-    }
+bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, uint64_t count) {
     /* Headroom over the need, not over the old size: growth stays geometric, and a count that
      * wanders from step to step does not allocate again. */
-    size_t capacity = count + count / 4 + 16;
-    size_t size = SLC_CACHE_LINE + capacity * element_size;
+    const uint64_t wanted = count + count / 4 + 16;
+    /* Where pointers have 32 bits, the size could wrap. */
+    if (count > UINT32_MAX || wanted > (PTRDIFF_MAX - SLC_CACHE_LINE) / element_size) {
+        return false;
+    }
+    const size_t capacity = (size_t)wanted, size = SLC_CACHE_LINE + capacity * element_size;
     char *block = slc_heap_allocate(heap, size);
     if (!block) {
         return false;

@@ -12,12 +12,12 @@
 #endif
 #include <stb_ds.h>
 
-bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, size_t count);
+bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, uint64_t count);
 void slc_array_release(slc_heap *heap, void *array_address);
 
-static inline void array_set_length(void *array, size_t length) {
+static inline void array_set_length(void *array, uint64_t length) {
     if (array) {
-        stbds_header(array)->length = length;
+        stbds_header(array)->length = (size_t)length;
     }
 }
 
@@ -29,7 +29,7 @@ static inline void array_set_length(void *array, size_t length) {
 
 /* Makes room for `count` elements in all, with headroom. False leaves the array as it was. */
 #define array_reserve(heap, array, count)                                                          \
-    ((size_t)(count) <= array_capacity(array) ||                                                   \
+    ((uint64_t)(count) <= array_capacity(array) ||                                                 \
      slc_array_grow(heap, &(array), sizeof(*(array)), count))
 
 /* New elements are not initialised. */

@@ -1,12 +1,12 @@
 /* Cuts a scratch block into arrays. */
 #include "base/scratch.h"
 
-static size_t lines_for(size_t bytes) {
+static uint64_t lines_for(uint64_t bytes) {
     return bytes / sizeof(scratch_line) + 1;
 }
 
 bool slc_scratch_cut(slc_scratch *scratch, const slc_scratch_part *parts, size_t part_count) {
-    size_t line_count = 0;
+    uint64_t line_count = 0;
     for (size_t i = 0; i < part_count; i++) {
         line_count += lines_for(parts[i].bytes);
     }

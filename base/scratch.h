@@ -17,11 +17,11 @@ typedef struct slc_scratch {
 /* One array to cut from the block: the address of its pointer, and its size. */
 typedef struct slc_scratch_part {
     void *pointer_address;
-    size_t bytes;
+    uint64_t bytes;
 } slc_scratch_part;
 
 #define SCRATCH_PART(pointer, count)                                                               \
-    { &(pointer), sizeof(*(pointer)) * (size_t)(count) }
+    { &(pointer), sizeof(*(pointer)) * (uint64_t)(count) }
 
 /* Sets each part's pointer. Whatever was cut from the block before is gone. */
 bool slc_scratch_cut(slc_scratch *scratch, const slc_scratch_part *parts, size_t part_count);

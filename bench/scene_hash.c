@@ -1,21 +1,22 @@
 /* sluice-scene-hash: prints the hashes of small runs of every scene, which must be the same on
  * every platform. It needs nothing but the library, so that it can be cross-built. */
+#include "cli/fail.h"
 #include "harness/play.h"
 #include "harness/tally.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     BODIES = 2000,
     STEPS = 20,
-    STEPS_WITH_SHAPES = 4,
-    THREADS = 3
+    STEPS_WITH_SHAPES = 4
 };
 
-static void print_hashes(const scene_kind *kind, shape_set shapes) {
+static void print_hashes(const scene_kind *kind, shape_set shapes, uint32_t threads) {
     scene_desc what = {.kind = kind, .bodies = BODIES, .shapes = shapes};
-    play p = play_start(&what, &(driver_desc){.threads = THREADS}, (slc_allocator){0});
+    play p = play_start(&what, &(driver_desc){.threads = threads}, (slc_allocator){0});
     tally t = {0};
     while (p.steps < (shapes == SHAPES_NONE ? STEPS : STEPS_WITH_SHAPES)) {
         play_step(&p);
@@ -28,11 +29,16 @@ static void print_hashes(const scene_kind *kind, shape_set shapes) {
     play_end(&p);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    const bool alone = argc == 2 && strcmp(argv[1], "--one-thread") == 0;
+    if (argc > 1 && !alone) {
+        fail(EXIT_BAD_INPUT, "usage: sluice-scene-hash [--one-thread]");
+    }
+    const uint32_t threads = alone ? 1 : 3;
     for (const scene_kind *const *kind = scene_kinds; *kind; kind++) {
-        print_hashes(*kind, SHAPES_NONE);
-        print_hashes(*kind, SHAPES_BOXES);
-        print_hashes(*kind, SHAPES_MIXED);
+        print_hashes(*kind, SHAPES_NONE, threads);
+        print_hashes(*kind, SHAPES_BOXES, threads);
+        print_hashes(*kind, SHAPES_MIXED, threads);
     }
     return 0;
 }

@@ -30,8 +30,8 @@ typedef struct pair_cache {
     uint32_t flags;  /* RECORD_* */
 } pair_cache;
 
-_Static_assert(sizeof(listener_state) % 8 == 0 && sizeof(slc_manifold) % 8 == 0 &&
-                   sizeof(slc_contact_point) % 8 == 0,
+_Static_assert(sizeof(listener_state) % _Alignof(slc_manifold) == 0 &&
+                   sizeof(slc_manifold) % _Alignof(slc_contact_point) == 0,
                "every part of a block stays aligned");
 
 static inline uint64_t sub_shape_key(uint32_t a, uint32_t b) {
@@ -61,8 +61,9 @@ static inline listener_state *record_links(const pair_cache *record) {
 }
 
 static inline size_t block_size(size_t links, size_t manifolds, size_t points) {
-    return links * sizeof(listener_state) + manifolds * sizeof(slc_manifold) +
-           points * sizeof(slc_contact_point);
+    const size_t bytes = links * sizeof(listener_state) + manifolds * sizeof(slc_manifold) +
+                         points * sizeof(slc_contact_point);
+    return (bytes + _Alignof(listener_state) - 1) & ~(_Alignof(listener_state) - 1);
 }
 
 /* The bytes that a copy of its block takes. */
