@@ -6,6 +6,8 @@
 #define MAX_ROUNDS 64
 /* The search ends when the distance is known to this share of itself. */
 #define CONVERGED 1e-9
+/* Nearer than this share of the size, rounding can stop the search at a wrong direction. */
+#define UNSURE 3e-8
 
 /* The nearest point of part of a simplex, and a bit for each vertex that it needs. */
 typedef struct nearest_part {
@@ -127,14 +129,14 @@ gjk_outcome slc_gjk(const convex *a, const convex *b, float limit, simplex *resu
     result->nearest = d3_length_squared(guess) > 0 ? guess : (d3){0, 1, 0};
     result->count = 0;
     result->size_squared = 0;
-    double squared = d3_length_squared(result->nearest);
+    double squared = d3_length_squared(result->nearest), gap = 0;
     /* The slack keeps a support point's rounding from parting shapes that exactly touch. */
     double limit_squared = (double)limit * limit * (1 + 1e-5);
     for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         minkowski_vertex *newest = &result->vertices[result->count];
         *newest = minkowski_support(a, b, d3_scale(result->nearest, -1));
         result->size_squared = max_d(result->size_squared, d3_length_squared(newest->point));
-        double gap = d3_dot(newest->point, result->nearest);
+        gap = d3_dot(newest->point, result->nearest);
         if (gap * fabs(gap) > (limit_squared + 1e-12 * result->size_squared) * squared) {
             return GJK_BEYOND;
         }
@@ -151,10 +153,12 @@ gjk_outcome slc_gjk(const convex *a, const convex *b, float limit, simplex *resu
             return GJK_OVERLAP;
         }
     }
-    return GJK_APART;
+    bool only_touch = gap <= 0 && squared <= UNSURE * UNSURE * result->size_squared;
+    return only_touch ? GJK_OVERLAP : GJK_APART;
 }
 
-void slc_simplex_weights(const simplex *shape, double weights[4]) {
+/* They sum to 1, and give the origin's projection onto the simplex's span. */
+static void find_weights(const simplex *shape, double weights[4]) {
     const minkowski_vertex *v = shape->vertices;
     uint32_t last = shape->count - 1;
     double shares[3] = {0}, whole = 0;
@@ -178,14 +182,15 @@ void slc_simplex_weights(const simplex *shape, double weights[4]) {
     weights[last] = 1 - (weights[0] + weights[1] + weights[2]);
 }
 
-slc_vec3 slc_simplex_point_on_a(const simplex *shape) {
+minkowski_vertex slc_simplex_blend(const simplex *shape) {
     double weights[4], total = 0;
-    slc_simplex_weights(shape, weights);
-    d3 sum = {0, 0, 0};
+    find_weights(shape, weights);
+    d3 point = {0, 0, 0}, on_a = {0, 0, 0};
     for (uint32_t i = 0; i < shape->count; i++) {
         double weight = max_d(weights[i], 0);
-        sum = d3_add_scaled(sum, d3_from(shape->vertices[i].on_a), weight);
+        point = d3_add_scaled(point, shape->vertices[i].point, weight);
+        on_a = d3_add_scaled(on_a, d3_from(shape->vertices[i].on_a), weight);
         total += weight;
     }
-    return d3_round(d3_scale(sum, 1 / total));
+    return (minkowski_vertex){.point = d3_scale(point, 1 / total), .on_a = d3_round(d3_scale(on_a, 1 / total))};
 }

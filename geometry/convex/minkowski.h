@@ -37,11 +37,9 @@ typedef enum gjk_outcome {
 /* Finds the simplex of the difference that is nearest to the origin. */
 gjk_outcome slc_gjk(const convex *a, const convex *b, float limit, simplex *result);
 
-/* The weights, which sum to 1, that give the origin's projection onto the simplex's span. */
-void slc_simplex_weights(const simplex *shape, double weights[4]);
-
-/* The point of a's core that goes with the simplex's nearest point. */
-slc_vec3 slc_simplex_point_on_a(const simplex *shape);
+/* The mix of the simplex's vertices that gives the origin's projection onto its span, or a point
+ * of the simplex near that if it falls outside. It sets all but on_b. */
+minkowski_vertex slc_simplex_blend(const simplex *shape);
 
 /* The separation of cores that overlap, from the simplex that slc_gjk left. It sets all but on_b.
  */

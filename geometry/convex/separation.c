@@ -48,7 +48,7 @@ static bool search_cores(const convex *a, const convex *b, float limit, convex_s
     simplex nearest;
     gjk_outcome outcome = slc_gjk(a, b, max_f(limit, 0), &nearest);
     if (outcome == GJK_APART) {
-        *cores = cores_apart(slc_simplex_point_on_a(&nearest), d3_scale(nearest.nearest, -1));
+        *cores = cores_apart(slc_simplex_blend(&nearest).on_a, d3_scale(nearest.nearest, -1));
     } else if (outcome == GJK_OVERLAP) {
         slc_epa(a, b, &nearest, cores);
     }

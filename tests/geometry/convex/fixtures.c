@@ -47,6 +47,21 @@ solid make_hull_box(slc_vec3 half_size) {
     return make_hull(corners.corners, 8);
 }
 
+/* Where corners tie it gives the middle of their edge or face, as a host's may. */
+static slc_vec3 farthest_of_box(const slc_shape_question *question, const void *data) {
+    const slc_vec3 *half = data, d = question->direction;
+    return v3(half->x * (float)((d.x > 0) - (d.x < 0)), half->y * (float)((d.y > 0) - (d.y < 0)),
+              half->z * (float)((d.z > 0) - (d.z < 0)));
+}
+
+solid make_custom_box(slc_vec3 half_size) {
+    solid made = box_corners(half_size);
+    slc_custom_shape_desc desc = {
+        .support = farthest_of_box, .data = &half_size, .data_size = sizeof half_size};
+    assert_ok(slc_shape_create_custom(&desc, &made.shape));
+    return made;
+}
+
 static slc_vec3 farthest_of_four(const slc_shape_question *question, const void *data) {
     const slc_vec3 direction = question->direction;
     const slc_vec3 *corners = data;
@@ -149,6 +164,10 @@ static double cloud_reach(const cloud *corners, d3 direction) {
 double solid_reach(const solid *body, d3 direction) {
     cloud corners = world_corners(body);
     return cloud_reach(&corners, direction) + body->radius;
+}
+
+double gap_along_normal(const solid *a, const solid *b, slc_vec3 normal) {
+    return -(solid_reach(a, d3_from(normal)) + solid_reach(b, d3_from(v3_negate(normal))));
 }
 
 static double gap_along(const cloud *a, const cloud *b, d3 direction) {

@@ -33,6 +33,7 @@ solid make_capsule(float radius, float half_height);
 solid make_box(slc_vec3 half_size);
 solid make_hull(const slc_vec3 *points, uint32_t count);
 solid make_hull_box(slc_vec3 half_size);
+solid make_custom_box(slc_vec3 half_size);
 
 /* About a metre wide, turned at random, and within `reach` of the origin on each axis. */
 solid random_solid(rng *random, solid_kind kind, float reach);
@@ -57,6 +58,9 @@ static inline slc_vec3 random_direction(rng *random) {
 
 /* How far the solid reaches along a unit direction. */
 double solid_reach(const solid *body, d3 direction);
+
+/* How far b lies beyond a along a unit direction. */
+double gap_along_normal(const solid *a, const solid *b, slc_vec3 normal);
 
 /* Signed distances, as the widest gap along every direction that corners, edges and faces make. */
 double true_distance(const solid *a, const solid *b);

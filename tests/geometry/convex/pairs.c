@@ -7,10 +7,6 @@
 
 TestSuite(pairs, .timeout = 120);
 
-static double gap_along_normal(const solid *a, const solid *b, slc_vec3 normal) {
-    return -(solid_reach(a, d3_from(normal)) + solid_reach(b, d3_from(v3_negate(normal))));
-}
-
 static void check_closest(const solid *a, const solid *b, double distance) {
     slc_posed_shape first = posed(a), second = posed(b);
     slc_closest_points found;
