@@ -77,7 +77,8 @@ SLC_INLINE d3 snap(const polytope *hull, d3 point) {
 
 /* The most that snapping two points changes their distance along a unit direction. */
 SLC_INLINE double snapping_error(const polytope *hull, d3 direction) {
-    return 2 * d3_dot(hull->cell_size, (d3){fabs(direction.x), fabs(direction.y), fabs(direction.z)});
+    return 2 *
+           d3_dot(hull->cell_size, (d3){fabs(direction.x), fabs(direction.y), fabs(direction.z)});
 }
 
 typedef struct exact_vector {
@@ -144,7 +145,8 @@ static bool widen_span(polytope *hull, const minkowski_vertex *vertex) {
     } else if (newest == 3 && sees(hull, &hull->faces[0], hull->cells[3])) {
         hull->faces[0] = make_face(hull, 0, 2, 1);
     } else if (newest == 3) {
-        polytope_face back = {d3_scale(hull->faces[0].area, -1), -hull->faces[0].level, 0, {0, 2, 1}};
+        polytope_face back = {
+            d3_scale(hull->faces[0].area, -1), -hull->faces[0].level, 0, {0, 2, 1}};
         widens = sees(hull, &back, hull->cells[3]);
     }
     hull->vertex_count -= !widens;

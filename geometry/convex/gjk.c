@@ -192,5 +192,6 @@ minkowski_vertex slc_simplex_blend(const simplex *shape) {
         on_a = d3_add_scaled(on_a, d3_from(shape->vertices[i].on_a), weight);
         total += weight;
     }
-    return (minkowski_vertex){.point = d3_scale(point, 1 / total), .on_a = d3_round(d3_scale(on_a, 1 / total))};
+    return (minkowski_vertex){.point = d3_scale(point, 1 / total),
+                              .on_a = d3_round(d3_scale(on_a, 1 / total))};
 }

@@ -100,7 +100,7 @@ bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_
     hit->distance = min_f((float)way, path->length);
     hit->depth = started_inside ? -start_distance : 0;
     hit->gap = min_f(start_distance, path->skin);
-    hit->position = contact.on_b;
+    hit->point = contact.on_b;
     hit->normal = v3_negate(contact.normal);
     hit->started_inside = started_inside;
     return true;

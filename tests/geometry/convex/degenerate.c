@@ -77,7 +77,11 @@ static void check_overlap(const aligned_pair *pair, rng *random) {
     slc_world *world;
     assert_ok(slc_world_create(NULL, &world));
     add_solid(world, &pair->a);
-    slc_query query = {.kind = SLC_QUERY_OVERLAP, .mode = SLC_QUERY_MODE_ANY, .shape = pair->b.shape, .position = pair->b.pose.position, .rotation = pair->b.pose.rotation};
+    slc_query query = {.kind = SLC_QUERY_OVERLAP,
+                       .mode = SLC_QUERY_MODE_ANY,
+                       .shape = pair->b.shape,
+                       .position = pair->b.pose.position,
+                       .rotation = pair->b.pose.rotation};
     slc_query_result result = {0};
     assert_ok(slc_world_query(world, &query, &result));
     if (fabs(pair->distance) > pair->rounding) {
@@ -120,8 +124,8 @@ static void check_impact(const aligned_pair *pair, slc_vec3 displacement, float 
 
 static void check_sweep(const aligned_pair *given, rng *random) {
     slc_vec3 direction = along_axis(rng_below(random, 3), rng_below(random, 2) ? 1 : -1);
-    direction = rng_below(random, 4) ? basis_rotate(&given->axes, direction)
-                                     : random_direction(random);
+    direction =
+        rng_below(random, 4) ? basis_rotate(&given->axes, direction) : random_direction(random);
     slc_vec3 displacement = v3_scale(direction, 8 * given->thickness);
     aligned_pair pair = *given;
     if (rng_below(random, 2)) {
@@ -149,7 +153,8 @@ Test(degenerate, sweeps) {
 
 /* ---- Manifolds ---- */
 
-/* A manifold may prefer a face to an edge, or keep old features, if they are this nearly as deep. */
+/* A manifold may prefer a face to an edge, or keep old features, if they are this nearly as deep.
+ */
 static double contact_tolerance(const aligned_pair *pair) {
     return min_d(0.8e-3, 0.02 * pair->thickness) + 14 * pair->rounding;
 }
