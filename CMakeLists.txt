@@ -9,6 +9,7 @@ option(SLUICE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BUILD_BENCH "Build sluice-bench" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_DOUBLE_POSITIONS "Make positions in the world doubles" OFF)
 option(SLUICE_ASSERTS "Check the library's own invariants, as a Debug build always does" OFF)
 option(SLUICE_WERROR "Treat warnings as errors" OFF)
 
@@ -27,6 +28,9 @@ sluice_sees_internals(sluice)
 sluice_kernel_paths(sluice)
 target_compile_options(sluice PRIVATE ${SLUICE_ISO_WARNINGS})
 target_include_directories(sluice PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(SLUICE_DOUBLE_POSITIONS)
+    target_compile_definitions(sluice PUBLIC SLUICE_DOUBLE_POSITIONS)
+endif()
 target_link_libraries(sluice PRIVATE ${SLUICE_SYSTEM_LIBRARIES})
 set_target_properties(sluice PROPERTIES
     C_VISIBILITY_PRESET hidden

@@ -5,12 +5,16 @@ static slc_result not_finite(const char *name) {
     return result_error(SLC_ERROR_NOT_FINITE, name, "holds a NaN or an infinity");
 }
 
+static slc_result out_of_range(const char *name) {
+    return result_error(SLC_ERROR_OUT_OF_RANGE, name, "is beyond the limit of 1e12");
+}
+
 slc_result slc_validate_scalar(float value, const char *name) {
     if (!isfinite(value)) {
         return not_finite(name);
     }
     if (fabsf(value) > SLC_MAX_COORDINATE) {
-        return result_error(SLC_ERROR_OUT_OF_RANGE, name, "is beyond the limit of 1e12");
+        return out_of_range(name);
     }
     return result_ok();
 }
@@ -22,6 +26,14 @@ slc_result slc_validate_vector(slc_vec3 vector, const char *name) {
     SLC_TRY(slc_validate_scalar(vector.x, name));
     SLC_TRY(slc_validate_scalar(vector.y, name));
     return slc_validate_scalar(vector.z, name);
+}
+
+slc_result slc_validate_position(slc_position position, const char *name) {
+    if (position_is_valid(position)) {
+        return result_ok();
+    }
+    const bool finite = isfinite(position.x) && isfinite(position.y) && isfinite(position.z);
+    return finite ? out_of_range(name) : not_finite(name);
 }
 
 slc_result slc_validate_size(float size, const char *name) {
@@ -41,8 +53,8 @@ slc_result slc_validate_rotation(slc_quat rotation, const char *name) {
 }
 
 slc_result slc_validate_bounds(const slc_bounds *bounds, const char *name) {
-    SLC_TRY(slc_validate_vector(bounds->min, name));
-    SLC_TRY(slc_validate_vector(bounds->max, name));
+    SLC_TRY(slc_validate_position(bounds->min, name));
+    SLC_TRY(slc_validate_position(bounds->max, name));
     if (bounds->min.x > bounds->max.x || bounds->min.y > bounds->max.y ||
         bounds->min.z > bounds->max.z) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, name, "has a min above its max");
@@ -51,6 +63,6 @@ slc_result slc_validate_bounds(const slc_bounds *bounds, const char *name) {
 }
 
 slc_result slc_validate_pose(const slc_pose *pose) {
-    SLC_TRY(slc_validate_vector(pose->position, "position"));
+    SLC_TRY(slc_validate_position(pose->position, "position"));
     return slc_validate_rotation(pose->rotation, "rotation");
 }

@@ -2,12 +2,13 @@
 #ifndef SLUICE_BASE_VALIDATE_H
 #define SLUICE_BASE_VALIDATE_H
 
-#include "base/maths.h"
+#include "base/position.h"
 #include "base/result.h"
 
 /* Finite, and within the coordinate limit. */
 slc_result slc_validate_scalar(float value, const char *name);
 slc_result slc_validate_vector(slc_vec3 vector, const char *name);
+slc_result slc_validate_position(slc_position position, const char *name);
 
 /* The same, and not negative. */
 slc_result slc_validate_size(float size, const char *name);
@@ -22,6 +23,15 @@ slc_result slc_validate_pose(const slc_pose *pose);
 static inline bool vector_is_valid(slc_vec3 v) {
     return (int)(fabsf(v.x) <= SLC_MAX_COORDINATE) & (int)(fabsf(v.y) <= SLC_MAX_COORDINATE) &
            (int)(fabsf(v.z) <= SLC_MAX_COORDINATE);
+}
+
+static inline bool position_is_valid(slc_position place) {
+    if (!POSITIONS_ARE_DOUBLES) {
+        return vector_is_valid(position_rounded(place));
+    }
+    const slc_coordinate limit = SLC_MAX_COORDINATE;
+    return (int)(-limit <= place.x) & (int)(place.x <= limit) & (int)(-limit <= place.y) &
+           (int)(place.y <= limit) & (int)(-limit <= place.z) & (int)(place.z <= limit);
 }
 
 static inline bool rotation_is_valid(slc_quat q) {

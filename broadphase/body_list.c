@@ -1,7 +1,7 @@
 /* Fills body lists, and hands them to the builder. */
 #include "broadphase/body_list.h"
 
-bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, slc_bounds box,
+bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, aabb box,
                         uint32_t class_index) {
     uint32_t id = body_list_count(list) + 1;
     /* The slots go last, since their length is the list's. */
@@ -15,16 +15,16 @@ bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, slc_
     return true;
 }
 
-static bool region_holds(const slc_bounds *region, slc_vec3 point) {
+static bool region_holds(const aabb *region, slc_vec3 point) {
     return point.x >= region->min.x && point.y >= region->min.y && point.z >= region->min.z &&
            point.x < region->max.x && point.y < region->max.y && point.z < region->max.z;
 }
 
 static bool gather_below(slc_body_list *list, slc_heap *heap, const slc_tree_editor *editor,
-                         const slc_bounds *region, uint32_t level, uint32_t index) {
+                         const aabb *region, uint32_t level, uint32_t index) {
     const slc_node *node = &tree_nodes(editor->tree, level)[index];
     for (uint32_t lane = 0; lane < 4; lane++) {
-        slc_bounds box = lane_bounds(node, lane);
+        aabb box = lane_bounds(node, lane);
         uint32_t child = node->child[lane];
         if (!child || !bounds_overlap(box, *region)) {
             continue;
@@ -41,7 +41,7 @@ static bool gather_below(slc_body_list *list, slc_heap *heap, const slc_tree_edi
 }
 
 bool slc_body_list_gather(slc_body_list *list, slc_heap *heap, const slc_tree_editor *editor,
-                          const slc_bounds *region) {
+                          const aabb *region) {
     const slc_tree *tree = editor->tree;
     return tree->height == 0 ||
            gather_below(list, heap, editor, region, tree->height - 1, tree->root);

@@ -7,23 +7,23 @@
 
 /* Zeroed, it is empty. Entries are numbered from 1, since id 0 means none. */
 typedef struct slc_body_list {
-    slc_bounds *boxes; /* arrays, all of one length */
+    aabb *boxes; /* arrays, all of one length */
     uint32_t *slots;
     uint8_t *classes;
     uint32_t *ids; /* arrays that a build fills */
-    const slc_bounds **pages;
+    const aabb **pages;
 } slc_body_list;
 
 static inline uint32_t body_list_count(const slc_body_list *list) {
     return list->slots ? max_u32(array_length(list->slots), 1) - 1 : 0;
 }
 
-bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, slc_bounds box,
+bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, aabb box,
                         uint32_t class_index);
 
 /* Adds the tree's bodies whose centres are at or above region->min and below region->max. */
 bool slc_body_list_gather(slc_body_list *list, slc_heap *heap, const slc_tree_editor *editor,
-                          const slc_bounds *region);
+                          const aabb *region);
 
 /* Builds desc.tree from the list, on this thread. Of desc.input only the words are given. */
 bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc desc);

@@ -2,17 +2,17 @@
 #ifndef SLUICE_BROADPHASE_BOX_TABLE_H
 #define SLUICE_BROADPHASE_BOX_TABLE_H
 
-#include <sluice/types.h>
+#include "base/maths.h"
 
 #define BOX_PAGE_SHIFT 12u
 #define BOX_PAGE_SIZE (1u << BOX_PAGE_SHIFT)
 
 /* Box 0 is bounds_empty(), so that an empty lane can be refitted like any other. */
 typedef struct slc_box_table {
-    const slc_bounds *const *pages;
+    const aabb *const *pages;
 } slc_box_table;
 
-static inline const slc_bounds *box_at(slc_box_table table, uint32_t id) {
+static inline const aabb *box_at(slc_box_table table, uint32_t id) {
     return &table.pages[id >> BOX_PAGE_SHIFT][id & (BOX_PAGE_SIZE - 1)];
 }
 

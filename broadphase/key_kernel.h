@@ -11,7 +11,7 @@ SLC_INLINE void encode_four(const slc_key_coder *coder, const uint32_t ids[4], u
     f4 lows[4], highs[4];
     SLC_UNROLL
     for (uint32_t lane = 0; lane < 4; lane++) {
-        const slc_bounds *box = box_at(coder->boxes, ids[lane]);
+        const aabb *box = box_at(coder->boxes, ids[lane]);
         lows[lane] = f4_load(box);
         highs[lane] = f4_load((const char *)box + 2 * sizeof(float));
     }

@@ -11,13 +11,13 @@
 #define SPARE_KEY_BITS 5u
 #define MOST_MORTON_BITS 28u
 
-static slc_vec3 doubled_centre(const slc_bounds *box) {
+static slc_vec3 doubled_centre(const aabb *box) {
     return v3_add(box->min, box->max);
 }
 
 /* Halves the cells again and again, always across their longest side, measured in `grain`. Returns
  * that side's length at the point where there is a cell for each body. */
-static float lay_grid(slc_key_coder *coder, slc_bounds centres, slc_vec3 grain, uint32_t count) {
+static float lay_grid(slc_key_coder *coder, aabb centres, slc_vec3 grain, uint32_t count) {
     const slc_vec3 span = bounds_size(centres);
     float sides[3] = {span.x, span.y, span.z}, spacing = 0;
     uint32_t axis_bits[3] = {0}, order[MOST_MORTON_BITS];
@@ -76,12 +76,12 @@ static void fringes_add(fringes *edges, slc_vec3 value) {
 }
 
 /* The sample's bounds, but no more than half as far again beyond its core. */
-static slc_bounds bulk_of(const fringes *edges, uint32_t sample_count) {
+static aabb bulk_of(const fringes *edges, uint32_t sample_count) {
     uint32_t trimmed = min_u32(sample_count / 8, FRINGE - 1);
-    slc_bounds core = {edges->low[trimmed], edges->high[trimmed]};
+    aabb core = {edges->low[trimmed], edges->high[trimmed]};
     float slack = v3_largest(bounds_size(core)) / 2;
-    slc_bounds allowed = bounds_inflate(core, slack);
-    return (slc_bounds){v3_max(edges->low[0], allowed.min), v3_min(edges->high[0], allowed.max)};
+    aabb allowed = bounds_inflate(core, slack);
+    return (aabb){v3_max(edges->low[0], allowed.min), v3_min(edges->high[0], allowed.max)};
 }
 
 static void set_group_bits(slc_key_coder *coder, const uint32_t *words, float usual_size) {
@@ -107,7 +107,7 @@ void slc_key_coder_fit(slc_key_coder *coder, const slc_build_input *input) {
     slc_vec3 grain = v3_splat((float)sample_count / 8);
     for (uint32_t i = 0; i < sample_count; i++) {
         uint32_t pick = sample_count == input->count ? i : sample_index(i, input->count);
-        const slc_bounds *box = box_at(input->boxes, input->ids[pick]);
+        const aabb *box = box_at(input->boxes, input->ids[pick]);
         fringes_add(&edges, doubled_centre(box));
         float size = v3_largest(bounds_size(*box));
         sizes[i] = float_bits(size);
@@ -124,7 +124,7 @@ void slc_key_coder_fit(slc_key_coder *coder, const slc_build_input *input) {
 }
 
 bool slc_key_coder_zoom(slc_key_coder *coder, const slc_build_input *input) {
-    slc_bounds centres = bounds_empty();
+    aabb centres = bounds_empty();
     for (uint32_t i = 0; i < input->count; i++) {
         centres = bounds_include(centres, doubled_centre(box_at(input->boxes, input->ids[i])));
     }

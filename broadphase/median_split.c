@@ -16,7 +16,7 @@ typedef struct splitter {
 
 /* Doubled, in the first three lanes. */
 SLC_INLINE f4 centre_of(slc_box_table boxes, uint64_t item) {
-    const slc_bounds *box = box_at(boxes, (uint32_t)item);
+    const aabb *box = box_at(boxes, (uint32_t)item);
     const u4 high = u4_load((const char *)box + 2 * sizeof(float));
     return f4_add(f4_load(box), f4_from_bits(u4_last_three(high)));
 }

@@ -6,6 +6,7 @@
 #define SLUICE_BROADPHASE_QUERY_H
 
 #include "base/platform/paths.h"
+#include "base/position.h"
 #include "broadphase/tree.h"
 
 #include <sluice/world.h>
@@ -33,7 +34,7 @@ typedef struct slc_probe_axis {
 
 typedef struct slc_probe {
     slc_probe_kind kind;
-    slc_bounds bounds;  /* of a box or an oriented box, or of a cast at its start */
+    slc_bounds bounds;  /* around the volume, or of a cast at its start */
     slc_vec3 direction; /* of a cast: unit */
     slc_position centre;
     float radius;
@@ -43,8 +44,8 @@ typedef struct slc_probe {
 /* Makes the probe an oriented box. */
 void slc_probe_orient(slc_probe *probe, const slc_pose *pose, slc_vec3 half_size);
 
-/* The test that a walk makes of each lane. Only a cast reads `length`, and it errs towards passing
- * by more than the rounding of any exact test. */
+/* The test that a walk makes of each lane, but with nothing rounded to fit a tree. Only a cast
+ * reads `length`, and it errs towards passing by more than the rounding of any exact test. */
 bool slc_probe_meets(const slc_probe *probe, float length, const slc_bounds *box);
 
 typedef struct slc_box_entry {

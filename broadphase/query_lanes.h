@@ -8,6 +8,9 @@
 /* A cast is widened by this share of each coordinate and each distance: eight units of rounding. */
 #define CAST_SLACK 0x1p-20f
 
+/* The same for a sphere or an oriented box, where it and the tree's boxes are rounded doubles. */
+#define ROUNDING_SLACK 0x1p-20f
+
 /* A cast's slab on one axis. The low halves give the distance at which it enters, and the high
  * halves minus that at which it leaves, so one maximum narrows both ends. */
 typedef struct cast_slab {
@@ -25,6 +28,7 @@ typedef struct probe_lanes {
     /* Where in a node the faces are that a cast enters and leaves by, in bytes. */
     uint32_t entering_faces[3], leaving_faces[3];
     const slc_probe *probe;
+    float slack; /* added to the radii of a sphere or an oriented box */
 } probe_lanes;
 
 /* A part of a cast's way, in the slabs' form. */
@@ -47,10 +51,15 @@ SLC_INLINE void spread_slab(probe_lanes *lanes, uint32_t axis, float min, float 
 }
 
 SLC_INLINE void spread_probe(probe_lanes *lanes, const slc_probe *probe, slc_probe_kind kind) {
+    const aabb bounds = bounds_rounded(probe->bounds);
     lanes->probe = probe;
+    lanes->slack = 0;
+    if (POSITIONS_ARE_DOUBLES && (kind == PROBE_SPHERE || kind == PROBE_ORIENTED_BOX)) {
+        lanes->slack = ROUNDING_SLACK * v3_largest(v3_max(v3_abs(bounds.min), v3_abs(bounds.max)));
+    }
     SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
-        float min = v3_axis(probe->bounds.min, axis), max = v3_axis(probe->bounds.max, axis);
+        float min = v3_axis(bounds.min, axis), max = v3_axis(bounds.max, axis);
         if (kind == PROBE_CAST) {
             spread_slab(lanes, axis, min, max, v3_axis(probe->direction, axis));
         } else {
@@ -71,25 +80,28 @@ SLC_INLINE u4 test_box(const probe_lanes *lanes, const slc_node *node) {
     return passing;
 }
 
-SLC_INLINE u4 test_sphere(const slc_probe *probe, const slc_node *node) {
+SLC_INLINE u4 test_sphere(const probe_lanes *lanes, const slc_node *node) {
+    const slc_probe *probe = lanes->probe;
     f4 squared = f4_splat(0);
     SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
-        f4 centre = f4_splat(v3_axis(probe->centre, axis));
+        f4 centre = f4_splat((float)position_axis(probe->centre, axis));
         f4 gap = f4_max(f4_max(f4_sub(f4_load_shared(node->min[axis]), centre), f4_splat(0)),
                         f4_sub(centre, f4_load_shared(node->max[axis])));
         squared = f4_add(squared, f4_mul(gap, gap));
     }
-    return f4_less_equal(squared, f4_splat(probe->radius * probe->radius));
+    const float radius = probe->radius + lanes->slack;
+    return f4_less_equal(squared, f4_splat(radius * radius));
 }
 
 /* Projects each box's corners, not its centre and size, which keeps the test monotonic and a huge
  * box's near face accurate. */
-SLC_INLINE u4 test_axes(const slc_probe *probe, const slc_node *node) {
+SLC_INLINE u4 test_axes(const probe_lanes *lanes, const slc_node *node) {
+    const slc_probe *probe = lanes->probe;
     f4 min[3], max[3];
     SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
-        f4 centre = f4_splat(v3_axis(probe->centre, axis));
+        f4 centre = f4_splat((float)position_axis(probe->centre, axis));
         min[axis] = f4_sub(f4_load_shared(node->min[axis]), centre);
         max[axis] = f4_sub(f4_load_shared(node->max[axis]), centre);
     }
@@ -104,8 +116,9 @@ SLC_INLINE u4 test_axes(const slc_probe *probe, const slc_node *node) {
             low = f4_add(low, f4_min(a, b));
             high = f4_add(high, f4_max(a, b));
         }
-        passing = u4_and(passing, u4_and(f4_less_equal(low, f4_splat(along->radius)),
-                                         f4_less_equal(f4_splat(-along->radius), high)));
+        const float radius = along->radius + lanes->slack;
+        passing = u4_and(passing, u4_and(f4_less_equal(low, f4_splat(radius)),
+                                         f4_less_equal(f4_splat(-radius), high)));
     }
     return passing;
 }
@@ -135,9 +148,9 @@ SLC_INLINE u4 test_node(const probe_lanes *lanes, slc_probe_kind kind, const slc
     case PROBE_CAST:
         return test_cast(lanes, node, span, entry);
     case PROBE_SPHERE:
-        return test_sphere(lanes->probe, node);
+        return test_sphere(lanes, node);
     case PROBE_ORIENTED_BOX:
-        return u4_and(test_box(lanes, node), test_axes(lanes->probe, node));
+        return u4_and(test_box(lanes, node), test_axes(lanes, node));
     default:
         return test_box(lanes, node);
     }

@@ -18,7 +18,7 @@ SLC_INLINE void push_union(slc_node *parents, uint32_t place, const f4 lows[4], 
     f4_store(low, f4_min(f4_min(lows[0], lows[1]), f4_min(lows[2], lows[3])));
     f4_store(high, f4_max(f4_max(highs[0], highs[1]), f4_max(highs[2], highs[3])));
     lane_set_bounds(&parents[place >> 2], place & 3,
-                    (slc_bounds){v3_from_array(low), v3_from_array(high + 1)});
+                    (aabb){v3_from_array(low), v3_from_array(high + 1)});
 }
 
 SLC_INLINE void refit_leaves(const slc_tree *tree, const slc_node *layout, index_range range,
@@ -41,7 +41,7 @@ SLC_INLINE void refit_leaves(const slc_tree *tree, const slc_node *layout, index
         f4 lows[4], highs[4];
         SLC_UNROLL
         for (uint32_t lane = 0; lane < 4; lane++) {
-            const slc_bounds *box = box_at(boxes, layout[index].child[lane] & ~CHILD_MOVED);
+            const aabb *box = box_at(boxes, layout[index].child[lane] & ~CHILD_MOVED);
             lows[lane] = f4_load(box);
             highs[lane] = f4_load((const char *)box + 2 * sizeof(float));
         }

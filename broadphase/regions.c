@@ -8,7 +8,7 @@
 #define SAMPLES_PER_REGION 16u
 
 typedef struct planner {
-    slc_bounds *regions; /* array, with room */
+    aabb *regions; /* array, with room */
     slc_vec3 *centres;
     uint64_t *spare;
 } planner;
@@ -19,13 +19,12 @@ static void set_axis(slc_vec3 *v, uint32_t axis, float value) {
 }
 
 /* Each sample is the index of a centre, under a key that this overwrites. */
-static void split(planner *plan, slc_bounds region, uint64_t *samples, uint32_t count,
-                  uint32_t splits) {
+static void split(planner *plan, aabb region, uint64_t *samples, uint32_t count, uint32_t splits) {
     if (splits == 0 || count < 2) {
         array_put(plan->regions, region);
         return;
     }
-    slc_bounds spread = bounds_empty();
+    aabb spread = bounds_empty();
     for (uint32_t i = 0; i < count; i++) {
         spread = bounds_include(spread, plan->centres[(uint32_t)samples[i]]);
     }
@@ -38,14 +37,14 @@ static void split(planner *plan, slc_bounds region, uint64_t *samples, uint32_t 
     memmove(samples, slc_radix_sort(samples, plan->spare, count, 32, 32), count * sizeof *samples);
     uint32_t half = count / 2;
     float median = v3_axis(plan->centres[(uint32_t)samples[half]], axis);
-    slc_bounds low = region, high = region;
+    aabb low = region, high = region;
     set_axis(&low.max, axis, median);
     set_axis(&high.min, axis, median);
     split(plan, low, samples, half, splits - 1);
     split(plan, high, samples + half, count - half, splits - 1);
 }
 
-bool slc_regions_plan(slc_bounds **regions, slc_scratch *scratch, const slc_tree *tree) {
+bool slc_regions_plan(aabb **regions, slc_scratch *scratch, const slc_tree *tree) {
     uint32_t splits = min_u32(bit_width(tree->body_count / (2 * LEAST_REGION_SIZE)), MOST_SPLITS);
     uint32_t wanted = SAMPLES_PER_REGION << splits;
     planner plan;
@@ -59,7 +58,7 @@ bool slc_regions_plan(slc_bounds **regions, slc_scratch *scratch, const slc_tree
     }
     uint32_t count = 0, leaf_count = tree->levels[0].nodes.count;
     for (uint32_t index = 1; index < leaf_count; index += divide_up(leaf_count, wanted)) {
-        slc_bounds box = node_bounds(&tree_nodes(tree, 0)[index]);
+        aabb box = node_bounds(&tree_nodes(tree, 0)[index]);
         if (box.min.x <= box.max.x) {
             plan.centres[count] = bounds_centre(box);
             samples[count] = count;

@@ -6,11 +6,11 @@
 #include "base/scratch.h"
 #include "broadphase/tree.h"
 
-static inline slc_bounds region_of_everything(void) {
-    return (slc_bounds){v3_splat(-INFINITY), v3_splat(INFINITY)};
+static inline aabb region_of_everything(void) {
+    return (aabb){v3_splat(-INFINITY), v3_splat(INFINITY)};
 }
 
 /* Fills the array `*regions` with half-open boxes that tile all space. */
-bool slc_regions_plan(slc_bounds **regions, slc_scratch *scratch, const slc_tree *tree);
+bool slc_regions_plan(aabb **regions, slc_scratch *scratch, const slc_tree *tree);
 
 #endif

@@ -75,12 +75,12 @@ static inline uint32_t *tree_parents(const slc_tree *tree, uint32_t level) {
     return tree->levels[level].parents.items;
 }
 
-static inline slc_bounds lane_bounds(const slc_node *node, uint32_t lane) {
-    return (slc_bounds){{node->min[0][lane], node->min[1][lane], node->min[2][lane]},
-                        {node->max[0][lane], node->max[1][lane], node->max[2][lane]}};
+static inline aabb lane_bounds(const slc_node *node, uint32_t lane) {
+    return (aabb){{node->min[0][lane], node->min[1][lane], node->min[2][lane]},
+                  {node->max[0][lane], node->max[1][lane], node->max[2][lane]}};
 }
 
-static inline void lane_set_bounds(slc_node *node, uint32_t lane, slc_bounds box) {
+static inline void lane_set_bounds(slc_node *node, uint32_t lane, aabb box) {
     node->min[0][lane] = box.min.x;
     node->min[1][lane] = box.min.y;
     node->min[2][lane] = box.min.z;
@@ -89,7 +89,7 @@ static inline void lane_set_bounds(slc_node *node, uint32_t lane, slc_bounds box
     node->max[2][lane] = box.max.z;
 }
 
-static inline slc_bounds node_bounds(const slc_node *node) {
+static inline aabb node_bounds(const slc_node *node) {
     return bounds_union(bounds_union(lane_bounds(node, 0), lane_bounds(node, 1)),
                         bounds_union(lane_bounds(node, 2), lane_bounds(node, 3)));
 }

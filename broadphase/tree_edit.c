@@ -8,7 +8,7 @@
 
 /* The contents of one lane. */
 typedef struct entry {
-    slc_bounds box;
+    aabb box;
     uint32_t child, word;
 } entry;
 
@@ -53,7 +53,7 @@ static void link_lane(const slc_tree_editor *editor, uint32_t level, uint32_t pl
     set_link(editor, links_below(editor, level), value.child, place);
 }
 
-static bool boxes_equal(slc_bounds a, slc_bounds b) {
+static bool boxes_equal(aabb a, aabb b) {
     return a.min.x == b.min.x && a.min.y == b.min.y && a.min.z == b.min.z && a.max.x == b.max.x &&
            a.max.y == b.max.y && a.max.z == b.max.z;
 }
@@ -153,14 +153,14 @@ static uint32_t choose_lane(const slc_node *node, const entry *item) {
     return best & 3;
 }
 
-static float box_length(slc_bounds box) {
+static float box_length(aabb box) {
     slc_vec3 size = bounds_size(box);
     return size.x + size.y + size.z;
 }
 
 /* Orders five entries along their longest spread, and returns how many go in the first node. */
 static uint32_t order_for_split(entry entries[5]) {
-    slc_bounds spread = bounds_empty();
+    aabb spread = bounds_empty();
     for (uint32_t i = 0; i < 5; i++) {
         spread = bounds_include(spread, bounds_centre(entries[i].box));
     }
@@ -174,8 +174,8 @@ static uint32_t order_for_split(entry entries[5]) {
         }
         entries[at] = item;
     }
-    slc_bounds low = bounds_union(entries[0].box, entries[1].box);
-    slc_bounds high = bounds_union(entries[3].box, entries[4].box);
+    aabb low = bounds_union(entries[0].box, entries[1].box);
+    aabb high = bounds_union(entries[3].box, entries[4].box);
     float joining_low = box_length(bounds_union(low, entries[2].box)) - box_length(low);
     float joining_high = box_length(bounds_union(high, entries[2].box)) - box_length(high);
     return joining_low <= joining_high ? 3 : 2;
@@ -232,7 +232,7 @@ static bool insert_entry(const slc_tree_editor *editor, uint32_t level, entry it
     return true;
 }
 
-bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, slc_bounds box) {
+bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, aabb box) {
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     if (tree->height == 0 && !add_level(editor)) {
@@ -284,7 +284,7 @@ static uint32_t leaf_magnitude(const slc_node *leaf) {
     return float_bits(box_length(node_bounds(leaf))) >> 23;
 }
 
-bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, slc_bounds box) {
+bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, aabb box) {
     uint32_t place = ((const uint32_t *)editor->places->items)[slot];
     slc_node *leaf = edit_node(editor, 0, place >> 2);
     uint32_t magnitude = leaf_magnitude(leaf);

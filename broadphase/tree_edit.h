@@ -15,13 +15,13 @@ typedef struct slc_tree_editor {
     const uint32_t *words;   /* by class */
 } slc_tree_editor;
 
-bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, slc_bounds box);
+bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, aabb box);
 
 /* No other body changes its place. */
 void slc_tree_remove(const slc_tree_editor *editor, uint32_t place);
 
 /* Sets a body's box, and finds it a better leaf if it has strayed from its neighbours. */
-bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, slc_bounds box);
+bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, aabb box);
 
 /* Copies in a subtree that has no free nodes and is no taller than the tree. */
 bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree);

@@ -37,7 +37,7 @@ static bool build(const build_scratch *workspace, const slc_tree_editor *editor,
 
 static bool gather_all(const build_scratch *workspace, const slc_tree_editor *editor,
                        slc_body_list *list) {
-    slc_bounds everything = region_of_everything();
+    aabb everything = region_of_everything();
     return slc_body_list_gather(list, workspace->scratch->heap, editor, &everything);
 }
 
@@ -58,7 +58,7 @@ bool slc_tree_add_list(build_scratch *workspace, const slc_tree_editor *editor,
 
 /* Counts the lanes of level `wanted` that overlap `box`, until there are too many. */
 static uint32_t count_overlapping(const slc_tree *tree, uint32_t level, uint32_t index,
-                                  uint32_t wanted, slc_bounds box) {
+                                  uint32_t wanted, aabb box) {
     const slc_node *node = &tree_nodes(tree, level)[index];
     uint32_t count = 0;
     for (uint32_t lane = 0; lane < 4 && count <= MOST_OVERLAPPED_PEERS; lane++) {
@@ -120,9 +120,9 @@ static bool replace_with_subtree(build_scratch *workspace, const slc_tree_editor
 }
 
 bool slc_tree_renew_region(build_scratch *workspace, const slc_tree_editor *editor,
-                           slc_bounds **regions) {
+                           aabb **regions) {
     slc_tree *tree = editor->tree;
-    slc_bounds region = region_of_everything();
+    aabb region = region_of_everything();
     if (is_too_tall(tree) || tree->height == 0) {
         array_clear(*regions);
     } else {

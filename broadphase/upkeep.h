@@ -34,7 +34,6 @@ bool slc_tree_add_subtree(build_scratch *workspace, const slc_tree_editor *edito
                           const slc_tree *subtree);
 
 /* Rebuilds the next of the array `*regions`, which it first fills if that is empty. */
-bool slc_tree_renew_region(build_scratch *workspace, const slc_tree_editor *editor,
-                           slc_bounds **regions);
+bool slc_tree_renew_region(build_scratch *workspace, const slc_tree_editor *editor, aabb **regions);
 
 #endif

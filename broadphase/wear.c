@@ -19,7 +19,7 @@
 static const uint32_t sampled_levels[2] = {1, 3};
 
 /* A float's bits are its logarithm, to within a tenth. */
-static float log_length(slc_bounds box) {
+static float log_length(aabb box) {
     slc_vec3 size = bounds_size(box);
     return (float)(float_bits(size.x + size.y + size.z) >> 8) / (float)(1u << 15);
 }
@@ -78,7 +78,7 @@ bool slc_wear_foresees_ruin(const slc_tree *tree, slc_box_table boxes) {
     uint32_t count = tree->levels[0].nodes.count, sampled = 0, ruined = 0;
     for (uint32_t index = 1; index < count; index += divide_up(count, FORESIGHT_LEAVES)) {
         const slc_node *leaf = &tree_nodes(tree, 0)[index];
-        slc_bounds box = bounds_empty();
+        aabb box = bounds_empty();
         for (uint32_t lane = 0; lane < 4; lane++) {
             box = bounds_union(box, *box_at(boxes, leaf->child[lane] & ~CHILD_MOVED));
         }

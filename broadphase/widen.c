@@ -22,7 +22,7 @@ void slc_leaf_mark_moved(slc_node *leaf, uint32_t lane) {
     atomic_fetch_or_explicit(as_atomic_word(&leaf->child[lane]), CHILD_MOVED, memory_order_relaxed);
 }
 
-void slc_tree_widen(const slc_tree *tree, uint32_t place, slc_bounds box) {
+void slc_tree_widen(const slc_tree *tree, uint32_t place, aabb box) {
     slc_leaf_mark_moved(&tree_nodes(tree, 0)[place >> 2], place & 3);
     /* All the way up, even past a box that is wide enough: the mover that widened it may not have
      * reached the root yet. */
@@ -47,7 +47,7 @@ void slc_tree_narrow(slc_tree *tree, uint32_t place, uint64_t serial) {
     slc_tree_stamp_widened(tree, place, serial);
     tree_nodes(tree, 0)[place >> 2].child[place & 3] &= ~CHILD_MOVED;
     for (uint32_t level = 1; level < tree->height; level++) {
-        slc_bounds box = node_bounds(&tree_nodes(tree, level - 1)[place >> 2]);
+        aabb box = node_bounds(&tree_nodes(tree, level - 1)[place >> 2]);
         place = tree_parents(tree, level - 1)[place >> 2];
         lane_set_bounds(&tree_nodes(tree, level)[place >> 2], place & 3, box);
     }

@@ -8,7 +8,7 @@
 void slc_leaf_mark_moved(slc_node *leaf, uint32_t lane);
 
 /* Also widens every box above it to hold `box`. */
-void slc_tree_widen(const slc_tree *tree, uint32_t place, slc_bounds box);
+void slc_tree_widen(const slc_tree *tree, uint32_t place, aabb box);
 
 /* Stamps the nodes that widening at `place` may have changed, so that a sync restores them. */
 void slc_tree_stamp_widened(slc_tree *tree, uint32_t place, uint64_t serial);

@@ -86,7 +86,7 @@ void slc_observe_zone_end(slc_engine *engine, slc_phase_id phase, uint32_t task,
     }
 }
 
-void slc_observe_shift(slc_engine *engine, slc_vec3 offset) {
+void slc_observe_shift(slc_engine *engine, slc_position offset) {
     slc_capture *capture = observers_capture(engine->observers);
     if (capture) {
         engine->observers->capture_hooks->shift(capture, offset);

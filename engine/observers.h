@@ -21,7 +21,7 @@ typedef struct trace_hooks {
 
 typedef struct capture_hooks {
     void (*step)(slc_capture *capture, slc_engine *engine); /* at the end of a good one */
-    void (*shift)(slc_capture *capture, slc_vec3 offset);
+    void (*shift)(slc_capture *capture, slc_position offset);
     void (*start_over)(slc_capture *capture); /* the next step must write the whole world */
     slc_result (*close)(slc_capture *capture);
 } capture_hooks;
@@ -73,7 +73,7 @@ void slc_observe_zone_end(slc_engine *engine, slc_phase_id phase, uint32_t task,
                           uint64_t token);
 
 /* Between steps, under the writers' lock, once the change has been made. */
-void slc_observe_shift(slc_engine *engine, slc_vec3 offset);
+void slc_observe_shift(slc_engine *engine, slc_position offset);
 void slc_observe_restore(slc_engine *engine);
 
 #endif

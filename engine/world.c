@@ -121,10 +121,10 @@ slc_result slc_world_set_rules(slc_world *world, slc_rules *rules) {
     return result;
 }
 
-static slc_result shift(slc_engine *engine, slc_vec3 offset) {
+static slc_result shift(slc_engine *engine, slc_position offset) {
     SLC_TRY(slc_shift_bodies(&engine->writes, offset));
     for (uint32_t axis = 0; axis < 3; axis++) {
-        engine->origin[axis] += (double)v3_axis(offset, axis);
+        engine->origin[axis] += (double)position_axis(offset, axis);
     }
     slc_contacts_shift(engine->contacts, offset);
     slc_observe_shift(engine, offset);

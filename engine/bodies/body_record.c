@@ -1,7 +1,7 @@
 /* A record's references, and its box. */
 #include "engine/bodies/body_record.h"
 
-#include "base/maths.h"
+#include "base/position.h"
 #include "filters/groups.h"
 #include "geometry/core/geometry.h"
 
@@ -20,11 +20,12 @@ slc_bounds slc_placement_box(const slc_placement *placement, const slc_shape *sh
         return placement->bounds;
     }
     slc_bounds bounds = slc_shape_bounds_at(shape, &placement->pose);
-    return margin > 0 ? bounds_inflate(bounds, margin) : bounds;
+    return margin > 0 ? world_bounds_inflate(bounds, margin) : bounds;
 }
 
 slc_bounds slc_box_stretch(slc_bounds box, slc_vec3 displacement) {
-    return bounds_union(box, bounds_translate(box, displacement));
+    return world_bounds_union(box, (slc_bounds){position_add(box.min, displacement),
+                                                position_add(box.max, displacement)});
 }
 
 void slc_entry_fit_box(slc_body_entry *entry, float world_margin) {

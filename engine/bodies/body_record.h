@@ -2,6 +2,7 @@
 #ifndef SLUICE_ENGINE_BODIES_BODY_RECORD_H
 #define SLUICE_ENGINE_BODIES_BODY_RECORD_H
 
+#include "base/position.h"
 #include "filters/motion.h"
 
 /* Private bits of the flag word. */

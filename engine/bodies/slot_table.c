@@ -26,7 +26,7 @@ static void set_slot_count(slot_table *slots, uint32_t count) {
 static bool add_page(slot_table *slots) {
     slc_page *page = slc_heap_allocate_zeroed(slots->heap, sizeof *page);
     if (page) {
-        slots->pages[slots->page_count++] = page->boxes;
+        slots->pages[slots->page_count++] = page->rounded;
     }
     return page != NULL;
 }
@@ -95,7 +95,7 @@ void slc_page_relax(slc_page *page) {
         }
         page->staged[index] = STAGED_MOVED;
         if (!(page_state(page, index) & STATE_SHAPED)) {
-            page->boxes[index] = page_extras(page)->placements[index].bounds;
+            page_set_box(page, index, page_extras(page)->placements[index].bounds);
         }
     }
     page_set_any_staged(page, STAGED_MOVED | STAGED_RELAXED);
@@ -132,7 +132,7 @@ slc_result slc_slots_find_placed(const slot_table *slots, slc_body body, const c
 void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,
                      const slc_placement *placement, slc_bounds box) {
     slc_page *page = slot_page(slots, slot);
-    page->boxes[page_index(slot)] = box;
+    page_set_box(page, page_index(slot), box);
     page->staged[page_index(slot)] = 0;
     if (version_has_placement(flags)) {
         page_extras(page)->placements[page_index(slot)] = *placement;
@@ -259,6 +259,9 @@ bool slc_slots_reserve_like(slot_table *to, const slot_table *from) {
 /* Plain copies of the atomics will do, since no stager may run beside a save or a restore. */
 static void copy_page(slc_page *to, const slc_page *from, size_t count) {
     memcpy(to->boxes, from->boxes, count * sizeof *to->boxes);
+    if (POSITIONS_ARE_DOUBLES) {
+        memcpy(to->rounded, from->rounded, count * sizeof *to->rounded);
+    }
     memcpy(to->departed_user_data, from->departed_user_data, count * sizeof(uint64_t));
     memcpy(to->states, from->states, sizeof to->states);
     memcpy(to->staged, from->staged, sizeof to->staged);

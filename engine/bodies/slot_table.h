@@ -40,9 +40,17 @@ typedef struct slc_page_extras {
 } slc_page_extras;
 
 typedef struct slc_page {
-    /* As leaves hold them. First, so that the table of pages is a box table. For a staged body with
-     * a shape or a displacement, the step fills it in. */
+    /* With margins. For a staged body with a shape or a displacement, the step fills them in.
+     * `rounded` is what leaves hold. It is first, so that the table of pages is a box table. */
+#if POSITIONS_ARE_DOUBLES
+    aabb rounded[BOX_PAGE_SIZE];
     slc_bounds boxes[BOX_PAGE_SIZE];
+#else
+    union {
+        aabb rounded[BOX_PAGE_SIZE];
+        slc_bounds boxes[BOX_PAGE_SIZE];
+    };
+#endif
     /* Of the body that the last good step knew, once that has been removed. */
     uint64_t departed_user_data[BOX_PAGE_SIZE];
     /* Relaxed throughout. Writers hold the lock, and a stager that was given a handle has already
@@ -60,7 +68,7 @@ typedef struct slot_table {
     _Atomic uint32_t slot_count;
     uint32_t page_count;
     uint32_t *free_slots; /* array: a stack, with room for every slot */
-    slc_bounds *pages[PAGE_COUNT];
+    aabb *pages[PAGE_COUNT];
 } slot_table;
 
 static inline uint32_t page_index(uint32_t slot) {
@@ -72,7 +80,18 @@ static inline slc_page *slot_page(const slot_table *slots, uint32_t slot) {
 }
 
 static inline slc_box_table slots_boxes(const slot_table *slots) {
-    return (slc_box_table){(const slc_bounds *const *)slots->pages};
+    return (slc_box_table){(const aabb *const *)slots->pages};
+}
+
+static inline const slc_bounds *slot_box(const slot_table *slots, uint32_t slot) {
+    return &slot_page(slots, slot)->boxes[page_index(slot)];
+}
+
+static inline void page_set_box(slc_page *page, size_t index, slc_bounds box) {
+    page->boxes[index] = box;
+    if (POSITIONS_ARE_DOUBLES) {
+        page->rounded[index] = bounds_rounded(box);
+    }
 }
 
 static inline uint32_t slots_count(const slot_table *slots) {

@@ -106,7 +106,7 @@ static inline const slc_pose *ref_pose(const slc_view *view, slc_body_ref ref) {
 /* Whether passing the test against its leaf lane is not proof that the body's own bounds pass. A
  * lane marked CHILD_MOVED is no proof either. */
 static inline bool ref_needs_confirming(const slc_view *view, slc_body_ref ref) {
-    return ref.logged ||
+    return POSITIONS_ARE_DOUBLES || ref.logged ||
            (view->version->padded_count && ref_flags(view, ref) & (BODY_PADDED | BODY_STRETCHED));
 }
 

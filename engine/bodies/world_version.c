@@ -43,6 +43,7 @@ static const struct {
     [COLUMN_TREE] = {sizeof(uint8_t), 8, NULL},
     [COLUMN_CLASS] = {sizeof(uint8_t), 8, NULL},
     [COLUMN_LEAF_LANE] = {sizeof(uint32_t), 6, NULL},
+    [COLUMN_BOX] = {sizeof(slc_bounds), 4, NULL},
     [COLUMN_PLACEMENT] = {sizeof(slc_placement), 4, NULL},
     [COLUMN_SHAPE] = {sizeof(slc_shape *), 6, copy_shapes},
     [COLUMN_TRAITS] = {sizeof(slc_body_traits), 4, NULL},
@@ -98,7 +99,7 @@ bool slc_version_extend(world_version *version, slc_heap *heap, uint32_t slot) {
     version->slot_count = (slot / SLOT_BLOCK + 1) * SLOT_BLOCK;
     for (uint32_t index = 0; index < COLUMN_COUNT; index++) {
         versioned_array *column = &version->columns[index];
-        if ((index < COLUMN_PLACEMENT || column->count) &&
+        if ((index < COLUMN_BOX || column->count) &&
             !slc_versioned_array_extend(column, heap, version->slot_count, version->serial)) {
             return false;
         }
@@ -166,11 +167,13 @@ static bool need_column(world_version *version, slc_heap *heap, slc_column index
                                                  version->slot_count, version->serial);
 }
 
-bool slc_version_put(world_version *version, slc_heap *heap, uint32_t slot,
-                     const slc_body_record *record, const slc_placement *placement) {
+bool slc_version_put(world_version *version, slc_heap *heap, const slc_body_entry *entry) {
+    const slc_body_record *record = &entry->record;
+    const uint32_t slot = entry->slot;
     const bool placed = version_has_placement(record->flags);
     const bool has_traits = record->flags & BODY_HAS_TRAITS;
-    if (!need_column(version, heap, COLUMN_PLACEMENT, placed) ||
+    if (!need_column(version, heap, COLUMN_BOX, POSITIONS_ARE_DOUBLES) ||
+        !need_column(version, heap, COLUMN_PLACEMENT, placed) ||
         !need_column(version, heap, COLUMN_SHAPE, record->shape) ||
         !need_column(version, heap, COLUMN_TRAITS, has_traits) ||
         !need_column(version, heap, COLUMN_GROUP_TABLE, record->group_table)) {
@@ -181,13 +184,14 @@ bool slc_version_put(world_version *version, slc_heap *heap, uint32_t slot,
     put_item(version, COLUMN_FLAGS, slot, &record->flags);
     put_item(version, COLUMN_USER_DATA, slot, &record->user_data);
     put_item(version, COLUMN_LAYER, slot, &record->layer);
+    put_item(version, COLUMN_BOX, slot, &entry->box);
     put_item(version, COLUMN_SHAPE, slot, &record->shape);
     put_item(version, COLUMN_GROUP_TABLE, slot, &record->group_table);
     if (has_traits) {
         put_item(version, COLUMN_TRAITS, slot, &record->traits);
     }
     if (placed) {
-        put_item(version, COLUMN_PLACEMENT, slot, placement);
+        put_item(version, COLUMN_PLACEMENT, slot, &entry->placement);
     }
     count_body(version, slot, 1);
     return true;

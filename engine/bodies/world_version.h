@@ -7,7 +7,7 @@
 #include "engine/bodies/write_log.h"
 #include "filters/filter_keys.h"
 
-/* The body store: one array for each field, indexed by slot. The last four stay empty until a body
+/* The body store: one array for each field, indexed by slot. The last five stay empty until a body
  * needs them. */
 typedef enum slc_column {
     COLUMN_GENERATION,  /* uint32_t; zero where there is no body */
@@ -17,6 +17,7 @@ typedef enum slc_column {
     COLUMN_TREE,        /* uint8_t: the tree's index plus one, or zero if it is in none */
     COLUMN_CLASS,       /* uint8_t */
     COLUMN_LEAF_LANE,   /* uint32_t: its lane among that tree's leaves */
+    COLUMN_BOX,         /* slc_bounds: what its leaf holds rounded; only for double positions */
     COLUMN_PLACEMENT,   /* slc_placement; see version_has_placement */
     COLUMN_SHAPE,       /* slc_shape *, counted */
     COLUMN_TRAITS,      /* slc_body_traits */
@@ -89,11 +90,19 @@ static inline const slc_body_traits *version_traits(const world_version *version
     return version_flags(version)[slot] & BODY_HAS_TRAITS ? &traits[slot] : &none;
 }
 
-/* For a body that is in a tree. */
+static inline slc_bounds *version_boxes(const world_version *version) {
+    return version->columns[COLUMN_BOX].items;
+}
+
+/* With its margin and its displacement. For a body that is in a tree. */
 static inline slc_bounds version_leaf_box(const world_version *version, uint32_t slot) {
+#if POSITIONS_ARE_DOUBLES
+    return version_boxes(version)[slot];
+#else
     uint32_t place = version_leaf_lanes(version)[slot];
     const slc_tree *tree = version->trees[version_tree_tags(version)[slot] - 1];
     return lane_bounds(&tree_nodes(tree, 0)[place >> 2], place & 3);
+#endif
 }
 
 /* The slot must be below slot_count. */
@@ -122,8 +131,7 @@ void slc_version_set_rules(world_version *version, slc_rules *rules);
 bool slc_version_extend(world_version *version, slc_heap *heap, uint32_t slot);
 
 /* Writes every column but the tree, the class and the place. */
-bool slc_version_put(world_version *version, slc_heap *heap, uint32_t slot,
-                     const slc_body_record *record, const slc_placement *placement);
+bool slc_version_put(world_version *version, slc_heap *heap, const slc_body_entry *entry);
 
 /* The caller then writes the placement of a body that is stretched. */
 bool slc_version_set_stretched(world_version *version, slc_heap *heap, uint32_t slot,

@@ -97,7 +97,7 @@ static void store_shared(void *word, uint32_t value) {
     atomic_store_explicit(as_atomic_word(word), value, memory_order_relaxed);
 }
 
-static void write_lane(slc_node *node, uint32_t lane, uint32_t slot, slc_bounds box) {
+static void write_lane(slc_node *node, uint32_t lane, uint32_t slot, aabb box) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         store_shared(&node->min[axis][lane], float_bits(v3_axis(box.min, axis)));
         store_shared(&node->max[axis][lane], float_bits(v3_axis(box.max, axis)));
@@ -111,7 +111,7 @@ void slc_write_log_append(write_log *log, const slc_body_entry *entry, uint32_t 
     log->records[index] = entry->record;
     slc_record_retain(&entry->record);
     write_lane(&log->recent[index >> 2], index & 3, seen ? entry->slot : 0,
-               seen ? entry->box : bounds_empty());
+               seen ? bounds_rounded(entry->box) : bounds_empty());
     write_entry *logged = slc_write_log_take_entry(log);
     *logged = (write_entry){.slot = entry->slot,
                             .record = index,

@@ -143,15 +143,15 @@ void slc_contacts_discard(slc_contact_stage *stage) {
     stage->task_count = 0;
 }
 
-void slc_contacts_shift(slc_contact_stage *stage, slc_vec3 offset) {
+void slc_contacts_shift(slc_contact_stage *stage, slc_position offset) {
     const slc_contact *contacts = stage->contacts;
     for (uint32_t i = 0; i < array_length(contacts); i++) {
         for (uint32_t m = 0; m < contacts[i].manifold_count; m++) {
             const slc_manifold *manifold = &contacts[i].manifolds[m];
             for (uint32_t p = 0; p < manifold->point_count; p++) {
                 slc_contact_point *point = &manifold->points[p];
-                point->on_a = v3_sub(point->on_a, offset);
-                point->on_b = v3_sub(point->on_b, offset);
+                point->on_a = position_shift(point->on_a, offset);
+                point->on_b = position_shift(point->on_b, offset);
             }
         }
     }

@@ -52,7 +52,7 @@ void slc_contacts_accept(slc_contact_stage *stage);
 void slc_contacts_discard(slc_contact_stage *stage);
 
 /* Subtracts `offset` from every cached point. */
-void slc_contacts_shift(slc_contact_stage *stage, slc_vec3 offset);
+void slc_contacts_shift(slc_contact_stage *stage, slc_position offset);
 
 /* The contact cache in a snapshot, with the host's warm-start values. Reserving can fail but
  * changes nothing that can be seen; the copy that follows it cannot fail. `*cache` starts as null.

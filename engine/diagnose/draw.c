@@ -23,8 +23,8 @@ static void draw_line(slc_position from, slc_position to, void *context) {
 }
 
 static slc_position corner(slc_bounds box, uint32_t bits) {
-    return v3(bits & 1 ? box.max.x : box.min.x, bits & 2 ? box.max.y : box.min.y,
-              bits & 4 ? box.max.z : box.min.z);
+    return (slc_position){bits & 1 ? box.max.x : box.min.x, bits & 2 ? box.max.y : box.min.y,
+                          bits & 4 ? box.max.z : box.min.z};
 }
 
 static void draw_box(painter *paint, slc_bounds box) {
@@ -38,7 +38,7 @@ static void draw_box(painter *paint, slc_bounds box) {
 }
 
 static bool is_in_region(const painter *paint, slc_bounds box) {
-    return !paint->desc.region || bounds_overlap(*paint->desc.region, box);
+    return !paint->desc.region || world_bounds_overlap(*paint->desc.region, box);
 }
 
 static bool is_shown(const painter *paint, slc_body_ref ref) {
@@ -91,14 +91,16 @@ static slc_bounds shared_node_bounds(const slc_node *node) {
         f4_store(copy.min[axis], f4_load_shared(node->min[axis]));
         f4_store(copy.max[axis], f4_load_shared(node->max[axis]));
     }
-    return node_bounds(&copy);
+    return bounds_widened(node_bounds(&copy));
 }
 
 static void draw_subtree(painter *paint, const slc_tree *tree, uint32_t depth, uint32_t index) {
     uint32_t level = tree->height - 1 - depth;
     const slc_node *node = &tree_nodes(tree, level)[index];
     slc_bounds box = shared_node_bounds(node);
-    if (box.min.x > box.max.x || !is_in_region(paint, box)) {
+    const slc_bounds *region = paint->desc.region;
+    if (box.min.x > box.max.x ||
+        (region && !bounds_overlap(bounds_rounded(*region), bounds_rounded(box)))) {
         return;
     }
     if (paint->desc.depths >> depth & 1) {
@@ -128,7 +130,7 @@ static void draw_manifold(painter *paint, const slc_manifold *manifold) {
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         slc_position point = manifold->points[i].on_a;
         if (is_in_region(paint, (slc_bounds){point, point})) {
-            draw_line(point, v3_add_scaled(point, manifold->normal, paint->desc.normal_length),
+            draw_line(point, position_along(point, manifold->normal, paint->desc.normal_length),
                       paint);
         }
     }

@@ -104,10 +104,10 @@ static bool stopped_by_exclusion(const inquiry *pair) {
 static bool stopped_by_bounds(const inquiry *pair) {
     slc_bounds a = slc_view_get_box(pair->view, pair->a.ref);
     slc_bounds b = slc_view_get_box(pair->view, pair->b.ref);
-    if (bounds_overlap(a, b)) {
+    if (world_bounds_overlap(a, b)) {
         return false;
     }
-    slc_vec3 gaps = v3_max(v3_max(v3_sub(a.min, b.max), v3_sub(b.min, a.max)), v3_splat(0));
+    slc_vec3 gaps = v3_max(world_bounds_gaps(a, b), v3_splat(0));
     uint32_t axis = v3_largest_axis(gaps);
     bool padded = (pair->a.record.flags | pair->b.record.flags) & BODY_PADDED;
     pair->answer->distance = v3_axis(gaps, axis);

@@ -57,14 +57,16 @@ static bool keys_are_stale(const world_version *version) {
 static bool begin_builder(slc_step_state *step) {
     slc_bounds_state *state = &step->bounds;
     if (keys_are_stale(store_version(step->store)) &&
-        !slc_rebuild_all_trees(step->writes, store_version(step->store)->rules, v3_splat(0))) {
+        !slc_rebuild_all_trees(step->writes, store_version(step->store)->rules,
+                               (slc_position){0})) {
         return false;
     }
     const world_version *source = store_version(step->store);
-    state->copies_placements =
-        source->shaped_count &&
-        state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
-    return slc_builder_begin(step->writes, state->copies_placements ? 1u << COLUMN_PLACEMENT : 0);
+    const bool many = state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
+    state->copies_placements = many && source->shaped_count;
+    state->copies_boxes = many && source->columns[COLUMN_BOX].count;
+    return slc_builder_begin(step->writes, (uint32_t)state->copies_placements << COLUMN_PLACEMENT |
+                                               (uint32_t)state->copies_boxes << COLUMN_BOX);
 }
 
 slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
@@ -87,6 +89,9 @@ slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
     versioned_array *placements = &version->columns[COLUMN_PLACEMENT];
     if (staged_pages && placements->count) {
         placements->latest = version->serial;
+    }
+    if (staged_pages && POSITIONS_ARE_DOUBLES) {
+        version->columns[COLUMN_BOX].latest = version->serial;
     }
     state->had_changes = step->store->pending != 0;
     step->store->pending |= staged_pages ? CHANGE_MOVED : 0u;
@@ -118,20 +123,30 @@ static void place_block(const slc_step_state *step, slc_page *page, uint32_t fir
                 version_shapes(version)[min_u32(slot + SHAPE_LOOKAHEAD, version->slot_count - 1)]);
             const float margin =
                 body_margin(flags, version_traits(version, slot), step->store->margin);
-            page->boxes[index] =
-                slc_placement_box(placement, version_shapes(version)[slot], margin);
+            page_set_box(page, index,
+                         slc_placement_box(placement, version_shapes(version)[slot], margin));
         } else if (flags & BODY_STRETCHED) {
-            page->boxes[index] = placement->bounds;
+            page_set_box(page, index, placement->bounds);
         } else {
             placement->bounds = page->boxes[index];
         }
         if (flags & BODY_STRETCHED) {
-            page->boxes[index] = slc_box_stretch(page->boxes[index], extras->displacements[index]);
+            page_set_box(page, index,
+                         slc_box_stretch(page->boxes[index], extras->displacements[index]));
         }
         if (!step->bounds.copies_placements) {
             version_placements(version)[slot] = *placement;
             versioned_array_stamp(&version->columns[COLUMN_PLACEMENT], slot, version->serial);
         }
+    }
+}
+
+static void copy_staged_boxes(const world_version *version, const slc_page *page, uint32_t first,
+                              uint64_t staged) {
+    for (; staged; staged &= staged - 1) {
+        const uint32_t slot = first + lowest_bit(staged);
+        version_boxes(version)[slot] = page->boxes[page_index(slot)];
+        versioned_array_stamp(&version->columns[COLUMN_BOX], slot, version->serial);
     }
 }
 
@@ -169,8 +184,15 @@ static void take_page(const slc_step_state *step, uint32_t page_number, slc_chan
         if (extras) {
             place_block(step, page, first, marks.staged);
         }
+        if (POSITIONS_ARE_DOUBLES && !step->bounds.copies_boxes) {
+            copy_staged_boxes(version, page, first, marks.staged);
+        }
         tally_block(tally, &version_tree_tags(version)[first], marks);
         step->bounds.marks[first / SLOT_BLOCK] = marks;
+    }
+    if (step->bounds.copies_boxes) {
+        memcpy(&version_boxes(version)[slots.first], page->boxes,
+               (slots.end - slots.first) * sizeof(slc_bounds));
     }
     if (extras && step->bounds.copies_placements) {
         memcpy(&version_placements(version)[slots.first], extras->placements,

@@ -272,11 +272,12 @@ static uint64_t last_user_data(const slc_step_state *step, uint32_t slot) {
 slc_end_event slc_step_describe_end(const slc_step_state *step, slc_pair last_pair) {
     const uint32_t a = (uint32_t)last_pair.a.id, b = (uint32_t)last_pair.b.id;
     const uint32_t changes = changes_of(step->store->changes, &last_pair);
-    const slc_box_table boxes = slots_boxes(&step->store->slots);
+    const slot_table *slots = &step->store->slots;
     slc_end_reason reason = SLC_END_SEPARATED;
     if (changes & CHANGE_REPLACED) {
         reason = SLC_END_REMOVED;
-    } else if (changes & CHANGE_REFILTER && bounds_overlap(*box_at(boxes, a), *box_at(boxes, b))) {
+    } else if (changes & CHANGE_REFILTER &&
+               world_bounds_overlap(*slot_box(slots, a), *slot_box(slots, b))) {
         reason = SLC_END_FILTERED;
     }
     return (slc_end_event){last_pair.a, last_pair.b, last_user_data(step, a),

@@ -26,8 +26,8 @@ typedef struct slc_bounds_state {
     slc_change_tally *tallies; /* scratch: by task */
     slc_change_tally tally;
     uint32_t staged_count;
-    bool had_changes;       /* besides what is staged */
-    bool copies_placements; /* the tasks write that whole column, which was not synced */
+    bool had_changes;                     /* besides what is staged */
+    bool copies_placements, copies_boxes; /* the tasks write that whole column, not synced */
 } slc_bounds_state;
 
 /* Each has a bit for each tree. */

@@ -23,7 +23,7 @@ static bool resolve_lane(const slc_query_run *run, const node_batch *leaves, uin
         *bounds = slc_view_get_bounds(view, ref);
         return slc_probe_meets(&run->walk.probe, run->walk.length, bounds);
     }
-    *bounds = lane_bounds(leaf, lane & 3);
+    *bounds = bounds_widened(lane_bounds(leaf, lane & 3));
     return true;
 }
 
@@ -50,6 +50,9 @@ void slc_query_prefetch_bodies(const world_version *version, bool exact, const n
             SLC_PREFETCH(&version_flags(version)[slot]);
             SLC_PREFETCH(&version_shapes(version)[slot]);
             SLC_PREFETCH(&version_placements(version)[slot]);
+        }
+        if (POSITIONS_ARE_DOUBLES) {
+            SLC_PREFETCH(&version_boxes(version)[slot].max);
         }
         SLC_PREFETCH(&version_generations(version)[slot]);
         SLC_PREFETCH(&version_user_data(version)[slot]);
@@ -99,7 +102,8 @@ static bool visit_slots(slc_walk *walk, const node_batch *leaves, uint64_t lanes
         slc_query_flush_slots(run);
     }
     const uint32_t *generations = version_generations(run->view->version);
-    const bool doubtful = run->view->log || run->view->version->padded_count;
+    const bool doubtful =
+        POSITIONS_ARE_DOUBLES || run->view->log || run->view->version->padded_count;
     uint32_t count = run->slot_count;
     for (; lanes; lanes &= lanes - 1) {
         uint32_t lane = lowest_bit(lanes), child = leaves->children[lane];
@@ -123,10 +127,13 @@ static bool visit_slots(slc_walk *walk, const node_batch *leaves, uint64_t lanes
 static slc_bounds shape_probe(const slc_query *query, float margin) {
     slc_bounds bounds =
         slc_shape_bounds_at(query->shape, &(slc_pose){query->position, query->rotation});
-    bounds = bounds_inflate(bounds, margin);
-    slc_vec3 size = v3_max(v3_abs(bounds.min), v3_abs(bounds.max));
-    slc_vec3 room = v3_scale(size, 0x1p-21f);
-    return (slc_bounds){v3_sub(bounds.min, room), v3_add(bounds.max, room)};
+    bounds = world_bounds_inflate(bounds, margin);
+    const aabb near = bounds_seen_from(bounds, origin_near(query->position));
+    slc_vec3 room = v3_scale(v3_max(v3_abs(near.min), v3_abs(near.max)), 0x1p-21f);
+    if (POSITIONS_ARE_DOUBLES) {
+        room = v3_add(room, v3_splat(position_rounding(query->position)));
+    }
+    return (slc_bounds){position_add(bounds.min, v3_negate(room)), position_add(bounds.max, room)};
 }
 
 static void aim_probe(slc_probe *probe, const slc_query *query) {
@@ -141,6 +148,7 @@ static void aim_probe(slc_probe *probe, const slc_query *query) {
         probe->kind = PROBE_SPHERE;
         probe->centre = query->position;
         probe->radius = query->radius;
+        probe->bounds = world_bounds_inflate(probe->bounds, query->radius);
         break;
     case SLC_QUERY_BOUNDS_ORIENTED_BOX:
         slc_probe_orient(probe, &(slc_pose){query->position, query->rotation}, query->half_size);

@@ -39,9 +39,9 @@ static void test_box(slc_query_run *run, slc_query_body *body, const slc_bounds 
             return;
         }
         slc_position centre =
-            v3_add_scaled(bounds_centre(probe->bounds), probe->direction, entry.distance);
+            position_along(world_bounds_centre(probe->bounds), probe->direction, entry.distance);
         hit.distance = entry.distance;
-        hit.position = v3_min(v3_max(centre, bounds->min), bounds->max);
+        hit.position = position_min(position_max(centre, bounds->min), bounds->max);
         hit.normal = entry.normal;
         hit.started_inside = entry.started_inside;
     }
@@ -203,7 +203,7 @@ static void test_leaf(shape_meeting *meeting, const slc_shape_part *part) {
     }
 }
 
-/* the shape filter, and what stages 3 and 4 leave to the children. */
+/* The shape filter, and what the body's filters leave to the children. */
 static slc_cause screen_part(const slc_query_filter *filter, const slc_shape_part *part,
                              slc_query_candidate *candidate, slc_response *named) {
     candidate->shape = part->shape;
@@ -274,19 +274,19 @@ static void test_shape(slc_query_run *run, slc_query_body *body) {
  * is cut off. A face that is made by the cut is never the nearest way out. */
 static slc_bounds box_near_query(const slc_query_run *run, slc_bounds box) {
     const slc_bounds start = run->walk.probe.bounds;
-    const float depth = -v3_largest(v3_max(v3_sub(box.min, start.max), v3_sub(start.min, box.max)));
+    const float depth = -v3_largest(world_bounds_gaps(box, start));
     const float way = run->is_cast ? min_f(run->query->length, LONGEST_CAST) : 0;
-    const slc_bounds near =
-        bounds_inflate(start, 2 * (max_f(depth, 0) + way + v3_largest(bounds_size(start))));
-    return (slc_bounds){v3_max(box.min, near.min), v3_min(box.max, near.max)};
+    const slc_bounds near = world_bounds_inflate(
+        start, 2 * (max_f(depth, 0) + way + v3_largest(world_bounds_size(start))));
+    return (slc_bounds){position_max(box.min, near.min), position_min(box.max, near.max)};
 }
 
 static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const slc_bounds *whole) {
     const slc_bounds bounds = box_near_query(run, *whole);
     slc_shape_storage storage;
     const slc_shape_part box = {
-        .shape = slc_shape_borrow_box(&storage, v3_scale(bounds_size(bounds), 0.5f)),
-        .pose = {.position = bounds_centre(bounds)}};
+        .shape = slc_shape_borrow_box(&storage, v3_scale(world_bounds_size(bounds), 0.5f)),
+        .pose = {.position = world_bounds_centre(bounds)}};
     test_leaf(&(shape_meeting){.run = run, .body = body, .named = body->named}, &box);
 }
 

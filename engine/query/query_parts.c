@@ -1,13 +1,15 @@
 /* Steps through compounds. */
 #include "engine/query/query_parts.h"
 
+#include "base/position.h"
+
 slc_part_search slc_part_search_in(slc_bounds region) {
     return (slc_part_search){.region = region};
 }
 
 slc_part_search slc_part_search_along(slc_bounds start, slc_vec3 direction, float length) {
-    slc_part_cast cast = {bounds_centre(start), direction, v3_scale(bounds_size(start), 0.5f),
-                          length};
+    slc_part_cast cast = {world_bounds_centre(start), direction,
+                          v3_scale(world_bounds_size(start), 0.5f), length};
     /* The centre of a plane's bounds is rounded by kilometres. */
     cast.half_size = v3_scale(cast.half_size, 1 + 0x1p-20f);
     return (slc_part_search){.is_cast = true, .cast = cast};
@@ -42,5 +44,5 @@ bool slc_parts_visit_leaves(const slc_shape_part *root, const slc_part_search *s
 }
 
 slc_bounds slc_part_get_bounds(const slc_shape_part *part, float margin) {
-    return bounds_inflate(slc_shape_bounds_at(part->shape, &part->pose), margin);
+    return world_bounds_inflate(slc_shape_bounds_at(part->shape, &part->pose), margin);
 }

@@ -24,7 +24,7 @@ static bool is_convex_leaf(const slc_shape_part *leaf, void *context) {
 
 static bool is_all_convex(const slc_shape *shape) {
     const slc_part_search everywhere =
-        slc_part_search_in(bounds_around(v3_splat(0), v3_splat(LONGEST_CAST)));
+        slc_part_search_in(world_bounds_inflate((slc_bounds){0}, LONGEST_CAST));
     return slc_parts_visit_leaves(&(slc_shape_part){.shape = shape}, &everywhere, is_convex_leaf,
                                   NULL);
 }
@@ -34,7 +34,7 @@ static slc_result validate_side(const slc_shape *shape, const slc_pose *pose,
     if (!shape) {
         return result_null(shape_name);
     }
-    SLC_TRY(slc_validate_vector(pose->position, pose_name));
+    SLC_TRY(slc_validate_position(pose->position, pose_name));
     return slc_validate_rotation(pose->rotation, pose_name);
 }
 
@@ -95,11 +95,11 @@ static bool sweep_leaves(const slc_shape_part *leaf_b, void *context) {
     if (slc_geometry_sweep(&b, &a, &trial->path, &hit) &&
         (trial->path_length > 0 || hit.started_inside)) {
         float time = hit.distance > 0 ? min_f(hit.distance / trial->path_length, 1) : 0;
-        slc_position on_b = v3_add_scaled(hit.position, trial->test->displacement_b, time);
+        slc_position on_b = position_along(hit.position, trial->test->displacement_b, time);
         keep_if_best(trial, leaf_b,
                      (slc_shape_test_result){.time = time,
                                              .distance = hit.gap,
-                                             .on_a = v3_add_scaled(on_b, hit.normal, hit.gap),
+                                             .on_a = position_along(on_b, hit.normal, hit.gap),
                                              .on_b = on_b,
                                              .normal = v3_negate(hit.normal),
                                              .triangle = hit.triangle});

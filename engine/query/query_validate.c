@@ -76,7 +76,7 @@ static slc_result validate_volume(const slc_query *query) {
     if (query->kind == SLC_QUERY_BOUNDS_BOX || query->kind == SLC_QUERY_BOUNDS_SWEPT_BOX) {
         return slc_validate_bounds(&query->bounds, "bounds");
     }
-    SLC_TRY(slc_validate_vector(query->position, "position"));
+    SLC_TRY(slc_validate_position(query->position, "position"));
     if (kind_has_shape(query->kind)) {
         if (!query->shape) {
             return result_null("shape");

@@ -250,7 +250,7 @@ static void capture_step(slc_capture *capture, slc_engine *engine) {
     capture->whole = false;
 }
 
-static void capture_shift(slc_capture *capture, slc_vec3 offset) {
+static void capture_shift(slc_capture *capture, slc_position offset) {
     if (!capture->whole && !slc_failed(capture->output.status)) {
         wire_u8(&capture->wire, TAG_SHIFT);
         wire_field(&capture->wire, offset);

@@ -87,7 +87,7 @@ static bool build_subtree(slc_chunk *chunk, uint32_t tree, slc_body_list *list,
     for (uint32_t i = 0; i < chunk->count; i++) {
         const slc_body_entry *entry = &chunk->entries[i];
         if (entry->tree == tree && !(entry->record.flags & SLC_BODY_DISABLED) &&
-            !slc_body_list_push(list, heap, i + 1, entry->box,
+            !slc_body_list_push(list, heap, i + 1, bounds_rounded(entry->box),
                                 build_class(&entry->record, chunk->rules))) {
             return false;
         }

@@ -4,18 +4,18 @@
 #include "base/validate.h"
 #include "engine/write/write_state.h"
 
-static slc_placement shifted(slc_placement placement, bool shaped, slc_vec3 offset) {
+static slc_placement shifted(slc_placement placement, bool shaped, slc_position offset) {
     if (shaped) {
-        placement.pose.position = v3_sub(placement.pose.position, offset);
+        placement.pose.position = position_shift(placement.pose.position, offset);
     } else {
-        placement.bounds = (slc_bounds){v3_sub(placement.bounds.min, offset),
-                                        v3_sub(placement.bounds.max, offset)};
+        placement.bounds = (slc_bounds){position_shift(placement.bounds.min, offset),
+                                        position_shift(placement.bounds.max, offset)};
     }
     return placement;
 }
 
 static slc_body_entry entry_at(const write_state *writes, const world_version *version,
-                               uint32_t slot, const slc_rules *rules, slc_vec3 offset) {
+                               uint32_t slot, const slc_rules *rules, slc_position offset) {
     slc_body_entry entry = {.record = slc_version_get_record(version, slot), .slot = slot};
     entry.placement = shifted(slc_version_get_placement(version, slot), entry.record.shape, offset);
     entry.tree = slc_rules_tree(rules, entry.record.layer);
@@ -25,7 +25,7 @@ static slc_body_entry entry_at(const write_state *writes, const world_version *v
 
 /* ---- The new version ---- */
 
-static bool add_all(write_state *writes, slc_rules *rules, slc_vec3 offset) {
+static bool add_all(write_state *writes, slc_rules *rules, slc_position offset) {
     const world_version *source = writes->builder.source;
     world_version *version = writes->builder.version;
     slc_version_set_rules(version, rules);
@@ -75,7 +75,7 @@ static slc_placement staged_placement(const slc_page *page, uint32_t index) {
 }
 
 /* The new version has no stretched boxes, so a body with a displacement is staged again. */
-static void shift_slots(write_state *writes, slc_vec3 offset) {
+static void shift_slots(write_state *writes, slc_position offset) {
     const world_version *version = store_version(writes->store);
     for (uint32_t slot = 1; slot < version->slot_count; slot++) {
         if (!version_generations(version)[slot]) {
@@ -94,7 +94,7 @@ static void shift_slots(write_state *writes, slc_vec3 offset) {
     }
 }
 
-bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_vec3 offset) {
+bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position offset) {
     if (!slc_apply_write_log(writes) || !slc_builder_begin(writes, 0) ||
         !add_all(writes, rules, offset) || !build_all(writes)) {
         return false;
@@ -114,7 +114,7 @@ slc_result slc_replace_rules(write_state *writes, slc_rules *rules) {
             SLC_TRY(result_at(slc_rules_get_tree(rules, ref_layer(&view, ref), &tree), slot));
         }
     }
-    if (!slc_rebuild_all_trees(writes, rules, v3_splat(0))) {
+    if (!slc_rebuild_all_trees(writes, rules, (slc_position){0})) {
         return result_out_of_memory();
     }
     slc_store_refilter_all(writes->store);
@@ -124,14 +124,15 @@ slc_result slc_replace_rules(write_state *writes, slc_rules *rules) {
 
 /* ---- The origin ---- */
 
-static bool stays_in_range(slc_placement placement, bool shaped, slc_vec3 offset) {
+static bool stays_in_range(slc_placement placement, bool shaped, slc_position offset) {
     placement = shifted(placement, shaped, offset);
-    return shaped ? vector_is_valid(placement.pose.position)
-                  : vector_is_valid(placement.bounds.min) && vector_is_valid(placement.bounds.max);
+    return shaped
+               ? position_is_valid(placement.pose.position)
+               : position_is_valid(placement.bounds.min) && position_is_valid(placement.bounds.max);
 }
 
-static slc_result check_shift(const write_state *writes, slc_vec3 offset) {
-    SLC_TRY(slc_validate_vector(offset, "offset"));
+static slc_result check_shift(const write_state *writes, slc_position offset) {
+    SLC_TRY(slc_validate_position(offset, "offset"));
     const slc_view view = store_view(writes->store);
     for (uint32_t slot = 1; slot < view_slot_count(&view); slot++) {
         const slc_body_ref ref = view_ref(&view, slot);
@@ -150,7 +151,7 @@ static slc_result check_shift(const write_state *writes, slc_vec3 offset) {
     return result_ok();
 }
 
-slc_result slc_shift_bodies(write_state *writes, slc_vec3 offset) {
+slc_result slc_shift_bodies(write_state *writes, slc_position offset) {
     SLC_TRY(check_shift(writes, offset));
     if (!slc_rebuild_all_trees(writes, store_version(writes->store)->rules, offset)) {
         return result_out_of_memory();

@@ -6,10 +6,10 @@
 
 /* Under the lock. The rules have every body's layer, and every position less `offset` is within the
  * limit. False, with nothing changed, if memory runs out. */
-bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_vec3 offset);
+bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position offset);
 
 /* These check that first. An error has the slot of the body at fault. */
 slc_result slc_replace_rules(write_state *writes, slc_rules *rules);
-slc_result slc_shift_bodies(write_state *writes, slc_vec3 offset);
+slc_result slc_shift_bodies(write_state *writes, slc_position offset);
 
 #endif

@@ -38,11 +38,98 @@ SLC_INLINE slc_vec3 vector_at(column vectors, size_t index) {
     return vector;
 }
 
+SLC_INLINE slc_position position_at(column positions, size_t index) {
+    slc_position position;
+    memcpy(&position, element(positions, index), sizeof position);
+    return position;
+}
+
+SLC_INLINE slc_bounds bounds_at(column boxes, size_t index) {
+    slc_bounds bounds;
+    memcpy(&bounds, element(boxes, index), sizeof bounds);
+    return bounds;
+}
+
 SLC_INLINE slc_quat rotation_at(column rotations, size_t index) {
     slc_quat rotation;
     memcpy(&rotation, element(rotations, index), sizeof rotation);
     return rotation;
 }
+
+/* Unlike memcmp, it has no branch. */
+SLC_INLINE bool words_differ(const void *a, const void *b, size_t size) {
+    uint32_t differing = 0;
+    SLC_UNROLL
+    for (size_t at = 0; at < size; at += sizeof differing) {
+        uint32_t word_a, word_b;
+        memcpy(&word_a, (const char *)a + at, sizeof word_a);
+        memcpy(&word_b, (const char *)b + at, sizeof word_b);
+        differing |= word_a ^ word_b;
+    }
+    return differing != 0;
+}
+
+/* ---- Boxes, which are all that differs with the width of a position ---- */
+
+#if POSITIONS_ARE_DOUBLES
+
+static bool bounds_are_valid(column bounds, uint32_t count) {
+    const double limit = SLC_MAX_COORDINATE;
+    int valid = 1;
+    for (size_t i = 0; i < count; i++) {
+        const slc_bounds box = bounds_at(bounds, i);
+        SLC_UNROLL
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            const double low = position_axis(box.min, axis), high = position_axis(box.max, axis);
+            valid &= (-limit <= low) & (low <= high) & (high <= limit);
+        }
+    }
+    return valid;
+}
+
+/* Says whether the element differs from what it replaces. */
+SLC_INLINE bool store_bounds(column bounds, size_t i, slc_page *page, size_t index) {
+    const slc_bounds box = bounds_at(bounds, i);
+    const bool differs = words_differ(&box, &page->boxes[index], sizeof box);
+    page_set_box(page, index, box);
+    return differs;
+}
+
+#else
+
+_Static_assert(sizeof(slc_bounds) == 6 * sizeof(float), "two loads of four floats cover a box");
+
+/* A NaN fails min <= max. The two loads overlap: the first starts with the min and the second ends
+ * with the max. */
+static bool bounds_are_valid(column bounds, uint32_t count) {
+    f4 lowest = f4_splat(0), highest = f4_splat(0);
+    u4 valid = u4_splat(UINT32_MAX);
+    SLC_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        const f4 low = f4_load(element(bounds, i));
+        const f4 high =
+            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
+        lowest = f4_min(lowest, low);
+        highest = f4_max(highest, high);
+        valid = u4_and(valid, f4_less_equal(low, high));
+    }
+    valid = u4_and(valid, u4_and(f4_less_equal(f4_splat(-SLC_MAX_COORDINATE), lowest),
+                                 f4_less_equal(highest, f4_splat(SLC_MAX_COORDINATE))));
+    return (u4_mask(valid) & 7) == 7;
+}
+
+SLC_INLINE bool store_bounds(column bounds, size_t i, slc_page *page, size_t index) {
+    char *box = (char *)&page->boxes[index];
+    const u4 low = u4_load(element(bounds, i));
+    const u4 high = u4_load(element(bounds, i) + 2 * sizeof(float));
+    const u4 same =
+        u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
+    u4_store(box, low);
+    u4_store(box + 2 * sizeof(float), high);
+    return u4_mask(same) != 0xF;
+}
+
+#endif
 
 /* ---- Checking ---- */
 
@@ -81,29 +168,18 @@ static bool bodies_are_valid(const staging *batch) {
     return (wrong & ~(uint64_t)STATE_RESERVED) == 0;
 }
 
-/* A NaN fails min <= max. The two loads overlap: the first starts with the min and the second ends
- * with the max. */
-static bool bounds_are_valid(column bounds, uint32_t count) {
-    f4 lowest = f4_splat(0), highest = f4_splat(0);
-    u4 valid = u4_splat(UINT32_MAX);
-    SLC_UNROLL
-    for (size_t i = 0; i < count; i++) {
-        const f4 low = f4_load(element(bounds, i));
-        const f4 high =
-            f4_from_bits(u4_last_three(u4_load(element(bounds, i) + 2 * sizeof(float))));
-        lowest = f4_min(lowest, low);
-        highest = f4_max(highest, high);
-        valid = u4_and(valid, f4_less_equal(low, high));
-    }
-    valid = u4_and(valid, u4_and(f4_less_equal(f4_splat(-SLC_MAX_COORDINATE), lowest),
-                                 f4_less_equal(highest, f4_splat(SLC_MAX_COORDINATE))));
-    return (u4_mask(valid) & 7) == 7;
-}
-
 static bool vectors_are_valid(column vectors, uint32_t count) {
     bool valid = true;
     for (uint32_t i = 0; vectors.first && i < count; i++) {
         valid &= vector_is_valid(vector_at(vectors, i));
+    }
+    return valid;
+}
+
+static bool positions_are_valid(column positions, uint32_t count) {
+    bool valid = true;
+    for (uint32_t i = 0; i < count; i++) {
+        valid &= position_is_valid(position_at(positions, i));
     }
     return valid;
 }
@@ -118,7 +194,7 @@ static bool rotations_are_valid(column rotations, uint32_t count) {
 
 static bool is_valid(const staging *batch) {
     return bodies_are_valid(batch) &&
-           (batch->shaped ? vectors_are_valid : bounds_are_valid)(batch->places, batch->count) &&
+           (batch->shaped ? positions_are_valid : bounds_are_valid)(batch->places, batch->count) &&
            rotations_are_valid(batch->rotations, batch->count) &&
            vectors_are_valid(batch->displacements, batch->count);
 }
@@ -127,10 +203,9 @@ static slc_result check_element(const staging *batch, uint32_t i) {
     SLC_TRY(
         slc_slots_find_placed(batch->slots, body_at(batch->bodies, i), "bodies", batch->shaped));
     if (batch->shaped) {
-        SLC_TRY(slc_validate_vector(vector_at(batch->places, i), "positions"));
+        SLC_TRY(slc_validate_position(position_at(batch->places, i), "positions"));
     } else {
-        slc_bounds bounds;
-        memcpy(&bounds, element(batch->places, i), sizeof bounds);
+        const slc_bounds bounds = bounds_at(batch->places, i);
         SLC_TRY(slc_validate_bounds(&bounds, "bounds"));
     }
     if (batch->rotations.first) {
@@ -152,24 +227,11 @@ static slc_result name_fault(const staging *batch) {
 
 /* ---- Storing ---- */
 
-/* These two store one element, and say whether it differs. */
-SLC_INLINE bool store_bounds(const staging *batch, size_t i, slc_page *page, size_t index) {
-    char *box = (char *)&page->boxes[index];
-    const u4 low = u4_load(element(batch->places, i));
-    const u4 high = u4_load(element(batch->places, i) + 2 * sizeof(float));
-    const u4 same =
-        u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
-    u4_store(box, low);
-    u4_store(box + 2 * sizeof(float), high);
-    return u4_mask(same) != 0xF;
-}
-
+/* Says whether the element differs from what it replaces. */
 SLC_INLINE bool store_pose(const staging *batch, size_t i, slc_page *page, size_t index) {
     slc_pose *pose = &page_extras(page)->placements[index].pose;
-    const slc_vec3 position = vector_at(batch->places, i);
-    uint32_t differs = (float_bits(position.x) ^ float_bits(pose->position.x)) |
-                       (float_bits(position.y) ^ float_bits(pose->position.y)) |
-                       (float_bits(position.z) ^ float_bits(pose->position.z));
+    const slc_position position = position_at(batch->places, i);
+    uint32_t differs = words_differ(&position, &pose->position, sizeof position);
     pose->position = position;
     if (batch->rotations.first) {
         static const slc_quat identity = {0, 0, 0, 1};
@@ -191,8 +253,8 @@ SLC_INLINE void store_places(const staging batch, bool shaped) {
         uint32_t slot = (uint32_t)body_at(batch.bodies, i).id, any_staged = 0;
         slc_page *page = slot_page(batch.slots, slot);
         for (const uint32_t first = slot - page_index(slot); slot - first < BOX_PAGE_SIZE;) {
-            const bool differs =
-                (shaped ? store_pose : store_bounds)(&batch, i, page, slot - first);
+            const bool differs = shaped ? store_pose(&batch, i, page, slot - first)
+                                        : store_bounds(batch.places, i, page, slot - first);
             /* A body that had a displacement changes even if it stays where it is. */
             const uint8_t staged = (page->staged[slot - first] | differs) != 0;
             page->staged[slot - first] = staged;

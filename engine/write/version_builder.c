@@ -149,13 +149,13 @@ bool slc_builder_put(write_state *writes, const slc_body_entry *entry, uint32_t 
     if (tag) {
         slc_tree_edits *edits = edits_for(builder, entry->tree);
         if (!grafted && !slc_body_list_push(stays ? &edits->moves : &edits->arrivals, scratch, slot,
-                                            entry->box, class_index)) {
+                                            bounds_rounded(entry->box), class_index)) {
             return false;
         }
     }
     put_byte(version, COLUMN_TREE, slot, tag);
     put_byte(version, COLUMN_CLASS, slot, class_index);
-    return slc_version_put(version, heap, slot, record, &entry->placement);
+    return slc_version_put(version, heap, entry);
 }
 
 /* ---- Trees ---- */
@@ -228,7 +228,7 @@ bool slc_builder_edit_tree(write_state *writes, uint32_t tree) {
 
 bool slc_builder_renew_tree(write_state *writes, uint32_t tree) {
     version_builder *builder = &writes->builder;
-    slc_bounds **regions = &builder->edits[tree].stale_regions;
+    aabb **regions = &builder->edits[tree].stale_regions;
     if (array_length(*regions) == 0 && !slc_tree_is_worn(builder->version->trees[tree])) {
         return true;
     }

@@ -13,7 +13,7 @@ typedef struct slc_tree_edits {
     uint32_t *widened;    /* places of bodies that were moved singly */
     uint32_t *departures; /* places */
     slc_body_list arrivals, moves;
-    slc_bounds *stale_regions; /* what is left of a renewal; it outlives the builder */
+    aabb *stale_regions; /* what is left of a renewal; it outlives the builder */
 } slc_tree_edits;
 
 typedef struct version_builder {

@@ -42,10 +42,11 @@ static slc_placement as_kind(slc_placement placement, bool is_pose, bool wants_p
         return placement;
     }
     if (wants_pose) {
-        return (slc_placement){.pose = {bounds_centre(placement.bounds), {0, 0, 0, 1}}};
+        return (slc_placement){.pose = {world_bounds_centre(placement.bounds), {0, 0, 0, 1}}};
     }
-    slc_vec3 half_size = v3_scale(bounds_size(bounds), 0.5f);
-    return (slc_placement){.bounds = bounds_around(placement.pose.position, half_size)};
+    slc_vec3 half_size = v3_scale(world_bounds_size(bounds), 0.5f);
+    return (slc_placement){.bounds = bounds_in_world((aabb){v3_negate(half_size), half_size},
+                                                     placement.pose.position)};
 }
 
 /* What was staged stays staged, unless the body has a new kind of placement. */
@@ -125,7 +126,7 @@ bool slc_write_try_move(write_state *writes, uint32_t slot, const slc_placement 
         .placement = *placement};
     if (logged->lane == LANE_IN_TREE) {
         slc_tree_widen(view.version->trees[logged->tree], version_leaf_lanes(view.version)[slot],
-                       logged->box);
+                       bounds_rounded(logged->box));
     } else if (!disabled) {
         slc_leaf_mark_moved(&log->recent[logged->lane >> 2], logged->lane & 3);
     }
