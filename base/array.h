@@ -3,6 +3,7 @@
 #ifndef SLUICE_BASE_ARRAY_H
 #define SLUICE_BASE_ARRAY_H
 
+#include "base/assert.h"
 #include "base/heap.h"
 
 /* stb_ds cannot survive a failed allocation, so its implementation is never compiled and none of
@@ -16,6 +17,7 @@ bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, ui
 void slc_array_release(slc_heap *heap, void *array_address);
 
 static inline void array_set_length(void *array, uint64_t length) {
+    SLC_ASSERT(length <= (array ? stbds_header(array)->capacity : 0));
     if (array) {
         stbds_header(array)->length = (size_t)length;
     }
@@ -23,7 +25,7 @@ static inline void array_set_length(void *array, uint64_t length) {
 
 #define array_length(array) ((uint32_t)stbds_arrlenu(array))
 #define array_capacity(array) ((size_t)stbds_arrcap(array))
-#define array_pop(array) stbds_arrpop(array)
+#define array_pop(array) (SLC_ASSERT(array_length(array) > 0), stbds_arrpop(array))
 #define array_clear(array) array_set_length(array, 0)
 #define array_free(heap, array) slc_array_release(heap, &(array))
 
@@ -37,7 +39,9 @@ static inline void array_set_length(void *array, uint64_t length) {
     (array_reserve(heap, array, count) && (array_set_length(array, count), true))
 
 /* Appends within the capacity that was reserved. */
-#define array_put(array, value) ((array)[stbds_header(array)->length++] = (value))
+#define array_put(array, value)                                                                    \
+    (SLC_ASSERT(array_length(array) < array_capacity(array)),                                      \
+     (array)[stbds_header(array)->length++] = (value))
 
 #define array_push(heap, array, value)                                                             \
     (array_reserve(heap, array, stbds_arrlenu(array) + 1) && (array_put(array, value), true))

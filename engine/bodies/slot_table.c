@@ -117,16 +117,20 @@ slc_result slc_slots_find(const slot_table *slots, slc_body body, const char *ar
     return result_ok();
 }
 
+slc_result slc_check_placed(bool has_shape, bool given_pose, const char *argument) {
+    if (has_shape == given_pose) {
+        return result_ok();
+    }
+    return result_error(SLC_ERROR_INVALID_ARGUMENT, argument,
+                        given_pose ? "has no shape, so it takes bounds and not a pose"
+                                   : "has a shape, so it takes a pose and not bounds");
+}
+
 slc_result slc_slots_find_placed(const slot_table *slots, slc_body body, const char *argument,
                                  bool shaped) {
     uint32_t state;
     SLC_TRY(slc_slots_find(slots, body, argument, &state));
-    if (shaped != ((state & STATE_SHAPED) != 0)) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, argument,
-                            shaped ? "has no shape, so it takes bounds and not a pose"
-                                   : "has a shape, so it takes a pose and not bounds");
-    }
-    return result_ok();
+    return slc_check_placed(state & STATE_SHAPED, shaped, argument);
 }
 
 void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,

@@ -128,6 +128,9 @@ static inline void page_note_staged(slc_page *page, uint32_t staged) {
 /* The error for a handle that names no body. */
 slc_result slc_bad_handle(slc_body body, const char *argument);
 
+/* The error, if any, for a body that is given a pose or else bounds. */
+slc_result slc_check_placed(bool has_shape, bool given_pose, const char *argument);
+
 /* ---- From any thread ---- */
 
 /* Succeeds for a live or a promised body, and gives its state. */

@@ -10,18 +10,19 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
                          const slc_body_desc *desc) {
     write_state *writes = turn->writes;
     slc_write write = write_to(body, WRITE_CHANGE);
-    uint32_t state;
-    SLC_TRY(slc_slots_find(&writes->store->slots, body, "body", &state));
+    bool shaped;
+    SLC_TRY(slc_turn_find(turn, body, "body", &shaped));
     SLC_TRY(slc_desc_read_fields(desc, fields, store_version(writes->store)->rules,
                                  &write.entry.record));
     write.entry.record.generation = handle_generation(body);
     write.bits = fields;
+    const int32_t shapes_gained = fields & SLC_FIELD_SHAPE ? (desc->shape != NULL) - shaped : 0;
     /* Kept though the body may not need it now: deferred writes apply in another order. */
     if (fields & SLC_FIELD_SHAPE) {
         const slc_result read = slc_desc_read_placement(desc, &write.entry.placement);
         if (!slc_failed(read)) {
             write.placed = desc->shape ? PLACEMENT_POSE : PLACEMENT_BOUNDS;
-        } else if (!desc->shape != !(state & STATE_SHAPED)) {
+        } else if (shapes_gained) {
             return read;
         }
     }
@@ -29,7 +30,7 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
         !slc_slots_need_extras(&writes->store->slots, write.entry.slot)) {
         return result_out_of_memory();
     }
-    return slc_turn_submit(turn, &write);
+    return slc_turn_submit_counted(turn, &write, shapes_gained);
 }
 
 slc_result slc_write_change(write_caller caller, slc_body body, uint32_t fields,
@@ -59,28 +60,27 @@ slc_result slc_write_refilter(write_caller caller, slc_body body) {
 /* ---- Exclusions ---- */
 
 static slc_result count_exclusion(const slc_turn *turn, slc_body a, slc_body b, bool adding) {
-    write_state *writes = turn->writes;
-    const slc_write refilters[2] = {write_to(a, WRITE_REFILTER), write_to(b, WRITE_REFILTER)};
-    const uint32_t slot_a = refilters[0].entry.slot, slot_b = refilters[1].entry.slot;
+    body_store *store = turn->writes->store;
+    const uint32_t slot_a = (uint32_t)a.id, slot_b = (uint32_t)b.id;
     uint32_t state;
-    SLC_TRY(slc_slots_find(&writes->store->slots, a, "a", &state));
-    SLC_TRY(slc_slots_find(&writes->store->slots, b, "b", &state));
+    SLC_TRY(slc_slots_find(&store->slots, a, "a", &state));
+    SLC_TRY(slc_slots_find(&store->slots, b, "b", &state));
     if (slot_a == slot_b) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is the same body as a");
     }
-    slc_exclusions *set =
-        turn->deferring ? slc_deferred_exclusions(writes) : &writes->store->exclusions;
-    if (set && !adding && slc_exclusions_count(set, slot_a, slot_b) == 0) {
+    const int64_t count = slc_exclusions_count(&store->exclusions, slot_a, slot_b);
+    if (!adding && count + slc_turn_get_balance(turn, slot_a, slot_b) == 0) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "b", "is not excluded from a");
     }
-    if (!set || !slc_turn_make_room(turn, WRITE_REFILTER, 2) ||
-        (adding && !slc_exclusions_reserve(set, writes->store->heap, 1, max_u32(slot_a, slot_b)))) {
+    const uint32_t highest = max_u32(slot_a, slot_b);
+    if (adding &&
+        !(turn->deferring ? slc_deferred_reserve_exclusion(turn->writes, highest)
+                          : slc_exclusions_reserve(&store->exclusions, store->heap, 1, highest))) {
         return result_out_of_memory();
     }
-    (adding ? slc_exclusions_add : slc_exclusions_remove)(set, slot_a, slot_b);
-    slc_turn_put(turn, &refilters[0]);
-    slc_turn_put(turn, &refilters[1]);
-    return result_ok();
+    slc_write write = write_to(a, adding ? WRITE_EXCLUDE : WRITE_LIFT_EXCLUSION);
+    write.partner = b;
+    return slc_turn_submit_counted(turn, &write, adding ? 1 : -1);
 }
 
 slc_result slc_write_add_exclusion(write_caller caller, slc_body a, slc_body b) {
@@ -95,16 +95,19 @@ slc_result slc_write_remove_exclusion(write_caller caller, slc_body a, slc_body 
 
 /* ---- Single moves ---- */
 
-static slc_result check_mover(const write_state *writes, slc_body body, const slc_write *write) {
-    return slc_slots_find_placed(&writes->store->slots, body, "body",
-                                 write->placed == PLACEMENT_POSE);
+static slc_result move_in_turn(const slc_turn *turn, slc_body body, const slc_write *write) {
+    bool shaped;
+    SLC_TRY(slc_turn_find(turn, body, "body", &shaped));
+    SLC_TRY(slc_check_placed(shaped, write->placed == PLACEMENT_POSE, "body"));
+    return slc_turn_submit(turn, write);
 }
 
 /* Without the lock, if nobody holds it and the write log has room. */
 static slc_result move(write_caller caller, slc_body body, const slc_write *write) {
     write_state *writes = caller.writes;
     if (writer_lock_try_share(&writes->store->lock)) {
-        slc_result result = check_mover(writes, body, write);
+        slc_result result = slc_slots_find_placed(&writes->store->slots, body, "body",
+                                                  write->placed == PLACEMENT_POSE);
         bool done = slc_failed(result) ||
                     slc_write_try_move(writes, write->entry.slot, &write->entry.placement);
         writer_lock_unshare(&writes->store->lock);
@@ -113,8 +116,7 @@ static slc_result move(write_caller caller, slc_body body, const slc_write *writ
         }
     }
     slc_turn turn = slc_turn_begin(caller);
-    slc_result result = check_mover(writes, body, write);
-    return slc_turn_end(&turn, slc_failed(result) ? result : slc_turn_submit(&turn, write));
+    return slc_turn_end(&turn, move_in_turn(&turn, body, write));
 }
 
 slc_result slc_write_pose(write_caller caller, slc_body body, const slc_pose *pose) {

@@ -9,10 +9,22 @@ slc_turn slc_turn_begin(write_caller caller) {
                       float_mode_enter()};
 }
 
+int32_t slc_turn_get_balance(const slc_turn *turn, uint32_t a, uint32_t b) {
+    return turn->deferring ? slc_deferred_get_balance(&turn->writes->deferred, turn->order, a, b)
+                           : 0;
+}
+
+slc_result slc_turn_find(const slc_turn *turn, slc_body body, const char *argument, bool *shaped) {
+    uint32_t state;
+    SLC_TRY(slc_slots_find(&turn->writes->store->slots, body, argument, &state));
+    *shaped = ((state & STATE_SHAPED) != 0) + slc_turn_get_balance(turn, (uint32_t)body.id, 0) > 0;
+    return result_ok();
+}
+
 bool slc_turn_make_room(const slc_turn *turn, slc_write_kind kind, uint32_t count) {
     write_log_size more = {.slots = slots_count(&turn->writes->store->slots),
-                           .entries = kind == WRITE_REFILTER ? 0 : count,
-                           .records = kind == WRITE_REFILTER || kind == WRITE_MOVE ? 0 : count};
+                           .entries = kind >= WRITE_REFILTER ? 0 : count,
+                           .records = kind >= WRITE_REFILTER || kind == WRITE_MOVE ? 0 : count};
     if (turn->deferring) {
         return slc_deferred_make_room(turn->writes, count, more);
     }
@@ -38,6 +50,20 @@ slc_result slc_turn_submit(const slc_turn *turn, const slc_write *write) {
         return result_out_of_memory();
     }
     slc_turn_put(turn, write);
+    return result_ok();
+}
+
+slc_result slc_turn_submit_counted(const slc_turn *turn, const slc_write *write, int32_t change) {
+    if (!turn->deferring || change == 0) {
+        return slc_turn_submit(turn, write);
+    }
+    int32_t *balance = slc_deferred_need_balance(turn->writes, turn->order, write->entry.slot,
+                                                 (uint32_t)write->partner.id);
+    if (!balance) {
+        return result_out_of_memory();
+    }
+    SLC_TRY(slc_turn_submit(turn, write));
+    *balance += change;
     return result_ok();
 }
 

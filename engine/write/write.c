@@ -34,14 +34,10 @@ static void remove_body(write_state *writes, const slc_view *view, slc_body_ref 
 
 /* ---- Changing ---- */
 
-/* Deferred writes apply in pair order, not in the order that they were checked in. So a body may
- * have gained or lost its shape since, and a placement of the other kind must do. */
-static slc_placement as_kind(slc_placement placement, bool is_pose, bool wants_pose,
-                             slc_bounds bounds) {
-    if (is_pose == wants_pose) {
-        return placement;
-    }
-    if (wants_pose) {
+/* For a change that gives or takes a shape but names no place. Its check would have asked for one,
+ * had an earlier pair's deferred write not done the opposite since. */
+static slc_placement of_other_kind(slc_placement placement, bool is_pose, slc_bounds bounds) {
+    if (!is_pose) {
         return (slc_placement){.pose = {world_bounds_centre(placement.bounds), {0, 0, 0, 1}}};
     }
     slc_vec3 half_size = v3_scale(world_bounds_size(bounds), 0.5f);
@@ -75,8 +71,8 @@ static void change_body(write_state *writes, const slc_view *view, slc_body_ref 
     const bool placed_anew = !old_shape != !entry.record.shape;
     if (placed_anew) {
         entry.placement = write->placed ? write->entry.placement
-                                        : as_kind(entry.placement, old_shape, entry.record.shape,
-                                                  slc_view_get_bounds(view, ref));
+                                        : of_other_kind(entry.placement, old_shape,
+                                                        slc_view_get_bounds(view, ref));
     }
     entry.tree = slc_rules_tree(view->version->rules, entry.record.layer);
     slc_record_derive_flags(&entry.record, writes->store->margin);
@@ -135,11 +131,26 @@ bool slc_write_try_move(write_state *writes, uint32_t slot, const slc_placement 
     return true;
 }
 
+/* If an earlier pair has given or taken the shape, the move is of the wrong kind and does nothing.
+ */
 static void move_body(write_state *writes, const slc_view *view, slc_body_ref ref,
                       const slc_write *write) {
-    slc_placement placement = as_kind(write->entry.placement, write->placed == PLACEMENT_POSE,
-                                      ref_shape(view, ref), slc_view_get_bounds(view, ref));
-    (void)slc_write_try_move(writes, ref.slot, &placement);
+    if ((write->placed == PLACEMENT_POSE) == (ref_shape(view, ref) != NULL)) {
+        const bool had_room = slc_write_try_move(writes, ref.slot, &write->entry.placement);
+        SLC_ASSERT(had_room);
+    }
+}
+
+/* ---- Any write ---- */
+
+static void change_exclusion(body_store *store, const slc_view *view, const slc_write *write) {
+    const uint32_t a = write->entry.slot, b = (uint32_t)write->partner.id;
+    if (ref_generation(view, view_ref(view, b)) == handle_generation(write->partner)) {
+        (write->kind == WRITE_EXCLUDE ? slc_exclusions_add
+                                      : slc_exclusions_remove)(&store->exclusions, a, b);
+        store_mark(store, a, CHANGE_REFILTER);
+        store_mark(store, b, CHANGE_REFILTER);
+    }
 }
 
 void slc_write_apply(write_state *writes, const slc_write *write) {
@@ -162,6 +173,10 @@ void slc_write_apply(write_state *writes, const slc_write *write) {
         break;
     case WRITE_REFILTER:
         store_mark(writes->store, ref.slot, CHANGE_REFILTER);
+        break;
+    case WRITE_EXCLUDE:
+    case WRITE_LIFT_EXCLUSION:
+        change_exclusion(writes->store, &view, write);
         break;
     default:
         change_body(writes, &view, ref, write);

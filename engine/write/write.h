@@ -10,7 +10,9 @@ typedef enum slc_write_kind {
     WRITE_CHANGE, /* `bits` are the fields to take from entry.record */
     WRITE_FLAGS,  /* `bits` are the flags to take from entry.record */
     WRITE_MOVE,
-    WRITE_REFILTER
+    WRITE_REFILTER, /* this and the rest leave nothing in the write log */
+    WRITE_EXCLUDE,
+    WRITE_LIFT_EXCLUSION
 } slc_write_kind;
 
 typedef enum slc_placement_kind {
@@ -23,6 +25,7 @@ typedef struct slc_write {
     slc_write_kind kind;
     uint32_t bits;
     slc_placement_kind placed; /* what entry.placement holds, in a change or a move */
+    slc_body partner;          /* of an exclusion */
     slc_body_entry entry;
 } slc_write;
 

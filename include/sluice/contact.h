@@ -110,7 +110,7 @@ typedef struct slc_contact_side {
 /* It and all that it points to live for one call. */
 typedef struct slc_contact_call {
     /* Read, query and write through this handle. Writes are deferred, and apply in pair order
-     * however many threads there are. */
+     * however many threads there are. Their checks do not see other pairs' writes. */
     slc_world *world;
     const slc_contact_side *a, *b;
     /* For `validate` to read, and for `added` and `persisted` to edit. Otherwise null. */
