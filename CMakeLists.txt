@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(sluice VERSION 1.0.0 DESCRIPTION "Collision detection for 3D engines" LANGUAGES C)
-
-# Raised whenever a public struct grows.
-set(SLUICE_SOVERSION 1)
+# The major version, and so the soname, is raised whenever a public struct grows.
+project(sluice VERSION 2.0.0 DESCRIPTION "Collision detection for 3D engines" LANGUAGES C)
 
 # As part of another project, only the library is built.
 option(SLUICE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -36,8 +34,11 @@ set_target_properties(sluice PROPERTIES
     C_VISIBILITY_PRESET hidden
     DEFINE_SYMBOL SLC_BUILDING_SHARED
     POSITION_INDEPENDENT_CODE ON
-    VERSION ${SLUICE_SOVERSION}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
-    SOVERSION ${SLUICE_SOVERSION})
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})
+if(WIN32 AND BUILD_SHARED_LIBS)
+    target_compile_definitions(sluice INTERFACE SLC_SHARED)
+endif()
 
 if(SLUICE_BUILD_BENCH)
     add_subdirectory(bench)

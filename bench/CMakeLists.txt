@@ -13,6 +13,11 @@ sluice_bench_sources(sluice_bench_scenes)
 
 add_executable(sluice-scene-hash scene_hash.c $<TARGET_OBJECTS:sluice_bench_scenes>)
 sluice_bench_sources(sluice-scene-hash)
+# How to run it, one word to a line, for tests/platforms/run.
+string(JOIN "\n" command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:sluice-scene-hash>)
+if(NOT CMAKE_CONFIGURATION_TYPES)
+    file(GENERATE OUTPUT scene_hash_command.txt CONTENT "${command}\n")
+endif()
 
 if(CMAKE_CROSSCOMPILING OR NOT UNIX)
     return()

@@ -1,7 +1,8 @@
 # cglm and stb_ds: the system's, or pinned revisions where they are missing. Only their headers are
 # used, and only privately, so an installed Sluice needs neither.
 set(SLUICE_CGLM_REPOSITORY https://github.com/recp/cglm.git CACHE STRING "Where cglm is fetched")
-set(SLUICE_CGLM_REVISION v0.8.8 CACHE STRING "The revision of cglm to fetch")
+set(SLUICE_CGLM_REVISION c51040cd4139b628fba2a0e6751ad4aecbc0c81a # 0.8.9
+    CACHE STRING "The revision of cglm to fetch")
 set(SLUICE_STB_REPOSITORY https://github.com/nothings/stb.git CACHE STRING "Where stb is fetched")
 set(SLUICE_STB_REVISION 5736b15f7ea0ffb08dd38af21067c314d6a3aae9
     CACHE STRING "The revision of stb to fetch")

@@ -30,9 +30,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
     # padding for _Alignas.
     set(SLUICE_WARNINGS /W3 /wd4146 /wd4200 /wd4324 /utf-8)
     set(SLUICE_WERROR_FLAG /WX)
-    if("x86_64" IN_LIST SLUICE_CPUS)
-        set(SLUICE_AVX2_FLAGS /arch:AVX2)
-    endif()
 elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     set(SLUICE_EXACT_FLAGS -fno-fast-math -fno-math-errno -ffp-contract=off)
     set(SLUICE_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wvla
@@ -40,31 +37,34 @@ elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     set(SLUICE_WERROR_FLAG -Werror)
     set(SLUICE_ISO_WARNINGS -Wpedantic)
     if(MSVC)
-        # clang-cl reads -Wall as every warning that it has.
+        # clang-cl reads -Wall as every warning that it has, and Microsoft's enums are signed.
+        list(APPEND SLUICE_WARNINGS -Wno-sign-conversion -Wno-sign-compare)
         list(TRANSFORM SLUICE_WARNINGS REPLACE "^-Wall$" /W4)
         list(TRANSFORM SLUICE_EXACT_FLAGS PREPEND /clang:)
-    endif()
-
-    # gcc 12's vectoriser fuses products in spite of -ffp-contract=off, wherever the CPU allows it.
-    if("x86_64" IN_LIST SLUICE_CPUS)
-        set(unfused -mno-fma -mno-fma4 -mno-avx512f)
-        set(SLUICE_AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
-        if(NOT SLUICE_CPUS STREQUAL "x86_64")
-            # A universal build gives one command line to every CPU.
-            list(TRANSFORM unfused PREPEND "SHELL:-Xarch_x86_64 ")
-            list(TRANSFORM SLUICE_AVX2_FLAGS PREPEND "-Xarch_x86_64;")
-        endif()
-        list(APPEND SLUICE_EXACT_FLAGS ${unfused})
-        # On Windows gcc spills 32-byte registers with aligned moves to a stack aligned to only 16.
-        if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-            list(APPEND SLUICE_EXACT_FLAGS -Wa,-muse-unaligned-vector-move)
-        endif()
-    elseif(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-        list(APPEND SLUICE_EXACT_FLAGS -fno-tree-slp-vectorize)
+        list(APPEND SLUICE_ISO_WARNINGS -Wno-language-extension-token)
     endif()
 else()
     message(FATAL_ERROR "Sluice does not know how to keep ${CMAKE_C_COMPILER_ID}'s arithmetic "
         "exact. It needs gcc, clang, clang-cl or MSVC.")
+endif()
+
+# gcc 12's vectoriser fuses products in spite of -ffp-contract=off, wherever the CPU allows it.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND SLUICE_CPUS STREQUAL "x86_64")
+    list(APPEND SLUICE_EXACT_FLAGS -mno-fma -mno-fma4 -mno-avx512f)
+    # On Windows it spills 32-byte registers with aligned moves to a stack that it aligns to only 16.
+    list(APPEND SLUICE_EXACT_FLAGS $<$<BOOL:${MINGW}>:-Wa$<COMMA>-muse-unaligned-vector-move>)
+elseif(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    list(APPEND SLUICE_EXACT_FLAGS -fno-tree-slp-vectorize)
+endif()
+
+if("x86_64" IN_LIST SLUICE_CPUS AND MSVC)
+    set(SLUICE_AVX2_FLAGS /arch:AVX2)
+elseif("x86_64" IN_LIST SLUICE_CPUS)
+    set(SLUICE_AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+    # A universal build gives one command line to every CPU.
+    if(NOT SLUICE_CPUS STREQUAL "x86_64")
+        list(TRANSFORM SLUICE_AVX2_FLAGS PREPEND "-Xarch_x86_64;")
+    endif()
 endif()
 
 if(EMSCRIPTEN)

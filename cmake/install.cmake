@@ -7,7 +7,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sluice)
 install(TARGETS sluice EXPORT sluice INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/sluice TYPE INCLUDE)
 install(EXPORT sluice NAMESPACE sluice:: FILE sluice-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY SameMajorVersion)
+# Source that was written for an older release still builds.
+write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/sluice-config.cmake ${PROJECT_BINARY_DIR}/sluice-config-version.cmake
     DESTINATION ${package_dir})
 
@@ -19,17 +20,22 @@ if(BUILD_SHARED_LIBS)
 else()
     set(pc_public_libraries "-l${pc_system_libraries}")
 endif()
-if(SLUICE_DOUBLE_POSITIONS)
-    set(pc_definitions -DSLUICE_DOUBLE_POSITIONS)
-endif()
+get_property(pc_definitions TARGET sluice PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+list(TRANSFORM pc_definitions PREPEND " -D")
+list(JOIN pc_definitions "" pc_definitions)
 configure_file(cmake/sluice.pc.in sluice.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/sluice.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(TARGET sluice-bench)
     # It finds a shared Sluice beside itself, and the peers that it was built with where they are.
     file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    if(APPLE)
+        set(own_folder @loader_path)
+    else()
+        set(own_folder $ORIGIN)
+    endif()
     set_target_properties(sluice-bench PROPERTIES
-        INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+        INSTALL_RPATH ${own_folder}/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS sluice-bench)
 endif()
 

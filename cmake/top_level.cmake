@@ -13,3 +13,13 @@ if(SLUICE_CCACHE AND CMAKE_HOST_UNIX AND NOT DEFINED CMAKE_C_COMPILER_LAUNCHER)
         env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${SLUICE_CCACHE})
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
+
+# Microsoft's C library holds the maths too, so the programs that link `m` get nothing.
+if(MSVC)
+    add_library(m INTERFACE)
+endif()
+
+# Windows looks for a DLL beside the program.
+if(WIN32 AND BUILD_SHARED_LIBS)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()

@@ -12,7 +12,9 @@
 #if defined(_MSC_VER)
 #include <intrin.h>
 
+#if !defined(__clang__)
 #pragma fp_contract(off)
+#endif
 
 #define SLC_INLINE static __forceinline
 #define SLC_NOINLINE __declspec(noinline)

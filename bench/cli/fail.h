@@ -13,7 +13,12 @@ enum {
 char *printable(char *text);
 
 /* Any thread. */
-__attribute__((noreturn, format(printf, 2, 3))) void fail(int status, const char *format, ...);
+#if defined(__GNUC__)
+#define FAILS __attribute__((noreturn, format(printf, 2, 3)))
+#else
+#define FAILS __declspec(noreturn)
+#endif
+FAILS void fail(int status, const char *format, ...);
 
 /* Fails with the library's own sentence, unless `result` is a success. */
 void require(slc_result result);

@@ -223,6 +223,10 @@ static int take_options(options *o, int argc, char **argv) {
     while ((id = getopt_long(argc, argv, ":h", table, &index)) != -1) {
         if (id == ':') {
             fail(EXIT_BAD_INPUT, "%s needs a value", argv[optind - 1]);
+        } else if (optarg && optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0) {
+            /* getopt takes the next word, whatever it is. --NAME=--VALUE still works. */
+            fail(EXIT_BAD_INPUT, "%s needs a value, but is followed by %s", argv[optind - 2],
+                 optarg);
         } else if (id == '?' && optopt >= BODIES) {
             fail(EXIT_BAD_INPUT, "%s: that option takes no value", argv[optind - 1]);
         } else if (id == '?' && optopt) {

@@ -79,7 +79,7 @@ typedef struct slc_body_desc {
 
 /* The body's index for the host's parallel arrays, from 1; the null handle has 0. A removed body's
  * slot is reused. Slots depend only on the order of calls. */
-static inline uint32_t slc_body_get_slot(slc_body body) {
+SLC_INLINE_API uint32_t slc_body_get_slot(slc_body body) {
     return (uint32_t)body.id & SLC_MAX_BODIES;
 }
 

@@ -67,13 +67,13 @@ typedef struct slc_table_rules_desc {
 
 /* A layer of the mask route. The bits are stored inverted, so a layer left at zero has every bit of
  * both, while slc_layer_pack(0, 0) meets nothing. */
-static inline slc_layer slc_layer_pack(uint32_t group, uint32_t mask) {
+SLC_INLINE_API slc_layer slc_layer_pack(uint32_t group, uint32_t mask) {
     return ~((uint64_t)mask << 32 | group);
 }
 
 /* Gives back what was packed. Two zeros here are no bits, though as a desc's `solver_bits` or a
  * child's `bits` they would stand for all. */
-static inline slc_group_mask slc_layer_unpack(slc_layer layer) {
+SLC_INLINE_API slc_group_mask slc_layer_unpack(slc_layer layer) {
     const slc_group_mask bits = {(uint32_t)~layer, (uint32_t)(~layer >> 32)};
     return bits;
 }

@@ -13,21 +13,41 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A host of the Windows DLL defines SLC_SHARED; the CMake package and sluice.pc do that for it. */
 #if defined(_WIN32) && defined(SLC_BUILDING_SHARED)
 #define SLC_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(SLC_SHARED)
+#define SLC_API __declspec(dllimport)
 #elif defined(SLC_BUILDING_SHARED)
 #define SLC_API __attribute__((visibility("default")))
 #else
 #define SLC_API
 #endif
 
+/* Inline for C and C++, and exported under the same name for other languages. */
+#if defined(SLC_EXPORT_INLINE_API)
+#define SLC_INLINE_API SLC_API extern inline
+#else
+#define SLC_INLINE_API static inline
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define SLC_VERSION_MAJOR 1
+#define SLC_VERSION_MAJOR 2
 #define SLC_VERSION_MINOR 0
 #define SLC_VERSION_PATCH 0
+
+/* This struct never grows. Others may when `major` does. */
+typedef struct slc_version {
+    uint32_t major, minor, patch;
+    uint32_t coordinate_size; /* of slc_coordinate: 4, or 8 with SLUICE_DOUBLE_POSITIONS */
+} slc_version;
+
+/* Of the library that is running. A binding should check `major` and `coordinate_size` against
+ * those that it was written for before it passes any struct. Any thread. */
+SLC_API slc_version slc_get_version(void);
 
 /* Every coordinate must be finite and no farther than this from the origin. */
 #define SLC_MAX_COORDINATE 1e12f
@@ -119,7 +139,7 @@ typedef struct slc_result {
     const char *reason;   /* what is wrong with it */
 } slc_result;
 
-static inline bool slc_failed(slc_result result) {
+SLC_INLINE_API bool slc_failed(slc_result result) {
     return result.code < SLC_OK;
 }
 

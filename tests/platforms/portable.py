@@ -58,6 +58,8 @@ def faults_of_line(line: str, name: str) -> Iterator[str]:
     for pattern, reason in rules.items():
         if found := re.search(pattern, line):
             yield f"`{found[0]}` {reason}"
+    if name.startswith("include/") and re.match(r"static|inline", line):
+        yield "a function in a public header is SLC_INLINE_API, so that it is exported too"
     header = re.match(r"\s*#\s*include\s*<(.+)>", line)
     if in_library and header and not (header[1] in STANDARD_HEADERS or DEPENDENCY.match(header[1])):
         yield f"<{header[1]}> is for base/platform alone"

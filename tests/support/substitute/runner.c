@@ -15,6 +15,25 @@ void substitute_register(substitute_test *test) {
     next_test = &test->next;
 }
 
+#if defined(_MSC_VER)
+#pragma section("tests$a", read)
+#pragma section("tests$z", read)
+__declspec(allocate("tests$a")) substitute_test *const substitute_first_mark = NULL;
+__declspec(allocate("tests$z")) substitute_test *const substitute_last_mark = NULL;
+#endif
+
+static void register_listed_tests(void) {
+#if defined(_MSC_VER)
+    /* Volatile hides from the compiler that this walks past one object. Padding is null. */
+    substitute_test *const *volatile entry = &substitute_first_mark;
+    for (; entry != &substitute_last_mark; entry++) {
+        if (*entry) {
+            substitute_register(*entry);
+        }
+    }
+#endif
+}
+
 void substitute_fail(const char *file, int line, const char *condition, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -44,6 +63,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: %s [--filter PATTERN]\n", argv[0]);
         return 2;
     }
+    register_listed_tests();
     unsigned tested = 0;
     unsigned failing = 0;
     for (const substitute_test *test = first_test; test; test = test->next) {

@@ -23,12 +23,24 @@ _Noreturn void substitute_stop(void);
 /* Time limits are left to ctest. */
 #define TestSuite(suite, ...) struct suite##_suite
 
+/* MSVC has no constructors in C. Its linker sorts the sections tests$* by name, so the entries end
+ * up between the two marks of runner.c. */
+#if defined(_MSC_VER)
+#pragma section("tests$m", read)
+#define SUBSTITUTE_REGISTER(entry)                                                                 \
+    __declspec(allocate("tests$m")) substitute_test *const entry##_address = &(entry);
+#else
+#define SUBSTITUTE_REGISTER(entry)                                                                 \
+    __attribute__((constructor)) static void entry##_register(void) {                              \
+        substitute_register(&(entry));                                                             \
+    }
+#endif
+
 #define Test(suite, test, ...)                                                                     \
     static void suite##_##test##_run(void);                                                        \
-    __attribute__((constructor)) static void suite##_##test##_register(void) {                     \
-        static substitute_test entry = {#suite "/" #test, suite##_##test##_run, NULL};             \
-        substitute_register(&entry);                                                               \
-    }                                                                                              \
+    static substitute_test suite##_##test##_entry = {#suite "/" #test, suite##_##test##_run,       \
+                                                     NULL};                                        \
+    SUBSTITUTE_REGISTER(suite##_##test##_entry)                                                    \
     static void suite##_##test##_run(void)
 
 #define SUBSTITUTE_CHECK(then, condition, ...)                                                     \
