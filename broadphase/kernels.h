@@ -1,4 +1,4 @@
-/* The broad phase's hot loops, compiled once for each SIMD path. */
+/* The hot loops of builds and refits, compiled once for each SIMD path. */
 #ifndef SLUICE_BROADPHASE_KERNELS_H
 #define SLUICE_BROADPHASE_KERNELS_H
 
@@ -7,7 +7,6 @@
 #include "broadphase/box_table.h"
 #include "broadphase/tree.h"
 
-typedef struct slc_search_task slc_search_task;
 typedef struct slc_key_coder slc_key_coder;
 
 /* Refits some nodes of one level, and writes their boxes into their parents' lanes. The children
@@ -21,7 +20,6 @@ typedef struct slc_kernels {
     /* Writes a key above each item's id. */
     void (*encode)(const slc_key_coder *coder, const uint32_t *ids, uint32_t count,
                    uint64_t *items);
-    void (*search)(slc_search_task *task);
 } slc_kernels;
 
 SLC_DECLARE_KERNELS(slc_kernels);

@@ -15,6 +15,7 @@ static slc_result create_parts(slc_engine *engine, const slc_world_desc *desc,
     engine->step.writes = &engine->writes;
     engine->step.heap = &heaps[HEAP_PAIRS];
     engine->step.thread_count = thread_count;
+    engine->step.simd = desc->simd;
     engine->step.pair_limit = desc->pair_limit ? desc->pair_limit : DEFAULT_PAIR_LIMIT;
     engine->queries.jobs = desc->jobs;
     engine->queries.simd = desc->simd;

@@ -3,21 +3,19 @@
 #define SLUICE_FILTERS_EXCLUSIONS_H
 
 #include "base/array.h"
+#include "base/key_index.h"
 
 /* Links are indices of entries, and zero is none. */
 typedef struct slc_exclusion {
     uint32_t slot[2];              /* the lower first */
     uint32_t next[2], previous[2]; /* among the exclusions of each slot */
-    uint32_t chain;                /* the next in its bucket, or the next free one */
     uint32_t count;                /* zero in a free entry, and in entry 0 */
 } slc_exclusion;
 
 /* Zeroed, it is empty. */
 typedef struct slc_exclusions {
-    uint32_t pair_count;
-    uint32_t first_free;
-    slc_exclusion *entries; /* array */
-    uint32_t *buckets;      /* array: a power of two of them */
+    slc_key_index pairs;
+    slc_exclusion *entries; /* array: by a pair's number plus one */
     uint32_t *heads;        /* array: by slot, its first entry */
 } slc_exclusions;
 

@@ -166,8 +166,7 @@ bool slc_filter_keys_reserve_like(filter_key_table *to, slc_heap *heap,
                                   const filter_key_table *from) {
     return array_reserve(heap, to->items, array_length(from->items)) &&
            array_reserve(heap, to->newest, array_length(from->newest)) &&
-           array_reserve(heap, to->layers.keys, array_length(from->layers.keys)) &&
-           array_reserve(heap, to->layers.table, array_length(from->layers.table));
+           slc_key_index_reserve_like(&to->layers, heap, &from->layers);
 }
 
 bool slc_filter_keys_copy(filter_key_table *to, slc_heap *heap, const filter_key_table *from) {

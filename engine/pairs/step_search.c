@@ -79,7 +79,7 @@ static bool plan_partners(slc_step_state *step, uint32_t with_unchanged) {
 
 static bool has_instance_filters(const slc_step_state *step) {
     const world_version *version = step->results.version;
-    bool any = version->grouped_count || step->store->exclusions.pair_count;
+    bool any = version->grouped_count || step->store->exclusions.pairs.count;
     for (uint32_t index = 0; index < CLASS_COUNT; index++) {
         any |= version->keys.doubtful[index] != 0;
     }
@@ -254,7 +254,7 @@ void slc_search_run(slc_step_state *step, uint32_t task_index, uint32_t task_cou
     task.tally = (slc_search_tally){0};
     task.writer.buffer = &state->buffer;
     task.writer.count = 0;
-    slc_search_desc desc = {.kernels = step->writes->kernels,
+    slc_search_desc desc = {.kernels = SLC_KERNELS_FOR(slc_search_kernels, step->simd),
                             .words = step->writes->builder.words,
                             .task = task_index,
                             .task_count = task_count,

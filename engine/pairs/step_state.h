@@ -3,7 +3,7 @@
 #define SLUICE_ENGINE_PAIRS_STEP_STATE_H
 
 #include "broadphase/build.h"
-#include "broadphase/pair_buffer.h"
+#include "broadphase/search/pair_buffer.h"
 #include "engine/bodies/counters.h"
 #include "engine/bodies/phase.h"
 #include "engine/pairs/step_results.h"
@@ -86,6 +86,7 @@ struct slc_step_state {
     write_state *writes;
     slc_heap *heap; /* for the pairs and their events */
     uint32_t thread_count;
+    slc_simd simd; /* never auto */
 
     uint32_t pair_limit;
     slc_step_results results;

@@ -3,7 +3,7 @@
 #ifndef SLUICE_ENGINE_QUERY_QUERY_H
 #define SLUICE_ENGINE_QUERY_QUERY_H
 
-#include "broadphase/query.h"
+#include "broadphase/query/query.h"
 #include "engine/query/query_state.h"
 
 #include <sluice/diagnose.h>

@@ -9,67 +9,28 @@
 
 /* ---- The table ---- */
 
-static const void *address_of(const captured_object *object) {
-    return object->shape ? (const void *)object->shape : (const void *)object->table;
-}
-
-static uint32_t home_of(const captured_object *places, const void *address) {
-    uint64_t mixed = (uint64_t)(uintptr_t)address * 0x9E3779B97F4A7C15u;
-    return (uint32_t)(mixed >> 32) & (array_length(places) - 1);
-}
-
-/* The object's place, or else the vacant one that it would take. */
-static captured_object *find_place(captured_object *places, const void *address) {
-    uint32_t at = home_of(places, address);
-    while (places[at].number && address_of(&places[at]) != address) {
-        at = (at + 1) & (array_length(places) - 1);
-    }
-    return &places[at];
+static uint64_t key_of(const captured_object *object) {
+    return object->shape ? (uintptr_t)object->shape : (uintptr_t)object->table;
 }
 
 static uint32_t known_number(const slc_object_writer *objects, const void *address) {
-    return objects->places ? find_place(objects->places, address)->number : 0;
-}
-
-static bool grow(slc_object_writer *objects, slc_heap *heap) {
-    uint32_t size = max_u32(2 * array_length(objects->places), 16);
-    captured_object *places = NULL;
-    if (!array_resize(heap, places, size)) {
-        return false;
-    }
-    memset(places, 0, size * sizeof *places);
-    for (uint32_t i = 0; i < array_length(objects->places); i++) {
-        if (objects->places[i].number) {
-            *find_place(places, address_of(&objects->places[i])) = objects->places[i];
-        }
-    }
-    array_free(heap, objects->places);
-    objects->places = places;
-    return true;
+    const uint32_t at = slc_key_index_find(&objects->addresses, (uintptr_t)address);
+    return at == SLC_NO_INDEX ? 0 : objects->places[at].number;
 }
 
 /* Takes over the caller's reference. */
 static uint32_t remember(slc_object_writer *objects, slc_wire *wire, captured_object object) {
-    if (2 * objects->held >= array_length(objects->places) && !grow(objects, wire->heap)) {
+    const uint32_t count = array_length(objects->places);
+    uint32_t at;
+    if (!array_reserve(wire->heap, objects->places, count + 1) || !slc_key_index_add(&objects->addresses, wire->heap, key_of(&object), &at)) {
         captured_object_release(&object);
         wire->failed = true;
         return 0;
     }
     object.number = ++objects->last_number;
-    objects->held++;
-    *find_place(objects->places, address_of(&object)) = object;
+    array_set_length(objects->places, max_u32(count, at + 1));
+    objects->places[at] = object;
     return object.number;
-}
-
-/* Empties a place, and moves up the rest of its run so that every object can still be found. */
-static void vacate(captured_object *places, uint32_t at) {
-    captured_object_release(&places[at]);
-    uint32_t mask = array_length(places) - 1;
-    for (at = (at + 1) & mask; places[at].number; at = (at + 1) & mask) {
-        captured_object moved = places[at];
-        places[at] = (captured_object){0};
-        *find_place(places, address_of(&moved)) = moved;
-    }
 }
 
 void slc_capture_forget_unused(slc_object_writer *objects, slc_wire *wire) {
@@ -84,8 +45,8 @@ void slc_capture_forget_unused(slc_object_writer *objects, slc_wire *wire) {
         if (atomic_load_explicit(count, memory_order_relaxed) == 1) {
             wire_u8(wire, TAG_FORGET);
             wire_u32(wire, object->number);
-            vacate(objects->places, i);
-            objects->held--;
+            slc_key_index_remove(&objects->addresses, key_of(object));
+            captured_object_release(object);
         }
     }
 }
@@ -95,6 +56,7 @@ void slc_object_writer_free(slc_object_writer *objects, slc_heap *heap) {
         captured_object_release(&objects->places[i]);
     }
     array_free(heap, objects->places);
+    slc_key_index_free(&objects->addresses, heap);
 }
 
 /* ---- Shapes ---- */

@@ -4,6 +4,7 @@
 #define SLUICE_ENGINE_RECORD_CAPTURE_OBJECTS_H
 
 #include "engine/record/capture_format.h"
+#include "base/key_index.h"
 
 /* A counted reference to one of the two, or to neither. */
 typedef struct captured_object {
@@ -22,8 +23,9 @@ static inline void captured_object_release(captured_object *object) {
 
 /* Holds a reference to each object, so that no other can take its address. Zeroed, it is empty. */
 typedef struct slc_object_writer {
-    captured_object *places; /* array: a hash table by address, at most half full */
-    uint32_t held, last_number;
+    slc_key_index addresses;
+    captured_object *places; /* array: by `addresses` */
+    uint32_t last_number;
     uint32_t lacks;
 } slc_object_writer;
 

@@ -1,5 +1,5 @@
 /* Trees without a world: built, edited and searched on every SIMD path, against brute force. */
-#include "broadphase/search.h"
+#include "broadphase/search/search.h"
 #include "broadphase/upkeep.h"
 #include "tests/support/check.h"
 #include "tests/support/effort.h"
@@ -18,6 +18,7 @@ typedef struct forest {
     slc_heap heap;
     slc_scratch scratch;
     build_scratch workshop;
+    const slc_search_kernels *kernels;
     versioned_array places;
     slc_tree_editor editors[2];
     uint32_t count;
@@ -48,7 +49,7 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
     }
     const slc_activity all = {.kind = ACTIVITY_ALL};
     for (uint32_t i = 0; i < 3 * task_count; i++) {
-        const slc_search_desc desc = {wood->workshop.kernels,
+        const slc_search_desc desc = {wood->kernels,
                                       {wood->editors[i % 3 == 2].tree, &all},
                                       {wood->editors[i % 3 > 0].tree, &all},
                                       words,
@@ -111,6 +112,7 @@ Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
         rng random = {round};
         wood = (forest){
             .scratch.heap = &wood.heap,
+            .kernels = SLC_KERNELS_FOR(slc_search_kernels, simd),
             .workshop = {.scratch = &wood.scratch, .kernels = SLC_KERNELS_FOR(slc_kernels, simd)},
             .places = versioned_array_of(sizeof(uint32_t), 6),
             .count = min_u32(counts[round / SLC_SIMD_WASM], effort(MOST_BODIES))};

@@ -33,7 +33,7 @@ static void assert_same(const slc_exclusions *set, const square *model) {
             pairs += a < b && model->counts[a][b];
         }
     }
-    cr_assert_eq(set->pair_count, pairs);
+    cr_assert_eq(set->pairs.count, pairs);
 }
 
 static void edit(slc_exclusions *set, slc_heap *heap, square *model, rng *random) {
@@ -95,9 +95,9 @@ Test(exclusions, reserved_adds_and_churn_allocate_nothing) {
         for (uint32_t slot = 2; slot <= 1001; slot++) {
             slc_exclusions_add(&set, slot, 1);
         }
-        cr_assert_eq(set.pair_count, 1000);
+        cr_assert_eq(set.pairs.count, 1000);
         slc_exclusions_drop_slot(&set, 1);
-        cr_assert_eq(set.pair_count, 0);
+        cr_assert_eq(set.pairs.count, 0);
     }
     cr_assert_eq(counter.calls, calls);
     slc_exclusions_free(&set, &heap);

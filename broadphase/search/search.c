@@ -1,6 +1,6 @@
 /* Shares a search among tasks. Each descends from the roots, and keeps to its own stretch of one
  * level of the taller tree, so no serial pass has to deal out the work. */
-#include "broadphase/search.h"
+#include "broadphase/search/search.h"
 
 #include "filters/filter_keys.h"
 

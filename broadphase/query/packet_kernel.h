@@ -4,10 +4,10 @@
  * the walks want from a level form one list, as in the pair search, so the tests overlap and no
  * branch depends on geometry. Casts cannot go nearest first in such a list, so they go in legs,
  * each longer than the last, and those that were blocked in one sit out the rest. */
-#ifndef SLUICE_BROADPHASE_PACKET_KERNEL_H
-#define SLUICE_BROADPHASE_PACKET_KERNEL_H
+#ifndef SLUICE_BROADPHASE_QUERY_PACKET_KERNEL_H
+#define SLUICE_BROADPHASE_QUERY_PACKET_KERNEL_H
 
-#include "broadphase/query_kernel.h"
+#include "broadphase/query/query_kernel.h"
 
 #include <sluice/body.h>
 

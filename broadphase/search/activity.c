@@ -1,5 +1,5 @@
 /* Marks the paths to changed bodies. */
-#include "broadphase/activity.h"
+#include "broadphase/search/activity.h"
 
 #include "base/array.h"
 

@@ -1,7 +1,7 @@
 /* Which lanes of a tree hold a body that has changed. The search skips a pair of lanes when neither
  * does, so its cost follows the bodies that move. */
-#ifndef SLUICE_BROADPHASE_ACTIVITY_H
-#define SLUICE_BROADPHASE_ACTIVITY_H
+#ifndef SLUICE_BROADPHASE_SEARCH_ACTIVITY_H
+#define SLUICE_BROADPHASE_SEARCH_ACTIVITY_H
 
 #include "broadphase/tree.h"
 

@@ -4,11 +4,8 @@
  * No branch depends on geometry. One short loop tests a list and keeps the pairs in which any lanes
  * overlap. A second filters those lanes and picks their children, by a table, into the next list.
  * That list is searched whenever it fills, which bounds the stack. */
-#ifndef SLUICE_BROADPHASE_SEARCH_KERNEL_H
-#define SLUICE_BROADPHASE_SEARCH_KERNEL_H
-
 #include "base/platform/simd_grid.h"
-#include "broadphase/search.h"
+#include "broadphase/search/search.h"
 #include "broadphase/search_tables.h"
 
 /* A list fills at LIST_SIZE, and the last pair can add 16 more. */
@@ -228,4 +225,4 @@ static void search_trees(slc_search_task *task) {
     descend(task, task->a.tree->height - 1, task->b.tree->height - 1, &roots);
 }
 
-#endif
+SLC_DEFINE_KERNELS(slc_search_kernels) = {search_trees};

@@ -1,5 +1,5 @@
 /* Blocks of pairs, sorted by range as they are written. */
-#include "broadphase/pair_buffer.h"
+#include "broadphase/search/pair_buffer.h"
 
 #include "base/array.h"
 #include "base/bucket_sort.h"

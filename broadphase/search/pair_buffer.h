@@ -2,10 +2,10 @@
  *
  * Pairs are shared out by their lower slot into ranges. A task sorts each block that it writes by
  * range, so each range can then be gathered and sorted by a task of its own, within the cache. */
-#ifndef SLUICE_BROADPHASE_PAIR_BUFFER_H
-#define SLUICE_BROADPHASE_PAIR_BUFFER_H
+#ifndef SLUICE_BROADPHASE_SEARCH_PAIR_BUFFER_H
+#define SLUICE_BROADPHASE_SEARCH_PAIR_BUFFER_H
 
-#include "broadphase/search.h"
+#include "broadphase/search/search.h"
 
 #define PAIR_MOST_RANGES 128u
 #define PAIR_BLOCK_SIZE 1024u

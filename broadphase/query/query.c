@@ -1,5 +1,5 @@
 /* Probes against single boxes. */
-#include "broadphase/query_lanes.h"
+#include "broadphase/query/query_lanes.h"
 
 void slc_probe_orient(slc_probe *probe, const slc_pose *pose, slc_vec3 half_size) {
     const basis turned = basis_from_quat(pose->rotation);

@@ -1,9 +1,9 @@
 /* Tests a probe against the four boxes of a node. An empty lane fails every test. */
-#ifndef SLUICE_BROADPHASE_QUERY_LANES_H
-#define SLUICE_BROADPHASE_QUERY_LANES_H
+#ifndef SLUICE_BROADPHASE_QUERY_QUERY_LANES_H
+#define SLUICE_BROADPHASE_QUERY_QUERY_LANES_H
 
 #include "base/platform/simd_wide.h"
-#include "broadphase/query.h"
+#include "broadphase/query/query.h"
 
 /* A cast is widened by this share of each coordinate and each distance: eight units of rounding. */
 #define CAST_SLACK 0x1p-20f

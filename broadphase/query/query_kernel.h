@@ -4,10 +4,10 @@
  * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded batch
  * into slices by distance and takes the nearest first, so that a hit there spares it the rest. The
  * stack holds at most two batches for each level. */
-#ifndef SLUICE_BROADPHASE_QUERY_KERNEL_H
-#define SLUICE_BROADPHASE_QUERY_KERNEL_H
+#ifndef SLUICE_BROADPHASE_QUERY_QUERY_KERNEL_H
+#define SLUICE_BROADPHASE_QUERY_QUERY_KERNEL_H
 
-#include "broadphase/query_lanes.h"
+#include "broadphase/query/query_lanes.h"
 
 /* About how many nodes a cast takes down at once. */
 #define SLICE_LANES 6u

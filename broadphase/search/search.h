@@ -1,9 +1,10 @@
 /* The pair search: tree against tree, with the tree, layer and motion filters inside it. */
-#ifndef SLUICE_BROADPHASE_SEARCH_H
-#define SLUICE_BROADPHASE_SEARCH_H
+#ifndef SLUICE_BROADPHASE_SEARCH_SEARCH_H
+#define SLUICE_BROADPHASE_SEARCH_SEARCH_H
 
-#include "broadphase/activity.h"
-#include "broadphase/kernels.h"
+#include "broadphase/search/activity.h"
+#include "base/platform/paths.h"
+#include "base/share.h"
 
 /* Takes pairs of slots, in no order, and may overwrite them. False stops the search. */
 typedef bool slc_pair_sink_fn(uint32_t *a, uint32_t *b, uint32_t count, void *context);
@@ -18,7 +19,7 @@ typedef struct slc_search_counts {
 } slc_search_counts;
 
 /* One task's share of the search of two trees, or of one tree against itself. */
-struct slc_search_task {
+typedef struct slc_search_task {
     slc_searched_tree a, b;           /* `a` is not the taller */
     bool tests_activity, tests_words; /* false if every pair of lanes would pass */
     /* From this level of `b` upwards, only the nodes in `owned` are this task's. */
@@ -28,7 +29,13 @@ struct slc_search_task {
     void *context;
     bool stopped;
     slc_search_counts counts;
-};
+} slc_search_task;
+
+typedef struct slc_search_kernels {
+    void (*search)(slc_search_task *task);
+} slc_search_kernels;
+
+SLC_DECLARE_KERNELS(slc_search_kernels);
 
 /* The tree filter, derived from what the two trees hold. Neither is empty. */
 static inline bool trees_meet(const slc_tree *a, const slc_tree *b) {
@@ -36,7 +43,7 @@ static inline bool trees_meet(const slc_tree *a, const slc_tree *b) {
 }
 
 typedef struct slc_search_desc {
-    const slc_kernels *kernels;
+    const slc_search_kernels *kernels;
     slc_searched_tree a, b;
     const uint32_t *words; /* by class */
     uint32_t task, task_count;

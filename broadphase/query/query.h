@@ -2,8 +2,8 @@
  *
  * Every test is monotonic in floats: a box that passes makes any box around it pass. So what a walk
  * finds depends on the bodies' boxes alone, and never on the shape of the tree. */
-#ifndef SLUICE_BROADPHASE_QUERY_H
-#define SLUICE_BROADPHASE_QUERY_H
+#ifndef SLUICE_BROADPHASE_QUERY_QUERY_H
+#define SLUICE_BROADPHASE_QUERY_QUERY_H
 
 #include "base/platform/paths.h"
 #include "base/position.h"
