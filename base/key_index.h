@@ -1,5 +1,6 @@
-/* The library's hash table. It gives each 64-bit key a number, by which its user keeps the values in
- * a plain array. Numbers rise from 0 in the order of adding, and those of removed keys are reused. */
+/* The library's hash table. It gives each 64-bit key a number, by which its user keeps the values
+ * in a plain array. Numbers rise from 0 in the order of adding, and those of removed keys are
+ * reused. */
 #ifndef SLUICE_BASE_KEY_INDEX_H
 #define SLUICE_BASE_KEY_INDEX_H
 
@@ -26,8 +27,8 @@ uint32_t slc_key_index_put(slc_key_index *index, uint64_t key);
 /* The key must be there. Every other key keeps its number. */
 void slc_key_index_remove(slc_key_index *index, uint64_t key);
 
-/* A copy cannot fail after a reserve, which changes nothing else. Without one, false leaves `to` fit
- * only to be cleared. */
+/* A copy cannot fail after a reserve, which changes nothing else. Without one, false leaves `to`
+ * fit only to be cleared. */
 bool slc_key_index_reserve_like(slc_key_index *to, slc_heap *heap, const slc_key_index *from);
 bool slc_key_index_copy(slc_key_index *to, slc_heap *heap, const slc_key_index *from);
 void slc_key_index_clear(slc_key_index *index);

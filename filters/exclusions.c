@@ -23,7 +23,8 @@ uint32_t slc_exclusions_look_up(const slc_exclusions *set, uint32_t a, uint32_t 
 bool slc_exclusions_reserve(slc_exclusions *set, slc_heap *heap, uint32_t extra,
                             uint32_t highest_slot) {
     const uint64_t pairs = (uint64_t)set->pairs.count + extra;
-    if (!slc_key_index_reserve(&set->pairs, heap, pairs) || !array_reserve(heap, set->entries, pairs + 1) ||
+    if (!slc_key_index_reserve(&set->pairs, heap, pairs) ||
+        !array_reserve(heap, set->entries, pairs + 1) ||
         !array_reserve(heap, set->heads, (size_t)highest_slot + 1)) {
         return false;
     }

@@ -2,9 +2,9 @@
 #ifndef SLUICE_BROADPHASE_SEARCH_SEARCH_H
 #define SLUICE_BROADPHASE_SEARCH_SEARCH_H
 
-#include "broadphase/search/activity.h"
 #include "base/platform/paths.h"
 #include "base/share.h"
+#include "broadphase/search/activity.h"
 
 /* Takes pairs of slots, in no order, and may overwrite them. False stops the search. */
 typedef bool slc_pair_sink_fn(uint32_t *a, uint32_t *b, uint32_t count, void *context);

@@ -22,7 +22,8 @@ static uint32_t known_number(const slc_object_writer *objects, const void *addre
 static uint32_t remember(slc_object_writer *objects, slc_wire *wire, captured_object object) {
     const uint32_t count = array_length(objects->places);
     uint32_t at;
-    if (!array_reserve(wire->heap, objects->places, count + 1) || !slc_key_index_add(&objects->addresses, wire->heap, key_of(&object), &at)) {
+    if (!array_reserve(wire->heap, objects->places, count + 1) ||
+        !slc_key_index_add(&objects->addresses, wire->heap, key_of(&object), &at)) {
         captured_object_release(&object);
         wire->failed = true;
         return 0;

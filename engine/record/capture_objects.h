@@ -3,8 +3,8 @@
 #ifndef SLUICE_ENGINE_RECORD_CAPTURE_OBJECTS_H
 #define SLUICE_ENGINE_RECORD_CAPTURE_OBJECTS_H
 
-#include "engine/record/capture_format.h"
 #include "base/key_index.h"
+#include "engine/record/capture_format.h"
 
 /* A counted reference to one of the two, or to neither. */
 typedef struct captured_object {

@@ -21,8 +21,9 @@ Test(base, byte_masks_match_a_loop) {
             any |= (uint64_t)((bytes[i] & value) != 0) << i;
             count += bytes[i] == value;
         }
-        cr_assert(bytes_equal_to(bytes, value) == equal && bytes_with_any(bytes, value) == any &&
-                  count_bits_64(equal) == count);
+        cr_assert(bytes_equal_to(bytes, value) == equal);
+        cr_assert(bytes_with_any(bytes, value) == any);
+        cr_assert(count_bits_64(equal) == count);
     }
 }
 
@@ -42,7 +43,8 @@ Test(base, the_radix_sort_is_stable_and_loses_nothing) {
             rising &= i == 0 || sorted[i - 1] < sorted[i];
             sum -= sorted[i];
         }
-        cr_assert(rising && sum == 0, "round %u", round);
+        cr_assert(rising, "round %u", round);
+        cr_assert(sum == 0, "round %u", round);
     }
 }
 
@@ -72,8 +74,8 @@ Test(base, a_mirror_of_any_age_is_brought_up_to_date) {
     for (uint64_t serial = 1; serial < 2000; serial++) {
         versioned_array *next =
             &versions[((uint32_t)(current - versions) + 1 + (serial % 9 == 0)) % 3];
-        cr_assert(slc_versioned_array_sync(next, &heap, current, NULL) &&
-                  next->count == current->count);
+        cr_assert(slc_versioned_array_sync(next, &heap, current, NULL));
+        cr_assert(next->count == current->count);
         cr_assert(!next->count || same_bits(next->items, current->items, (size_t)next->count * 4));
         cr_assert(slc_versioned_array_extend(next, &heap, 1 + rng_below(&random, (uint32_t)serial),
                                              serial));

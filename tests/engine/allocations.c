@@ -32,7 +32,8 @@ static bool refused(trial *run, slc_result result, slc_code wanted) {
         return false;
     }
     run->refusals++;
-    cr_assert(run->fail_at && run->refusals == 1, "out of memory with no failed allocation");
+    cr_assert(run->fail_at, "out of memory with no failed allocation");
+    cr_assert(run->refusals == 1, "out of memory with no failed allocation");
     return true;
 }
 
@@ -104,7 +105,8 @@ static void create_mask_rules(trial *run) {
     slc_rules *rules = NULL;
     arm(run);
     while (refused(run, slc_rules_create_mask(&desc, &rules), SLC_OK)) {
-        cr_assert(!rules && counting_bytes(&run->counter) == 0);
+        cr_assert(!rules);
+        cr_assert(counting_bytes(&run->counter) == 0);
     }
     const slc_layer layers[] = {slc_layer_pack(1, 2), slc_layer_pack(2, 3)};
     for (uint32_t i = 0; i < SLC_COUNT_OF(layers); i++) {
@@ -112,7 +114,8 @@ static void create_mask_rules(trial *run) {
         slc_response response;
         assert_ok(slc_rules_get_tree(rules, layers[i], &tree));
         assert_ok(slc_rules_get_response(rules, layers[0], layers[i], &response));
-        cr_expect(tree == i && response == (i ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_IGNORE));
+        cr_expect(tree == i);
+        cr_expect(response == (i ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_IGNORE));
     }
     slc_rules_release(rules);
 }
@@ -278,8 +281,10 @@ static void step(trial *run, slc_world *world, uint32_t contacts, uint32_t bodie
         trial after = {0};
         note_contacts(&after, world);
         const slc_events events = slc_world_get_contact_events(world);
-        cr_expect(after.digest == before.digest && !events.began_count && !events.ended_count,
-                  "failure %u changes the contacts", (unsigned)run->fail_at);
+        cr_expect(after.digest == before.digest, "failure %u changes the contacts",
+                  (unsigned)run->fail_at);
+        cr_expect(!events.began_count, "failure %u changes the contacts", (unsigned)run->fail_at);
+        cr_expect(!events.ended_count, "failure %u changes the contacts", (unsigned)run->fail_at);
     }
     cr_assert_eq(slc_world_get_contacts(world).count, contacts);
     note_contacts(run, world);

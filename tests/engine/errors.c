@@ -9,9 +9,14 @@ TestSuite(errors, .timeout = 120);
 
 static void assert_error(slc_result result, slc_code code, const char *argument, uint32_t index) {
     char text[256];
-    cr_assert(result.code == code && result.argument && strcmp(result.argument, argument) == 0 &&
-                  result.index == index,
-              "wanted %s: %s", argument, slc_result_format(result, text, sizeof text));
+    cr_assert(result.code == code, "wanted %s: %s", argument,
+              slc_result_format(result, text, sizeof text));
+    cr_assert(result.argument, "wanted %s: %s", argument,
+              slc_result_format(result, text, sizeof text));
+    cr_assert(strcmp(result.argument, argument) == 0, "wanted %s: %s", argument,
+              slc_result_format(result, text, sizeof text));
+    cr_assert(result.index == index, "wanted %s: %s", argument,
+              slc_result_format(result, text, sizeof text));
 }
 
 Test(errors, t4_one_bad_body_refuses_the_batch_and_is_named) {
@@ -71,7 +76,8 @@ Test(errors, t4_bad_poses_and_the_wrong_call_for_the_body) {
     assert_error(slc_body_set_pose(world, ball, &(slc_pose){.position = lost}),
                  SLC_ERROR_NOT_FINITE, "position", SLC_NO_INDEX);
     assert_step(world, 0, 0, 0);
-    cr_assert(hit_from_above(world, 0, 0) == ball.id && !hit_from_above(world, 9, 0));
+    cr_assert(hit_from_above(world, 0, 0) == ball.id);
+    cr_assert(!hit_from_above(world, 9, 0));
     slc_world_destroy(world);
 }
 
@@ -112,8 +118,8 @@ Test(errors, t6_the_pair_limit_fails_the_step_and_loses_nothing) {
     }
     for (uint32_t round = 0; round < 2; round++) {
         assert_error(slc_world_step(world), SLC_ERROR_LIMIT, "pair_limit", SLC_NO_INDEX);
-        cr_assert(!slc_world_get_pairs(world).count &&
-                  !slc_world_get_pair_events(world).began_count);
+        cr_assert(!slc_world_get_pairs(world).count);
+        cr_assert(!slc_world_get_pair_events(world).began_count);
         assert_ok(slc_world_set_pair_limit(world, 189 + round));
     }
     assert_step(world, 190, 190, 0);
@@ -121,8 +127,8 @@ Test(errors, t6_the_pair_limit_fails_the_step_and_loses_nothing) {
     /* Pairs that are only carried over count too. */
     assert_ok(slc_world_set_pair_limit(world, 189));
     assert_code(slc_world_step(world), SLC_ERROR_LIMIT);
-    cr_assert(slc_world_get_pairs(world).count == 190 &&
-              !slc_world_get_pair_events(world).ended_count);
+    cr_assert(slc_world_get_pairs(world).count == 190);
+    cr_assert(!slc_world_get_pair_events(world).ended_count);
     assert_ok(slc_world_set_pair_limit(world, 0));
     assert_step(world, 190, 0, 0);
     slc_world_destroy(world);
@@ -190,7 +196,8 @@ Test(errors, t7_null_removed_reused_and_made_up_handles) {
         assert_ok(i >= SLC_COUNT_OF(handles) ? slc_world_step(world) : (slc_result){0});
         slc_body_desc desc;
         assert_ok(slc_body_get(world, owner, &desc));
-        cr_assert(desc.user_data == 5 && hit_from_above(world, 0, 0) == owner.id);
+        cr_assert(desc.user_data == 5);
+        cr_assert(hit_from_above(world, 0, 0) == owner.id);
     }
     slc_world_destroy(world);
 }
@@ -239,7 +246,8 @@ Test(errors, a_flag_is_not_taken_for_a_field) {
     assert_code(slc_body_change(world, body, SLC_BODY_SENSOR, &desc), SLC_ERROR_INVALID_ARGUMENT);
     assert_code(slc_body_set_flags(world, body, SLC_FIELD_SHAPE, true), SLC_ERROR_INVALID_ARGUMENT);
     assert_ok(slc_body_get(world, body, &desc));
-    cr_assert(desc.shape && desc.flags == 0);
+    cr_assert(desc.shape);
+    cr_assert(desc.flags == 0);
     slc_world_destroy(world);
 }
 

@@ -45,7 +45,8 @@ Test(interleavings, a_bulk_add_holds_nothing_back_and_follows_new_rules) {
         new_world((slc_world_desc){one_layer_in(0), .allocator = allocator});
     assert_ok(slc_bodies_add(world, descs, MANY, 0, NULL));
     assert_ok(slc_world_commit(world));
-    cr_assert(!interrupted && statistics_of(world).trees[1].bodies == MANY);
+    cr_assert(!interrupted);
+    cr_assert(statistics_of(world).trees[1].bodies == MANY);
     slc_world_destroy(world);
     cr_assert_eq(counting_bytes(&counter), 0);
 }
@@ -62,7 +63,8 @@ Test(interleavings, the_origin_is_restored_and_can_be_read_during_a_step) {
     add_cube(world, 0, 0, 0);
     assert_ok(slc_world_begin_step(world, &tasks));
     assert_ok(slc_world_get_origin(world, origin));
-    cr_assert(tasks.count > 0 && origin[0] == 3);
+    cr_assert(tasks.count > 0);
+    cr_assert(origin[0] == 3);
     while (tasks.count > 0) {
         assert_ok(slc_jobs_run(NULL, &tasks));
         assert_ok(slc_world_advance_step(world, &tasks));
@@ -93,7 +95,8 @@ Test(interleavings, the_first_pair_places_a_body_that_many_give_a_shape) {
         slc_world_set_callbacks(world, &(slc_callbacks_desc){give_a_shape, .context = &bare}));
     assert_ok(slc_world_step(world));
     assert_ok(slc_body_get(world, bare, &now));
-    cr_assert(now.position.x == 7 && now.position.y == 50);
+    cr_assert(now.position.x == 7);
+    cr_assert(now.position.y == 50);
     slc_world_destroy(world);
     slc_jobs_release(jobs);
     slc_shape_release(ball);

@@ -9,7 +9,8 @@ static void play(model_desc desc, uint32_t acts) {
     for (uint32_t i = 0; i < acts; i++) {
         model_act(m);
     }
-    cr_assert(m->pair_total > 0 && m->ended_total > 0);
+    cr_assert(m->pair_total > 0);
+    cr_assert(m->ended_total > 0);
     model_destroy(m);
 }
 
@@ -60,6 +61,6 @@ Test(properties, each_allocation_fails_in_turn_and_the_world_carries_on) {
         refused += refusals;
         tried++;
     }
-    cr_assert(allocations > 300 && refused > tried * 9 / 10, "%u of %u", (unsigned)refused,
-              (unsigned)tried);
+    cr_assert(allocations > 300, "%u of %u", (unsigned)refused, (unsigned)tried);
+    cr_assert(refused > tried * 9 / 10, "%u of %u", (unsigned)refused, (unsigned)tried);
 }

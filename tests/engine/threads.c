@@ -72,8 +72,10 @@ Test(threads, j1_callbacks_read_at_once_and_write_when_the_step_ends) {
         slc_world_set_callbacks(world, &(slc_callbacks_desc){meddle_in_hook, meddle_in_filter,
                                                              .added = meddle, .context = &state}));
     assert_step(world, 1, 1, 0);
-    cr_assert(state.calls == 3 && state.faults == 0, "%u faults", state.faults);
-    cr_assert(hit_from_above(world, 30, 3) == state.mover.id && !hit_from_above(world, 20, 0));
+    cr_assert(state.calls == 3, "%u faults", state.faults);
+    cr_assert(state.faults == 0, "%u faults", state.faults);
+    cr_assert(hit_from_above(world, 30, 3) == state.mover.id);
+    cr_assert(!hit_from_above(world, 20, 0));
     /* The three new bodies meet each other, and not the one that they are excluded from. */
     assert_ok(slc_body_remove(world, ball));
     assert_step(world, 3, 3, 1);
@@ -151,7 +153,8 @@ static uint64_t hash_swarm(slc_jobs *jobs, uint32_t count, bool by_hand) {
         assert_ok(by_hand ? run_by_hand(world, &tasks, slc_world_begin_step(world, &tasks))
                           : slc_world_step(world));
         const slc_contact_list contacts = slc_world_get_contacts(world);
-        cr_assert(contacts.count > 0 && contacts.count < slc_world_get_pairs(world).count);
+        cr_assert(contacts.count > 0);
+        cr_assert(contacts.count < slc_world_get_pairs(world).count);
         for (const slc_contact *at = contacts.items; at < contacts.items + contacts.count; at++) {
             hash.state =
                 rng_next(&hash) + at->a.id * 3 + at->b.id + float_bits(at->manifolds->normal.x);
@@ -339,7 +342,9 @@ Test(threads, queries_finish_while_a_step_is_parked) {
     lot.released = true;
     slc_thread_join(&stepper);
     assert_ok(lot.result);
-    cr_assert(hit == top.id && removed.code == SLC_DEFERRED && !slc_body_is_valid(lot.world, top));
+    cr_assert(hit == top.id);
+    cr_assert(removed.code == SLC_DEFERRED);
+    cr_assert(!slc_body_is_valid(lot.world, top));
     slc_world_destroy(lot.world);
 }
 

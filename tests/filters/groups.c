@@ -71,7 +71,9 @@ Test(groups, subgroups_out_of_range_are_refused) {
                                  .disabled = (slc_subgroup_pair[]){{0, 2}, {3, 1}},
                                  .disabled_count = 2};
     slc_result result = slc_group_table_create(&desc, &table);
-    cr_assert(result.code == SLC_ERROR_OUT_OF_RANGE && result.index == 1 && !table);
+    cr_assert(result.code == SLC_ERROR_OUT_OF_RANGE);
+    cr_assert(result.index == 1);
+    cr_assert(!table);
     assert_code(slc_group_table_create(&(slc_group_table_desc){0}, &table), SLC_ERROR_OUT_OF_RANGE);
     desc.subgroup_count = SLC_MAX_SUBGROUPS + 1;
     assert_code(slc_group_table_create(&desc, &table), SLC_ERROR_OUT_OF_RANGE);

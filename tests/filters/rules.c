@@ -48,7 +48,8 @@ Test(rules, table_and_masks_give_the_same_nine_cells) {
     assert_ok(slc_rules_create_mask(&(slc_mask_rules_desc){.trees = three_trees, .tree_count = 3},
                                     &masks));
     for (uint32_t a = 0; a < 3; a++) {
-        cr_assert(tree_of(table, a) == a && tree_of(masks, packed[a]) == a);
+        cr_assert(tree_of(table, a) == a);
+        cr_assert(tree_of(masks, packed[a]) == a);
         for (uint32_t b = 0; b < 3; b++) {
             cr_assert_eq(response_of(table, a, b), wanted[a][b]);
             cr_assert_eq(response_of(masks, packed[a], packed[b]), wanted[a][b]);
@@ -131,7 +132,8 @@ Test(rules, a_custom_rule_is_asked_both_ways) {
     cr_assert_eq(response_of(rules, BLOCK, TOUCH), TOUCH);
     cr_assert_eq(response_of(rules, TOUCH, IGNORE), IGNORE);
     cr_assert_eq(response_of(rules, SLC_RESPONSE_DEFAULT, BLOCK), BLOCK);
-    cr_assert(!slc_rules_allow(rules, 0, BLOCK) && !slc_rules_allow(rules, BLOCK, 0));
+    cr_assert(!slc_rules_allow(rules, 0, BLOCK));
+    cr_assert(!slc_rules_allow(rules, BLOCK, 0));
     cr_assert(slc_rules_allow(rules, TOUCH, BLOCK));
     assert_code(slc_rules_get_tree(rules, 4, &(uint32_t){0}), SLC_ERROR_OUT_OF_RANGE);
     slc_rules_release(rules);
@@ -153,7 +155,9 @@ Test(rules, remapping_changes_trees_and_nothing_else_and_outlives_its_source) {
         assert_ok(slc_rules_create_remapped(once, &(slc_layer_tree){0, 7}, 1, &twice));
         cr_assert_eq(tree_of(once, 0), 5);
         slc_rules_release(once);
-        cr_assert(tree_of(twice, 0) == 7 && tree_of(twice, 1) == 1 && tree_of(twice, 2) == 31);
+        cr_assert(tree_of(twice, 0) == 7);
+        cr_assert(tree_of(twice, 1) == 1);
+        cr_assert(tree_of(twice, 2) == 31);
         cr_assert_eq(twice->tree_count, 32);
         for (uint32_t cell = 0; cell < 9; cell++) {
             cr_assert_eq(slc_rules_allow(twice, cell / 3, cell % 3), allowed[cell]);
@@ -230,7 +234,8 @@ Test(rules, names_are_copied_and_cut_between_characters) {
     assert_ok(slc_rules_create_table(&desc, &rules));
     name[0] = '?';
     slc_name shown = slc_rules_layer_name(rules, 0);
-    cr_assert(shown.text[0] == 'x' && strlen(shown.text) == 39);
+    cr_assert(shown.text[0] == 'x');
+    cr_assert(strlen(shown.text) == 39);
     shown = slc_rules_layer_name(rules, 1);
     cr_assert_str_eq(shown.text, "layer 1");
     shown = slc_rules_tree_name(rules, 1);

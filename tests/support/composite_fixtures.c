@@ -129,8 +129,10 @@ void terrain_free(terrain *ground) {
 static void keep_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
                           const slc_raw_manifold *manifold) {
     manifold_list *found = batch->sink;
-    cr_assert(pair == 0 && found->count < SLC_COUNT_OF(found->items));
-    cr_assert(manifold->point_count >= 1 && manifold->point_count <= SLC_MAX_MANIFOLD_POINTS);
+    cr_assert(pair == 0);
+    cr_assert(found->count < SLC_COUNT_OF(found->items));
+    cr_assert(manifold->point_count >= 1);
+    cr_assert(manifold->point_count <= SLC_MAX_MANIFOLD_POINTS);
     cr_assert(fabsf(v3_length(manifold->normal) - 1) < 1e-4f);
     found->items[found->count++] = *manifold;
 }

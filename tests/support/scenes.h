@@ -62,9 +62,12 @@ static inline slc_statistics statistics_of(slc_world *world) {
         assert_ok(slc_world_step(world));                                                          \
         const slc_events events_ = slc_world_get_pair_events(world);                               \
         const uint32_t count_ = slc_world_get_pairs(world).count;                                  \
-        cr_assert(                                                                                 \
-            count_ == (pairs) && events_.began_count == (began) && events_.ended_count == (ended), \
-            "%u pairs, %u began, %u ended", count_, events_.began_count, events_.ended_count);     \
+        cr_assert(count_ == (pairs), "%u pairs, %u began, %u ended", count_, events_.began_count,  \
+                  events_.ended_count);                                                            \
+        cr_assert(events_.began_count == (began), "%u pairs, %u began, %u ended", count_,          \
+                  events_.began_count, events_.ended_count);                                       \
+        cr_assert(events_.ended_count == (ended), "%u pairs, %u began, %u ended", count_,          \
+                  events_.began_count, events_.ended_count);                                       \
     } while (0)
 
 #endif

@@ -293,7 +293,8 @@ static void step(model *m) {
         return;
     }
     const slc_events events = slc_world_get_pair_events(m->world);
-    cr_assert(events.began_count == 0 && events.ended_count == 0);
+    cr_assert(events.began_count == 0);
+    cr_assert(events.ended_count == 0);
     cr_assert(slc_world_get_pairs(m->world).count == before.count);
     assert_ok(slc_world_commit(m->world));
     publish(m);

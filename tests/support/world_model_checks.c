@@ -105,9 +105,12 @@ static void check_reading(model *m, const model_body *body) {
     slc_body_desc read;
     assert_ok(slc_body_get(m->world, body->handle, &read));
     cr_assert(same_bits(&read.bounds, &body->seen, sizeof read.bounds));
-    cr_assert(read.shape == body->desc.shape && read.layer == body->desc.layer &&
-              read.flags == body->desc.flags && read.user_data == body->desc.user_data &&
-              read.group.table == body->desc.group.table && read.motion == body->desc.motion);
+    cr_assert(read.shape == body->desc.shape);
+    cr_assert(read.layer == body->desc.layer);
+    cr_assert(read.flags == body->desc.flags);
+    cr_assert(read.user_data == body->desc.user_data);
+    cr_assert(read.group.table == body->desc.group.table);
+    cr_assert(read.motion == body->desc.motion);
 }
 
 void model_check_queries(model *m) {
@@ -156,9 +159,11 @@ static void expect_end(const model *m, cursor *at, uint32_t a, uint32_t b) {
         const bool near = bounds_overlap(pair_box(&m->now.bodies[a]), pair_box(&m->now.bodies[b]));
         reason = near ? SLC_END_FILTERED : SLC_END_SEPARATED;
     }
-    cr_assert(event->a.id == m->now.stepped[a].id && event->b.id == m->now.stepped[b].id &&
-              event->user_data_a == last_user_data(m, a) &&
-              event->user_data_b == last_user_data(m, b) && event->reason == reason);
+    cr_assert(event->a.id == m->now.stepped[a].id);
+    cr_assert(event->b.id == m->now.stepped[b].id);
+    cr_assert(event->user_data_a == last_user_data(m, a));
+    cr_assert(event->user_data_b == last_user_data(m, b));
+    cr_assert(event->reason == reason);
 }
 
 static void expect_pair(const model *m, cursor *at, uint32_t a, uint32_t b, bool began) {
@@ -171,8 +176,8 @@ static void expect_pair(const model *m, cursor *at, uint32_t a, uint32_t b, bool
     if (began) {
         const slc_begin_event wanted = {body_a->handle, body_b->handle, body_a->desc.user_data,
                                         body_b->desc.user_data};
-        cr_assert(at->began < at->events.began_count &&
-                  same_bits(&at->events.began[at->began++], &wanted, sizeof wanted));
+        cr_assert(at->began < at->events.began_count);
+        cr_assert(same_bits(&at->events.began[at->began++], &wanted, sizeof wanted));
     }
 }
 
@@ -221,8 +226,9 @@ void model_check_step(model *m) {
             now->paired[a][b] = paired;
         }
     }
-    cr_assert(at.pair == at.pairs.count && at.began == at.events.began_count &&
-              at.ended == at.events.ended_count);
+    cr_assert(at.pair == at.pairs.count);
+    cr_assert(at.began == at.events.began_count);
+    cr_assert(at.ended == at.events.ended_count);
     for (uint32_t slot = 0; slot < MODEL_SLOTS; slot++) {
         now->stepped[slot] = now->bodies[slot].handle;
         now->bodies[slot].displacement = v3_splat(0);

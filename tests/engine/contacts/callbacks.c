@@ -230,8 +230,10 @@ Test(callbacks, children_have_flags_and_bits_of_their_own) {
         add(world, (slc_body_desc){.shape = new_compound(children, 4), .position.y = 0.99f});
     assert_step(world, 1, 0);
     const slc_contact *contact = contact_of(world, floor, body);
-    cr_assert(contact->manifold_count == 2 && contact->flags == SLC_CONTACT_BLOCKS);
-    cr_assert(contact->manifolds[0].sub_shape_b == 3 && contact->manifolds[1].sub_shape_b == 4);
+    cr_assert(contact->manifold_count == 2);
+    cr_assert(contact->flags == SLC_CONTACT_BLOCKS);
+    cr_assert(contact->manifolds[0].sub_shape_b == 3);
+    cr_assert(contact->manifolds[1].sub_shape_b == 4);
     cr_assert(contact->manifolds[1].response == SLC_RESPONSE_TOUCH);
     cr_assert(causes_of(world, floor, body) ==
               (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_TOUCH_CHILD_SENSOR));
@@ -314,9 +316,12 @@ Test(callbacks, the_listener_edits_a_manifold_and_its_value_outlasts_the_points)
     scene on = make_scene(make_shape(SLC_SHAPE_BOX), listener(&played));
     assert_step(on.world, 1, 0);
     const slc_manifold *manifold = only_manifold(on.world);
-    cr_assert(manifold->point_count == 3 && manifold->normal.x == 0.6f);
-    cr_assert(manifold->friction == 2 && manifold->restitution == 0.25f);
-    cr_assert(manifold->surface_velocity.z == 3 && manifold->response == SLC_RESPONSE_TOUCH);
+    cr_assert(manifold->point_count == 3);
+    cr_assert(manifold->normal.x == 0.6f);
+    cr_assert(manifold->friction == 2);
+    cr_assert(manifold->restitution == 0.25f);
+    cr_assert(manifold->surface_velocity.z == 3);
+    cr_assert(manifold->response == SLC_RESPONSE_TOUCH);
     cr_assert(contact_of(on.world, on.floor, on.body)->flags == 0);
 
     played = (script){.edit = drop_all};
@@ -331,7 +336,9 @@ Test(callbacks, the_listener_edits_a_manifold_and_its_value_outlasts_the_points)
     assert_step(on.world, 1, 0);
     assert_log(&played, "v00 p00 v00 p00 ");
     manifold = only_manifold(on.world);
-    cr_assert(manifold->value == 3 && manifold->point_count == 4 && manifold->sub_shape_a == 0);
+    cr_assert(manifold->value == 3);
+    cr_assert(manifold->point_count == 4);
+    cr_assert(manifold->sub_shape_a == 0);
 
     move(on.world, on.body, 0, 2, 0);
     assert_step(on.world, 0, 1);
@@ -443,11 +450,13 @@ static void meddle(const slc_contact_call *call, meddler *state, uint32_t stage)
     state->done[stage] = true;
     slc_body_desc desc;
     assert_ok(slc_body_get(call->world, call->b->body, &desc));
-    cr_assert(desc.position.y == call->b->pose.position.y && desc.shape == call->b->shape);
+    cr_assert(desc.position.y == call->b->pose.position.y);
+    cr_assert(desc.shape == call->b->shape);
     slc_query ray = {.position.y = 5, .direction.y = -1, .length = 10};
     slc_query_result found = {0};
     assert_ok(slc_world_query(call->world, &ray, &found));
-    cr_assert(found.blocked && found.block.body.id == call->b->body.id);
+    cr_assert(found.blocked);
+    cr_assert(found.block.body.id == call->b->body.id);
 
     slc_pose pose = {.position = {50, (float)stage, 0}};
     assert_code(slc_body_set_pose(call->world, state->mover, &pose), SLC_DEFERRED);
@@ -498,7 +507,8 @@ Test(callbacks, j1_reads_work_writes_are_deferred_and_a_nested_step_is_refused) 
     }
     slc_body_desc desc;
     assert_ok(slc_body_get(on.world, on.body, &desc));
-    cr_assert(desc.position.x == 50 && desc.position.y == 2);
+    cr_assert(desc.position.x == 50);
+    cr_assert(desc.position.y == 2);
     assert_step(on.world, 0, 1);
     slc_world_destroy(on.world);
 }

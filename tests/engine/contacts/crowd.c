@@ -99,7 +99,8 @@ Test(crowd, any_number_of_threads_gives_the_same_bits) {
     }
     for (uint32_t step = 0; step < 4 + effort(20); step++) {
         uint64_t hash = step_crowd(&crowds[0], step);
-        cr_assert(step_crowd(&crowds[1], step) == hash && step_crowd(&crowds[2], step) == hash);
+        cr_assert(step_crowd(&crowds[1], step) == hash);
+        cr_assert(step_crowd(&crowds[2], step) == hash);
     }
     for (uint32_t i = 0; i < 3; i++) {
         slc_world_destroy(crowds[i].world);
@@ -148,6 +149,7 @@ Test(crowd, a_steady_step_allocates_nothing_and_a_still_pair_costs_no_geometry) 
     cr_assert(people.tests == 0);
     assert_ok(slc_body_refilter(people.world, people.bodies[0]));
     assert_ok(slc_world_step(people.world));
-    cr_assert(people.tests > 0 && people.tests < 20);
+    cr_assert(people.tests > 0);
+    cr_assert(people.tests < 20);
     slc_world_destroy(people.world);
 }

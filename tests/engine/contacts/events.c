@@ -33,8 +33,10 @@ Test(events, c1_removing_a_body_ends_each_pair_with_its_old_handle_and_user_data
         assert_step(world, 0, 3);
         const slc_end_event *ended = slc_world_get_contact_events(world).ended;
         for (uint32_t i = 0; i < 3; i++) {
-            cr_assert(ended[i].a.id == bodies[0].id && ended[i].b.id == bodies[i + 1].id);
-            cr_assert(ended[i].user_data_a == 77 && ended[i].user_data_b == i + 1);
+            cr_assert(ended[i].a.id == bodies[0].id);
+            cr_assert(ended[i].b.id == bodies[i + 1].id);
+            cr_assert(ended[i].user_data_a == 77);
+            cr_assert(ended[i].user_data_b == i + 1);
             cr_assert(ended[i].reason == SLC_END_REMOVED);
         }
         assert_step(world, 0, 0);
@@ -114,8 +116,10 @@ Test(events, a_slots_old_body_ends_and_its_new_one_begins_in_one_step) {
     cr_assert(count == 0);
     assert_step(world, 1, 1);
     slc_events events = slc_world_get_contact_events(world);
-    cr_assert(events.ended[0].b.id == old.id && events.ended[0].user_data_b == 77);
-    cr_assert(events.began[0].b.id == fresh.id && events.began[0].user_data_b == 78);
+    cr_assert(events.ended[0].b.id == old.id);
+    cr_assert(events.ended[0].user_data_b == 77);
+    cr_assert(events.began[0].b.id == fresh.id);
+    cr_assert(events.began[0].user_data_b == 78);
     cr_assert(only_manifold(world)->points[0].warm_start[0] == 0);
     slc_world_destroy(world);
 }
@@ -126,7 +130,8 @@ Test(events, opting_out_ends_the_events_but_not_the_contact) {
     assert_step(world, 1, 0);
     assert_ok(slc_body_set_flags(world, ball, SLC_BODY_NO_EVENTS, true));
     assert_step(world, 0, 1);
-    cr_assert(first_end_reason(world) == SLC_END_FILTERED && contact_of(world, floor, ball));
+    cr_assert(first_end_reason(world) == SLC_END_FILTERED);
+    cr_assert(contact_of(world, floor, ball));
     assert_ok(slc_body_set_flags(world, ball, SLC_BODY_NO_EVENTS, false));
     assert_step(world, 1, 0);
     slc_world_destroy(world);

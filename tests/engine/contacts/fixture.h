@@ -28,8 +28,10 @@ void move(slc_world *world, slc_body body, float x, float y, float z);
     do {                                                                                           \
         assert_ok(slc_world_step(world));                                                          \
         slc_events events_ = slc_world_get_contact_events(world);                                  \
-        cr_assert(events_.began_count == (began) && events_.ended_count == (ended),                \
-                  "%u began and %u ended", events_.began_count, events_.ended_count);              \
+        cr_assert(events_.began_count == (began), "%u began and %u ended", events_.began_count,    \
+                  events_.ended_count);                                                            \
+        cr_assert(events_.ended_count == (ended), "%u began and %u ended", events_.began_count,    \
+                  events_.ended_count);                                                            \
     } while (0)
 
 /* Null if they do not touch. */

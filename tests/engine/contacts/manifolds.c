@@ -116,21 +116,24 @@ Test(manifolds, friction_dominance_and_solver_bits_follow_the_bodies) {
     slc_body a = add(world, (slc_body_desc){.shape = new_sphere(1)});
     slc_body b = add(world, (slc_body_desc){.shape = new_sphere(1), .motion = SLC_MOTION_STATIC});
     assert_step(world, 1, 0);
-    cr_assert(only_manifold(world)->friction == 0.5f && only_manifold(world)->dominance == -128);
+    cr_assert(only_manifold(world)->friction == 0.5f);
+    cr_assert(only_manifold(world)->dominance == -128);
 
     slc_body_desc desc = {
         .surface.friction = SLC_EXACTLY_ZERO, .dominance = -128, .solver_bits = {1, 2}};
     uint32_t fields = SLC_FIELD_SURFACE | SLC_FIELD_DOMINANCE | SLC_FIELD_SOLVER_BITS;
     assert_ok(slc_body_change(world, a, fields, &desc));
     assert_step(world, 0, 0);
-    cr_assert(only_manifold(world)->friction == 0.25f && only_manifold(world)->dominance == -256);
+    cr_assert(only_manifold(world)->friction == 0.25f);
+    cr_assert(only_manifold(world)->dominance == -256);
     cr_assert(only_manifold(world)->response == SLC_RESPONSE_BLOCK);
 
     assert_ok(slc_body_change(world, b, fields | SLC_FIELD_MOTION, &desc));
     for (uint32_t i = 0; i < 2; i++) {
         move(world, a, 0.1f * (float)i, 0, 0);
         assert_step(world, 0, 0);
-        cr_assert(only_manifold(world)->friction == 0 && only_manifold(world)->dominance == 0);
+        cr_assert(only_manifold(world)->friction == 0);
+        cr_assert(only_manifold(world)->dominance == 0);
         cr_assert(only_manifold(world)->response == SLC_RESPONSE_TOUCH);
     }
     slc_world_destroy(world);
@@ -157,7 +160,8 @@ static void mark_points(const slc_manifold *manifold, slc_position centre) {
     cr_assert(manifold->point_count == 4);
     for (uint32_t i = 0; i < 4; i++) {
         slc_contact_point *point = &manifold->points[i];
-        cr_assert(point->flags == SLC_POINT_NEW && point->warm_start[3] == 0);
+        cr_assert(point->flags == SLC_POINT_NEW);
+        cr_assert(point->warm_start[3] == 0);
         point->warm_start[0] = point->on_b.x - centre.x;
         point->warm_start[3] = point->on_b.z - centre.z;
     }
@@ -233,7 +237,8 @@ Test(manifolds, points_are_matched_by_feature_then_by_place_and_each_only_once) 
     static const float wanted[] = {0, 12, 11, 0};
     for (uint32_t i = 0; i < 4; i++) {
         const slc_contact_point *point = &only_manifold(world)->points[i];
-        cr_assert(point->warm_start[1] == wanted[i] && (point->flags != 0) == (wanted[i] == 0));
+        cr_assert(point->warm_start[1] == wanted[i]);
+        cr_assert((point->flags != 0) == (wanted[i] == 0));
     }
 
     script.point_count = 5;
@@ -265,7 +270,8 @@ Test(manifolds, a_huge_compound_has_a_manifold_for_each_child_in_order) {
         cr_assert(contact->manifold_count == COUNT);
         for (uint32_t i = 0; i < COUNT; i++) {
             const slc_manifold *manifold = &contact->manifolds[i];
-            cr_assert(manifold->sub_shape_b == i + 1 && manifold->material_b == i + 1);
+            cr_assert(manifold->sub_shape_b == i + 1);
+            cr_assert(manifold->material_b == i + 1);
             cr_assert(manifold->points[0].warm_start[2] == (float)(step * i));
             manifold->points[0].warm_start[2] += (float)i;
         }

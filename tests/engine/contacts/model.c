@@ -111,7 +111,8 @@ static void replay_events(model *m) {
         const slc_end_event *end = &events.ended[i];
         model_pair *pair = &m->pairs[end->user_data_a][end->user_data_b];
         const model_body *a = &m->bodies[end->user_data_a], *b = &m->bodies[end->user_data_b];
-        cr_assert(pair->reported && memcmp(&pair->handles, end, sizeof pair->handles) == 0);
+        cr_assert(pair->reported);
+        cr_assert(memcmp(&pair->handles, end, sizeof pair->handles) == 0);
         pair->reported = false;
         bool gone = a->handle.id != end->a.id || b->handle.id != end->b.id;
         cr_assert(gone == (end->reason == SLC_END_REMOVED));
@@ -143,9 +144,11 @@ static bool check_pair(model *m, uint32_t first, uint32_t second) {
         uint32_t age = a->reshaped || b->reshaped ? 0 : pair->age[i][j];
         pair->age[i][j] = touch ? age + 1 : 0;
         if (touch) {
-            cr_assert(contact && count < contact->manifold_count);
+            cr_assert(contact);
+            cr_assert(count < contact->manifold_count);
             const slc_manifold *manifold = &contact->manifolds[count++];
-            cr_assert(ball_of(manifold->sub_shape_a) == i && ball_of(manifold->sub_shape_b) == j);
+            cr_assert(ball_of(manifold->sub_shape_a) == i);
+            cr_assert(ball_of(manifold->sub_shape_b) == j);
             cr_assert(manifold->points->warm_start[0]++ == (float)age);
             cr_assert((manifold->points->flags == SLC_POINT_NEW) == (age == 0));
         }
@@ -163,7 +166,8 @@ static void check_lookup(const model *m, slc_body body) {
     slc_contact_list contacts = slc_world_get_contacts(m->world);
     for (uint32_t i = 0; i < contacts.count; i++) {
         if (contacts.items[i].a.id == body.id || contacts.items[i].b.id == body.id) {
-            cr_assert(seen < count && found[seen++] == &contacts.items[i]);
+            cr_assert(seen < count);
+            cr_assert(found[seen++] == &contacts.items[i]);
         }
     }
     cr_assert(seen == count);
@@ -197,7 +201,8 @@ static uint32_t step_through_failures(model *m) {
         }
         assert_code(result, SLC_ERROR_OUT_OF_MEMORY);
         slc_events events = slc_world_get_contact_events(m->world);
-        cr_assert(events.began_count == 0 && events.ended_count == 0);
+        cr_assert(events.began_count == 0);
+        cr_assert(events.ended_count == 0);
         cr_assert(slc_world_get_contacts(m->world).count == before.count);
     }
 }

@@ -78,7 +78,8 @@ Test(seams, points_keep_their_own_ids_and_warm_starts_across_two_materials) {
             assert_ok(slc_body_set_pose(world, box, &pose));
             assert_ok(slc_world_step(world));
             const slc_contact *contact = contact_of(world, floor, box);
-            cr_assert(contact && contact->manifold_count == 2);
+            cr_assert(contact);
+            cr_assert(contact->manifold_count == 2);
             for (const slc_manifold *side = contact->manifolds; side < contact->manifolds + 2;
                  side++) {
                 for (slc_contact_point *point = side->points;

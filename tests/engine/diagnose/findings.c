@@ -188,10 +188,13 @@ Test(findings, each_fault_is_found_with_its_cost_and_remedy) {
         uint32_t count;
         assert_ok(slc_world_step(world));
         assert_ok(slc_world_check(world, found, 4, &count));
-        cr_assert(count > 0 && count <= 4, "finding %u: %u", code, count);
+        cr_assert(count > 0, "finding %u: %u", code, count);
+        cr_assert(count <= 4, "finding %u: %u", code, count);
         for (uint32_t i = 0; i < count; i++) {
             cr_assert_eq(found[i].code, code, "finding %u: %s", code, found[i].text);
-            cr_assert(found[i].text[0] && found[i].cost[0] && found[i].remedy[0]);
+            cr_assert(found[i].text[0]);
+            cr_assert(found[i].cost[0]);
+            cr_assert(found[i].remedy[0]);
             cr_assert(slc_body_is_valid(world, found[i].body));
         }
         slc_world_destroy(world);
@@ -223,8 +226,8 @@ Test(findings, the_advisor_parts_static_from_moving_and_moves_a_filter_earlier) 
         uint32_t count;
         assert_ok(slc_world_step(world));
         assert_ok(slc_world_advise(world, &advice, 1, &count));
-        cr_assert(count == i % 2 && (!count || advice.code == cases[i / 2].code), "case %u: %s", i,
-                  advice.text);
+        cr_assert(count == i % 2, "case %u: %s", i, advice.text);
+        cr_assert((!count || advice.code == cases[i / 2].code), "case %u: %s", i, advice.text);
         slc_world_destroy(world);
     }
 }

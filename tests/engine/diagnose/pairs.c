@@ -52,9 +52,18 @@ static void expect_explained(couple pair, verdict wanted, bool pending) {
     for (uint32_t i = 0; i < 2; i++) {
         slc_explanation why;
         assert_ok(slc_world_explain_pair(pair.world, bodies[i], bodies[1 - i], &why));
-        cr_expect(why.stage == wanted.stage && why.cause == wanted.cause &&
-                      why.response == response && why.pending == pending &&
-                      strstr(why.text, wanted.word),
+        cr_expect(why.stage == wanted.stage,
+                  "wanted \"%s\", not stage %d, cause %d, response %d: %s", wanted.word, why.stage,
+                  why.cause, why.response, why.text);
+        cr_expect(why.cause == wanted.cause,
+                  "wanted \"%s\", not stage %d, cause %d, response %d: %s", wanted.word, why.stage,
+                  why.cause, why.response, why.text);
+        cr_expect(why.response == response,
+                  "wanted \"%s\", not stage %d, cause %d, response %d: %s", wanted.word, why.stage,
+                  why.cause, why.response, why.text);
+        cr_expect(why.pending == pending, "wanted \"%s\", not stage %d, cause %d, response %d: %s",
+                  wanted.word, why.stage, why.cause, why.response, why.text);
+        cr_expect(strstr(why.text, wanted.word),
                   "wanted \"%s\", not stage %d, cause %d, response %d: %s", wanted.word, why.stage,
                   why.cause, why.response, why.text);
         const bool warns = strstr(why.text, "has changed") != NULL;
@@ -196,7 +205,8 @@ Test(explain_pair, a_pair_that_no_step_has_seen) {
     const couple pair = new_couple(NULL, (slc_body_desc){0}, (slc_body_desc){0});
     expect_explained(pair, (verdict){SLC_STAGE_BOUNDS, SLC_CAUSE_NOT_STEPPED, .word = "no step"},
                      true);
-    cr_expect(!is_bounds_pair(pair) && stepped_response(pair) == SLC_RESPONSE_IGNORE);
+    cr_expect(!is_bounds_pair(pair));
+    cr_expect(stepped_response(pair) == SLC_RESPONSE_IGNORE);
     expect_after_step(pair, blocks);
 
     /* The early stages judge the bodies as they are now, ahead of the step. */

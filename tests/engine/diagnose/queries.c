@@ -15,10 +15,10 @@ static void assert_cause(const slc_world *world, slc_query query, slc_body body,
     for (uint32_t i = 0; i < found.count; i++) {
         hit |= hits[i].body.id == body.id;
     }
-    cr_assert(why.cause == cause && why.text[0], "wanted %d, not %d: %s", cause, why.cause,
-              why.text);
-    cr_assert(hit == (why.stage == SLC_STAGE_NONE) && hit == (cause == SLC_CAUSE_NONE), "%s",
-              why.text);
+    cr_assert(why.cause == cause, "wanted %d, not %d: %s", cause, why.cause, why.text);
+    cr_assert(why.text[0], "wanted %d, not %d: %s", cause, why.cause, why.text);
+    cr_assert(hit == (why.stage == SLC_STAGE_NONE), "%s", why.text);
+    cr_assert(hit == (cause == SLC_CAUSE_NONE), "%s", why.text);
 }
 
 static bool refuse(const slc_query_candidate *candidate, void *context) {
@@ -100,7 +100,8 @@ Test(explain_query, each_way_to_miss_a_solid) {
     slc_explanation why;
     assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){&body, 1, .positions = &down}));
     assert_ok(slc_world_explain_query(world, &ray, body, &why));
-    cr_assert(why.pending && strstr(why.text, "staged"));
+    cr_assert(why.pending);
+    cr_assert(strstr(why.text, "staged"));
     slc_shape_release(probe);
     slc_world_destroy(world);
 }
@@ -125,7 +126,8 @@ static void explain_misses_of_a_surface(slc_narrowphase_fn *narrowphase) {
     slc_explanation why;
     assert_ok(slc_world_step(world));
     assert_ok(slc_world_explain_pair(world, body, sunk, &why));
-    cr_assert(why.cause == SLC_CAUSE_BACK_FACE && strstr(why.text, "winding"), "%s", why.text);
+    cr_assert(why.cause == SLC_CAUSE_BACK_FACE, "%s", why.text);
+    cr_assert(strstr(why.text, "winding"), "%s", why.text);
     slc_world_destroy(world);
 }
 

@@ -49,8 +49,8 @@ Test(funnel, f1_a_change_of_filter_ends_and_begins_a_still_pair) {
                              (slc_body_desc){.layer = slc_layer_pack(1, 0)}, usual);
     const slc_body stranger = add_body(world, (slc_body_desc){.layer = slc_layer_pack(5, 0)});
     const slc_result refused = slc_world_set_rules(world, rules[0]);
-    cr_assert(refused.code == SLC_ERROR_OUT_OF_RANGE &&
-              refused.index == slc_body_get_slot(stranger));
+    cr_assert(refused.code == SLC_ERROR_OUT_OF_RANGE);
+    cr_assert(refused.index == slc_body_get_slot(stranger));
     assert_step(world, 1, 0, 0);
     slc_rules_release(rules[0]);
     slc_rules_release(rules[1]);
@@ -86,10 +86,11 @@ Test(funnel, f3_exclusions_are_counted_and_not_transitive) {
     assert_ok(slc_exclusion_add(world, b, a));
     assert_ok(slc_exclusion_add(world, b, c));
     assert_step(world, 1, 1, 0);
-    cr_assert(slc_world_get_pairs(world).items->a.id == a.id &&
-              slc_world_get_pairs(world).items->b.id == c.id);
+    cr_assert(slc_world_get_pairs(world).items->a.id == a.id);
+    cr_assert(slc_world_get_pairs(world).items->b.id == c.id);
     const slc_stage_statistics instance = statistics_of(world).stages[SLC_STAGE_INSTANCE];
-    cr_assert(instance.in == 3 && instance.rejected == 2);
+    cr_assert(instance.in == 3);
+    cr_assert(instance.rejected == 2);
     assert_ok(slc_exclusion_remove(world, a, b));
     assert_step(world, 1, 0, 0);
     assert_ok(slc_exclusion_remove(world, a, b));
@@ -111,7 +112,8 @@ static uint32_t pairs_of(bool either_way, slc_layer first, slc_layer second) {
 
 Test(funnel, a_layer_packed_from_no_bits_meets_nothing_and_one_left_at_zero_everything) {
     const slc_layer off = slc_layer_pack(0, 0), other = slc_layer_pack(2, 2);
-    cr_assert(pairs_of(true, off, other) == 0 && pairs_of(true, off, 0) == 0);
+    cr_assert(pairs_of(true, off, other) == 0);
+    cr_assert(pairs_of(true, off, 0) == 0);
     cr_assert(pairs_of(false, 0, other) == 1);
 }
 
@@ -122,9 +124,12 @@ Test(funnel, f4_mask_bits_do_not_alias_and_one_side_is_not_enough) {
         const slc_layer b = slc_layer_pack(bits[i % 4], bits[i % 4]);
         const slc_layer open = slc_layer_pack(bits[i / 4], UINT32_MAX);
         const uint32_t same = i / 4 == i % 4;
-        cr_assert(pairs_of(false, a, b) == same && pairs_of(true, a, b) == same);
-        cr_assert(pairs_of(false, open, b) == same && pairs_of(false, b, open) == same);
-        cr_assert(pairs_of(true, open, b) == 1 && pairs_of(true, b, open) == 1);
+        cr_assert(pairs_of(false, a, b) == same);
+        cr_assert(pairs_of(true, a, b) == same);
+        cr_assert(pairs_of(false, open, b) == same);
+        cr_assert(pairs_of(false, b, open) == same);
+        cr_assert(pairs_of(true, open, b) == 1);
+        cr_assert(pairs_of(true, b, open) == 1);
     }
     slc_world *world = new_world((slc_world_desc){.rules = new_masks(false)});
     add_body(world, (slc_body_desc){.layer = slc_layer_pack(bits[3], 0)});
@@ -181,12 +186,14 @@ Test(funnel, an_origin_shift_keeps_contacts_and_raises_no_event) {
     for (uint32_t round = 0; round < 2; round++) {
         assert_step(world, 1, 0, 0);
         const slc_contact_point *point = slc_world_get_contacts(world).items->manifolds->points;
-        cr_assert(point->on_a.x == 1 && point->warm_start[0] == 42);
+        cr_assert(point->on_a.x == 1);
+        cr_assert(point->warm_start[0] == 42);
         cr_assert_eq(slc_world_get_contact_events(world).began_count, 0);
         assert_ok(slc_body_refilter(world, body));
     }
     double origin[3];
     assert_ok(slc_world_get_origin(world, origin));
-    cr_assert(origin[0] == 5000 && origin[1] == 0);
+    cr_assert(origin[0] == 5000);
+    cr_assert(origin[1] == 0);
     slc_world_destroy(world);
 }

@@ -37,8 +37,8 @@ Test(trees, t1_rounds_of_single_adds_and_removes_without_a_step) {
         early_bytes = round == 3 ? counting_bytes(&counter) : early_bytes;
     }
     cr_assert_eq(slc_world_get_bodies(world, NULL, 0), rounds);
-    cr_assert(nodes > 0 && nodes <= 2 * first_nodes, "%u, then %u", (unsigned)first_nodes,
-              (unsigned)nodes);
+    cr_assert(nodes > 0, "%u, then %u", (unsigned)first_nodes, (unsigned)nodes);
+    cr_assert(nodes <= 2 * first_nodes, "%u, then %u", (unsigned)first_nodes, (unsigned)nodes);
     cr_assert_leq(counting_bytes(&counter), early_bytes * 3 / 2);
     slc_world_destroy(world);
 }
@@ -80,8 +80,10 @@ Test(trees, t2_a_line_of_single_adds_on_a_small_stack) {
     slc_thread thread = {walk_the_line, &outcome, 0};
     cr_assert(slc_thread_start(&thread, 128 * 1024));
     slc_thread_join(&thread);
-    cr_assert(outcome.ray_hits == LINE_LENGTH && outcome.overlaps == LINE_LENGTH);
-    cr_assert(outcome.height >= 8 && outcome.height <= 15, "%u", outcome.height);
+    cr_assert(outcome.ray_hits == LINE_LENGTH);
+    cr_assert(outcome.overlaps == LINE_LENGTH);
+    cr_assert(outcome.height >= 8, "%u", outcome.height);
+    cr_assert(outcome.height <= 15, "%u", outcome.height);
 }
 
 static void assert_hits(const slc_world *world, const slc_body *bodies, uint32_t present) {
@@ -141,7 +143,9 @@ static crowd new_crowd(uint32_t count, slc_motion motion) {
     crowd made = {new_world((slc_world_desc){0}), count, calloc(count, sizeof(slc_body)),
                   calloc(count, sizeof(slc_bounds))};
     slc_body_desc *descs = calloc(count, sizeof *descs);
-    cr_assert(made.bodies && made.bounds && descs);
+    cr_assert(made.bodies);
+    cr_assert(made.bounds);
+    cr_assert(descs);
     rng random = {1};
     for (uint32_t i = 0; i < count; i++) {
         made.bounds[i] = rng_bounds(&random, 0.8f * cbrtf((float)count), 0.75f);
@@ -208,7 +212,8 @@ Test(trees, a_few_adds_do_not_rebuild_a_large_static_tree_and_many_renew_it_by_p
         }
         assert_ok(slc_world_step(people.world));
         const slc_tree_statistics tree = statistics_of(people.world).trees[0];
-        cr_assert(tree.rebuilds == rebuilds && (step > 10 || tree.partial_rebuilds == 0));
+        cr_assert(tree.rebuilds == rebuilds);
+        cr_assert((step > 10 || tree.partial_rebuilds == 0));
     }
     cr_assert_gt(statistics_of(people.world).trees[0].partial_rebuilds, 1);
     free_crowd(&people);
@@ -221,13 +226,16 @@ Test(trees, t8_each_write_is_seen_at_once) {
             add_cube(world, (float)i, 0, 5);
         }
         const slc_body body = add_cube(world, 0, 0, 0);
-        cr_assert(hit_from_above(world, 0, 0) == body.id && !hit_from_above(world, 50, 0));
+        cr_assert(hit_from_above(world, 0, 0) == body.id);
+        cr_assert(!hit_from_above(world, 50, 0));
         assert_ok(neighbours ? slc_world_commit(world) : (slc_result){0});
         const slc_bounds away = cube_at(50, 0, 0);
         assert_ok(slc_body_set_bounds(world, body, &away));
-        cr_assert(!hit_from_above(world, 0, 0) && hit_from_above(world, 50, 0) == body.id);
+        cr_assert(!hit_from_above(world, 0, 0));
+        cr_assert(hit_from_above(world, 50, 0) == body.id);
         assert_ok(slc_body_remove(world, body));
-        cr_assert(!hit_from_above(world, 0, 0) && !hit_from_above(world, 50, 0));
+        cr_assert(!hit_from_above(world, 0, 0));
+        cr_assert(!hit_from_above(world, 50, 0));
         slc_world_destroy(world);
     }
 }

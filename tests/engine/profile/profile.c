@@ -17,20 +17,29 @@ Test(profile, counts_are_always_kept_and_times_only_when_asked_for) {
     slc_world *world = three_spheres();
     assert_ok(slc_world_step(world));
     slc_statistics now = statistics_of(world);
-    cr_assert(now.bodies == 3 && now.pairs == 2 && now.contacts == 1 && now.changed_bodies == 3);
-    cr_assert(now.stages[SLC_STAGE_GEOMETRY].in == 2 &&
-              now.stages[SLC_STAGE_GEOMETRY].rejected == 1);
-    cr_assert(now.step_ns == 0 && now.span_count == 0 && now.trees[0].bodies == 3);
+    cr_assert(now.bodies == 3);
+    cr_assert(now.pairs == 2);
+    cr_assert(now.contacts == 1);
+    cr_assert(now.changed_bodies == 3);
+    cr_assert(now.stages[SLC_STAGE_GEOMETRY].in == 2);
+    cr_assert(now.stages[SLC_STAGE_GEOMETRY].rejected == 1);
+    cr_assert(now.step_ns == 0);
+    cr_assert(now.span_count == 0);
+    cr_assert(now.trees[0].bodies == 3);
 
     assert_ok(slc_world_set_statistics(world, true));
     assert_ok(slc_world_step(world));
     cr_assert(hit_from_above(world, 0, 0));
     now = statistics_of(world);
-    cr_assert(now.steps == 2 && now.cached_pairs == 2 && now.node_tests == 0 && now.span_count > 0);
-    cr_assert(now.queries[SLC_COUNTED_RAY].queries == 1 && now.trees[0].queries.hits == 1);
+    cr_assert(now.steps == 2);
+    cr_assert(now.cached_pairs == 2);
+    cr_assert(now.node_tests == 0);
+    cr_assert(now.span_count > 0);
+    cr_assert(now.queries[SLC_COUNTED_RAY].queries == 1);
+    cr_assert(now.trees[0].queries.hits == 1);
     for (uint32_t i = 0; i < now.span_count; i++) {
-        cr_assert(now.spans[i].begin_ns <= now.spans[i].end_ns &&
-                  now.spans[i].end_ns <= now.step_ns);
+        cr_assert(now.spans[i].begin_ns <= now.spans[i].end_ns);
+        cr_assert(now.spans[i].end_ns <= now.step_ns);
     }
     slc_world_destroy(world);
 }
@@ -59,8 +68,9 @@ Test(profile, every_span_has_a_zone_and_an_event_in_the_trace) {
     assert_ok(slc_world_start_trace(world, &(slc_writer){tape_write, &trace}));
     assert_ok(slc_world_step(world));
     assert_ok(slc_world_stop_trace(world));
-    cr_assert(log.searches == 1 && log.begun == log.ended &&
-              log.begun == statistics_of(world).span_count);
+    cr_assert(log.searches == 1);
+    cr_assert(log.begun == log.ended);
+    cr_assert(log.begun == statistics_of(world).span_count);
     cr_assert(strstr((const char *)trace.bytes, "\"search\""));
     assert_code(slc_world_stop_trace(world), SLC_ERROR_WRONG_STATE);
     free(trace.bytes);
@@ -88,11 +98,13 @@ Test(profile, drawing_gives_bounds_shapes_nodes_and_contacts) {
     slc_world *world = three_spheres();
     assert_ok(slc_world_step(world));
     const slc_bounds corner = cube_at(-1, 0, 0);
-    cr_assert(draw(world, SLC_DRAW_BOUNDS, NULL).lines == 36 &&
-              draw(world, SLC_DRAW_BOUNDS, &corner).lines == 12);
+    cr_assert(draw(world, SLC_DRAW_BOUNDS, NULL).lines == 36);
+    cr_assert(draw(world, SLC_DRAW_BOUNDS, &corner).lines == 12);
     cr_assert_eq(draw(world, SLC_DRAW_NODES, NULL).extent.max.x, 3.4f + 1);
     cr_assert_float_eq(draw(world, SLC_DRAW_SHAPES, &corner).extent.max.y, 1, 0.01f);
     const drawing contacts = draw(world, SLC_DRAW_CONTACTS, NULL);
-    cr_assert(contacts.lines == 1 && contacts.extent.min.x == 1 && contacts.extent.max.x == 1.25f);
+    cr_assert(contacts.lines == 1);
+    cr_assert(contacts.extent.min.x == 1);
+    cr_assert(contacts.extent.max.x == 1.25f);
     slc_world_destroy(world);
 }

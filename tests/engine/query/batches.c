@@ -140,8 +140,8 @@ Test(batches, statistics_count_each_overlap_as_if_it_were_alone) {
         counts[alone][1] = all.trees[1].queries;
         counts[alone][2] = all.queries[SLC_COUNTED_BOUNDS_OVERLAP];
     }
-    cr_assert(counts[0][2].queries == QUERY_COUNT &&
-              same_bits(counts[0], counts[1], sizeof counts[0]));
+    cr_assert(counts[0][2].queries == QUERY_COUNT);
+    cr_assert(same_bits(counts[0], counts[1], sizeof counts[0]));
     slc_world_destroy(world);
 }
 
@@ -170,8 +170,8 @@ Test(batches, a_collide_is_walked_once_and_a_cast_counted_once) {
         queries[i] = i < QUERY_COUNT / 2 ? collide : ray;
     }
     compare_with_singles(world);
-    cr_assert(hits == QUERY_COUNT &&
-              statistics_of(world).trees[0].queries.queries == 2 * (uint64_t)QUERY_COUNT);
+    cr_assert(hits == QUERY_COUNT);
+    cr_assert(statistics_of(world).trees[0].queries.queries == 2 * (uint64_t)QUERY_COUNT);
     slc_shape_release(ball);
     slc_world_destroy(world);
 }

@@ -20,14 +20,18 @@ static void expect_listed(const slc_world *world, slc_query query, float lead, c
     slc_query_result found = {.hits = hits, .capacity = ROOM};
     query.mode = SLC_QUERY_MODE_ALL;
     assert_ok(slc_world_query(world, &query, &found));
-    cr_assert(found.count == count && !found.overflow && !found.blocked, "kind %d lists %u, not %u",
-              query.kind, found.count, count);
+    cr_assert(found.count == count, "kind %d lists %u, not %u", query.kind, found.count, count);
+    cr_assert(!found.overflow, "kind %d lists %u, not %u", query.kind, found.count, count);
+    cr_assert(!found.blocked, "kind %d lists %u, not %u", query.kind, found.count, count);
     for (uint32_t i = 0; i < count; i++) {
         const slc_hit *hit = &hits[i];
-        cr_expect(hit->body.id == wanted[i].body.id && hit->sub_shape == wanted[i].sub_shape &&
-                      hit->triangle == wanted[i].triangle,
+        cr_expect(hit->body.id == wanted[i].body.id, "kind %d, hit %u: sub-shape %u, triangle %u",
+                  query.kind, i, hit->sub_shape, hit->triangle);
+        cr_expect(hit->sub_shape == wanted[i].sub_shape,
                   "kind %d, hit %u: sub-shape %u, triangle %u", query.kind, i, hit->sub_shape,
                   hit->triangle);
+        cr_expect(hit->triangle == wanted[i].triangle, "kind %d, hit %u: sub-shape %u, triangle %u",
+                  query.kind, i, hit->sub_shape, hit->triangle);
         const float distance = query.length > 0 ? wanted[i].distance - lead : 0;
         cr_expect_float_eq(hit->distance, distance, SLC_DEFAULT_TOLERANCE, "kind %d, hit %u at %g",
                            query.kind, i, (double)hit->distance);
@@ -138,7 +142,8 @@ static void expect_block(const slc_world *world, const slc_query_filter *filter,
     query.filter = filter;
     slc_query_result found = {0};
     assert_ok(slc_world_query(world, &query, &found));
-    cr_assert(found.blocked && found.block.body.id == wanted.body.id);
+    cr_assert(found.blocked);
+    cr_assert(found.block.body.id == wanted.body.id);
     cr_expect_eq(found.block.sub_shape, wanted.sub_shape);
     cr_expect_float_eq(found.block.distance, wanted.distance, 1e-5f);
 }

@@ -143,11 +143,13 @@ static uint32_t compare_with_loop(const scene *s, slc_query query) {
         nearest = min_f(nearest, listed[i]);
     }
     const slc_hit closest = closest_of(s->world, query);
-    cr_assert(closest.distance == nearest && closest.user_data == first);
+    cr_assert(closest.distance == nearest);
+    cr_assert(closest.user_data == first);
     cr_assert(query.kind == SLC_QUERY_COLLIDE || all.count == count);
     query.mode = SLC_QUERY_MODE_ANY;
     assert_ok(slc_world_query(s->world, &query, &any));
-    cr_assert(any.blocked == (count > 0) && (!count || listed[any.block.user_data] < INFINITY));
+    cr_assert(any.blocked == (count > 0));
+    cr_assert((!count || listed[any.block.user_data] < INFINITY));
     return count;
 }
 
@@ -255,13 +257,13 @@ Test(query_properties, a_batch_gives_each_query_its_own_answer_in_the_callers_or
         slc_hit own[64];
         slc_query_result single = {.hits = own, .capacity = 64};
         assert_ok(slc_world_query(s->world, &queries[i], &single));
-        cr_assert(results[i].blocked == single.blocked &&
-                  results[i].block.body.id == single.block.body.id &&
-                  results[i].count == min_u32(single.count, 2) &&
-                  results[i].overflow == (single.count > 2));
+        cr_assert(results[i].blocked == single.blocked);
+        cr_assert(results[i].block.body.id == single.block.body.id);
+        cr_assert(results[i].count == min_u32(single.count, 2));
+        cr_assert(results[i].overflow == (single.count > 2));
         for (uint32_t k = 0; k < results[i].count; k++) {
-            cr_assert(hits[i][k].body.id == own[k].body.id &&
-                      hits[i][k].distance == own[k].distance);
+            cr_assert(hits[i][k].body.id == own[k].body.id);
+            cr_assert(hits[i][k].distance == own[k].distance);
         }
     }
     free_scene(s);

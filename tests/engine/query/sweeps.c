@@ -24,9 +24,9 @@ Test(sweeps, a_time_of_impact_gives_the_true_distance_within_the_skin) {
             SLC_TEST_TIME_OF_IMPACT, ball,        ball, .pose_b.position.x = 1 + gap,
             .displacement_a.x = 1,   .skin = 0.1f};
         assert_ok(slc_shapes_test(&test, &found));
-        cr_assert(found.found && is_near(found.distance, min_f(gap, 0.1f)) &&
-                      is_near(found.on_a.x, 0.5f + found.time),
-                  "gap %g", (double)gap);
+        cr_assert(found.found, "gap %g", (double)gap);
+        cr_assert(is_near(found.distance, min_f(gap, 0.1f)), "gap %g", (double)gap);
+        cr_assert(is_near(found.on_a.x, 0.5f + found.time), "gap %g", (double)gap);
     }
     slc_shape_release(ball);
 }
@@ -58,7 +58,9 @@ Test(sweeps, the_deepest_child_gives_the_way_out_in_either_order) {
         add_shaped(world, (slc_body_desc){.shape = room});
         const slc_hit hit = block_of(
             world, (slc_query){.shape = ball, .position.y = 0.5f, .direction.y = -1, .length = 1});
-        cr_assert(hit.started_inside && is_near(hit.depth, 0.3f) && hit.normal.x == -1);
+        cr_assert(hit.started_inside);
+        cr_assert(is_near(hit.depth, 0.3f));
+        cr_assert(hit.normal.x == -1);
         slc_world_destroy(world);
     }
     slc_shape_release(ball);
@@ -94,7 +96,8 @@ Test(sweeps, a_vast_bounds_only_body_keeps_its_face) {
     cr_assert(is_near(block_of(world, down).distance, 1.2f));
     down.position.y = -30;
     const slc_hit buried = block_of(world, down);
-    cr_assert(is_near(buried.depth, 30.8f) && buried.normal.y == 1);
+    cr_assert(is_near(buried.depth, 30.8f));
+    cr_assert(buried.normal.y == 1);
     slc_shape_release(ball);
     slc_world_destroy(world);
 }

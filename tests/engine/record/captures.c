@@ -93,9 +93,14 @@ Test(captures, every_route_and_every_call_replays_to_the_same_hashes_in_any_tree
         const playback played = replay_all(
             recorded, (slc_replay_desc){.map = &(slc_layer_tree){1, 7}, .map_count = seed / 4 % 2});
         assert_ok(played.result);
-        cr_assert(played.state == SLC_REPLAY_ENDED && played.mismatches == 0 &&
-                      played.pairs == pairs && pairs > 0,
-                  "seed %u: %u of %u steps differ", seed, played.mismatches, played.steps);
+        cr_assert(played.state == SLC_REPLAY_ENDED, "seed %u: %u of %u steps differ", seed,
+                  played.mismatches, played.steps);
+        cr_assert(played.mismatches == 0, "seed %u: %u of %u steps differ", seed, played.mismatches,
+                  played.steps);
+        cr_assert(played.pairs == pairs, "seed %u: %u of %u steps differ", seed, played.mismatches,
+                  played.steps);
+        cr_assert(pairs > 0, "seed %u: %u of %u steps differ", seed, played.mismatches,
+                  played.steps);
         cr_assert_eq(played.other_histories, 0, "seed %u", seed);
         free(recorded.bytes);
     }
@@ -108,17 +113,21 @@ Test(captures, a_capture_cut_anywhere_replays_its_whole_steps_and_damage_is_refu
     for (size_t size = 16; size < whole.size; size += 1 + size % 7) {
         const playback cut = replay_all((tape){whole.bytes, .size = size}, (slc_replay_desc){0});
         assert_ok(cut.result);
-        cr_assert(cut.state == SLC_REPLAY_CUT_SHORT && cut.steps >= steps && cut.mismatches == 0);
+        cr_assert(cut.state == SLC_REPLAY_CUT_SHORT);
+        cr_assert(cut.steps >= steps);
+        cr_assert(cut.mismatches == 0);
         steps = cut.steps;
         whole.bytes[size] ^= 0x10;
         cr_assert_eq(replay_all(whole, (slc_replay_desc){0}).result.code, SLC_ERROR_BAD_FORMAT);
         whole.bytes[size] ^= 0x10;
     }
-    cr_assert(steps > 2 && steps == replay_all(whole, (slc_replay_desc){0}).steps);
+    cr_assert(steps > 2);
+    cr_assert(steps == replay_all(whole, (slc_replay_desc){0}).steps);
 
     whole.bytes[8] = SLC_CAPTURE_VERSION + 1;
     const slc_result newer = replay_all(whole, (slc_replay_desc){0}).result;
-    cr_assert(newer.code == SLC_ERROR_NEWER_FORMAT && newer.index == SLC_CAPTURE_VERSION + 1);
+    cr_assert(newer.code == SLC_ERROR_NEWER_FORMAT);
+    cr_assert(newer.index == SLC_CAPTURE_VERSION + 1);
     free(whole.bytes);
 }
 
@@ -134,7 +143,8 @@ Test(captures, a_replay_survives_each_failing_allocation) {
         counter.fail_at = fail_at;
         const playback played = replay_all(recorded, (slc_replay_desc){.allocator = allocator});
         cr_assert(played.result.code == SLC_ERROR_OUT_OF_MEMORY || played.pairs == pairs);
-        cr_assert(played.mismatches == 0 && counting_bytes(&counter) == 0);
+        cr_assert(played.mismatches == 0);
+        cr_assert(counting_bytes(&counter) == 0);
     }
     free(recorded.bytes);
 }
@@ -191,7 +201,8 @@ Test(captures, a_body_that_came_back_from_afar_before_a_shift_replays) {
     slc_world_destroy(world);
     const playback played = replay_all(recorded, (slc_replay_desc){0});
     assert_ok(played.result);
-    cr_assert(played.steps == 2 && played.mismatches == 0);
+    cr_assert(played.steps == 2);
+    cr_assert(played.mismatches == 0);
     free(recorded.bytes);
 }
 
@@ -221,7 +232,8 @@ Test(captures, changes_that_were_undone_or_followed_by_a_removal_replay) {
     }
     slc_world_destroy(world);
     const playback played = replay_all(recorded, (slc_replay_desc){0});
-    cr_assert(played.steps == 4 && played.other_histories == 0);
+    cr_assert(played.steps == 4);
+    cr_assert(played.other_histories == 0);
     slc_shape_release(ball);
     slc_shape_release(larger);
     free(recorded.bytes);
@@ -261,8 +273,9 @@ Test(captures, a_replay_without_the_hosts_code_says_what_differs_and_why) {
         assert_ok(
             slc_replay_open(&(slc_replay_desc){.read = tape_read, .context = &recorded}, &replay));
         assert_ok(slc_replay_step(replay, &step));
-        cr_assert(step.lacks == lacks[i] && !step.contacts_match && step.pairs_match == (i < 2),
-                  "case %u", i);
+        cr_assert(step.lacks == lacks[i], "case %u", i);
+        cr_assert(!step.contacts_match, "case %u", i);
+        cr_assert(step.pairs_match == (i < 2), "case %u", i);
         slc_replay_close(replay);
         free(recorded.bytes);
     }

@@ -12,7 +12,9 @@ TestSuite(convex_creation, .timeout = 120);
 
 static void assert_refused(slc_result result, slc_code code, const char *argument) {
     char text[256];
-    cr_assert(result.code == code && strstr(result.argument, argument), "wanted %s: %s", argument,
+    cr_assert(result.code == code, "wanted %s: %s", argument,
+              slc_result_format(result, text, sizeof text));
+    cr_assert(strstr(result.argument, argument), "wanted %s: %s", argument,
               slc_result_format(result, text, sizeof text));
 }
 

@@ -152,7 +152,8 @@ Test(pairs, planes_in_both_orders) {
             assert_near(deepest, distance, PREFERENCE);
             assert_same_place(below.manifold.normal, up, 1e-6);
             assert_same_place(above.manifold.normal, v3_negate(up), 1e-6);
-            cr_assert(below.manifold.material_a == 9 && above.manifold.material_b == 9);
+            cr_assert(below.manifold.material_a == 9);
+            cr_assert(above.manifold.material_b == 9);
         }
         cr_assert(collide(&plane, &plane, 0).refusals == 1);
         slc_shape_release(body.shape);

@@ -24,8 +24,8 @@ Test(surface_casts, q2_no_ray_slips_through_a_vertex_or_an_edge) {
         for (uint32_t form = 0; form < 2; form++) {
             slc_cast_hit hit;
             bool hits = cast(ground.forms[form], v3(x, 3, z), down, &hit);
-            cr_assert(hits == inside && (!hits || hit.distance == 3), "%a %a", (double)x,
-                      (double)z);
+            cr_assert(hits == inside, "%a %a", (double)x, (double)z);
+            cr_assert((!hits || hit.distance == 3), "%a %a", (double)x, (double)z);
         }
     }
     terrain_free(&ground);
@@ -98,9 +98,10 @@ Test(surface_casts, resumed_rays_list_every_triangle_in_order) {
         slc_cast_hit hit, last = {0};
         while (slc_geometry_cast_ray(&(slc_posed_shape){.shape = ground.forms[round % 2]}, origin,
                                      &path, &hit)) {
-            cr_assert(!listed[hit.triangle] && hit.distance >= last.distance);
-            cr_assert(v3_dot(hit.normal, path.direction) < 0 &&
-                      hit.back_face == (hit.normal.y < 0));
+            cr_assert(!listed[hit.triangle]);
+            cr_assert(hit.distance >= last.distance);
+            cr_assert(v3_dot(hit.normal, path.direction) < 0);
+            cr_assert(hit.back_face == (hit.normal.y < 0));
             cr_assert_eq(hit.material, hit.triangle / 4 % 3);
             listed[hit.triangle] = true;
             last = hit;
@@ -185,14 +186,16 @@ Test(surface_casts, q3_a_resting_body_slides_over_every_edge) {
         cr_assert_not(slc_geometry_sweep(&target, &mover, &path, &hit));
         path.direction = v3_negate(up);
         cr_assert(slc_geometry_sweep(&target, &mover, &path, &hit));
-        cr_assert(hit.distance < 1e-5f && !hit.started_inside);
+        cr_assert(hit.distance < 1e-5f);
+        cr_assert(!hit.started_inside);
         cr_assert_lt(distance_between(hit.normal, up), TENTH_DEGREE, "round %u", round);
 
         pose = resting_at(body, pose, -0.1f);
         mover.pose = pose_within(&floor, pose.position, pose.rotation);
         path.direction = rotated(floor.rotation, sideways);
         cr_assert(slc_geometry_sweep(&target, &mover, &path, &hit));
-        cr_assert(hit.started_inside && hit.distance == 0);
+        cr_assert(hit.started_inside);
+        cr_assert(hit.distance == 0);
         cr_assert_float_eq(hit.depth, 0.1f, 1e-4f, "round %u: %g", round, (double)hit.depth);
         cr_assert_lt(distance_between(hit.normal, up), TENTH_DEGREE, "round %u", round);
         slc_shape_release(body);
@@ -210,7 +213,8 @@ Test(surface_casts, a_sweep_from_behind_passes_unless_back_faces_count) {
         slc_cast_hit hit;
         cr_assert_not(slc_geometry_sweep(&target, &mover, &path, &hit));
         path.back_faces = true;
-        cr_assert(slc_geometry_sweep(&target, &mover, &path, &hit) && hit.back_face);
+        cr_assert(slc_geometry_sweep(&target, &mover, &path, &hit));
+        cr_assert(hit.back_face);
         cr_assert_float_eq(hit.distance, sqrtf(2), 1e-4f);
         cr_assert_lt(distance_between(hit.normal, down), TENTH_DEGREE);
     }

@@ -70,7 +70,8 @@ Test(surface_contacts, a_sliding_box_keeps_its_four_corners_and_their_features) 
         for (uint32_t step = 0; step < 100; step++) {
             slc_vec3 centre = {1 + 0.02f * (float)step, 0.49f, 1 + 0.01f * (float)step};
             collide_at(box, (slc_pose){.position = centre}, ground.forms[form], 0);
-            cr_assert(found.count == 1 && found.items[0].point_count == 4);
+            cr_assert(found.count == 1);
+            cr_assert(found.items[0].point_count == 4);
             for (uint32_t i = 0; i < 4; i++) {
                 const slc_raw_point *point = &found.items[0].points[i];
                 slc_vec3 offset = v3_sub(point->on_a, centre);
@@ -168,7 +169,8 @@ Test(surface_contacts, only_a_two_sided_mesh_is_solid_from_behind) {
         cr_assert_eq(found.count, 0);
     }
     collide_at(box, below, two_sided, 0);
-    cr_assert(found.count == 1 && found.items[0].point_count == 4);
+    cr_assert(found.count == 1);
+    cr_assert(found.items[0].point_count == 4);
     cr_assert_lt(distance_between(found.items[0].normal, up), TENTH_DEGREE);
     slc_shape_release(two_sided);
     slc_shape_release(box);
@@ -232,7 +234,8 @@ Test(surface_contacts, distance_overlap_and_touching_are_as_brute_force) {
         touching += found.count > 0;
         slc_shape_release(body);
     }
-    cr_assert(touching > rounds / 5 && touching < rounds * 4 / 5);
+    cr_assert(touching > rounds / 5);
+    cr_assert(touching < rounds * 4 / 5);
     slc_shape_release(two_sided);
     terrain_free(&ground);
 }
@@ -246,7 +249,9 @@ Test(surface_contacts, c6_a_sliver_gives_finite_unit_normals) {
         slc_pose pose = {rng_vector(&random, -0.1f, 0.1f), rng_rotation(&random)};
         pose.position.x += 0.5f;
         collide_at(body, pose, sliver, 0);
-        cr_assert(found.count > 0 && deepest_of(&found) < 0 && deepest_of(&found) > -1);
+        cr_assert(found.count > 0);
+        cr_assert(deepest_of(&found) < 0);
+        cr_assert(deepest_of(&found) > -1);
         slc_shape_release(body);
     }
     slc_shape_release(sliver);
