@@ -1,6 +1,7 @@
 /* The exact tests behind the queries: places the shapes, picks the algorithm, and takes its answer
  * back to the world. */
 #include "geometry/convex/placing.h"
+#include "geometry/convex/solid.h"
 #include "geometry/core/precise.h"
 #include "geometry/surface/plane.h"
 #include "geometry/surface/surface.h"
@@ -14,10 +15,9 @@ bool slc_shapes_supported(const slc_shape *a, const slc_shape *b) {
 }
 
 bool slc_geometry_contains(const slc_posed_shape *target, slc_position point) {
-    const shape_operations *operations = target->shape->operations;
     basis rotation = basis_from_quat(target->pose.rotation);
     slc_vec3 local = basis_unrotate(&rotation, position_offset(target->pose.position, point));
-    return operations->contains && operations->contains(target->shape, local);
+    return shape_contains(target->shape, local);
 }
 
 /* ---- Rays ---- */
@@ -42,7 +42,7 @@ bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
     double skipped = empty_stretch(shape, start, direction);
     slc_vec3 local_origin = d3_round(d3_add_scaled(start, direction, skipped));
     slc_cast_path local = *path;
-    bool rotated = shape->type != SLC_SHAPE_SPHERE && !pose_is_unrotated(&target->pose);
+    bool rotated = !shape_is_sphere(shape) && !pose_is_unrotated(&target->pose);
     basis rotation = transform_identity().rotation;
     if (rotated) {
         rotation = basis_from_quat(target->pose.rotation);
@@ -50,14 +50,13 @@ bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
         local.direction = basis_unrotate(&rotation, path->direction);
     }
     *hit = (slc_cast_hit){.triangle = SLC_NO_INDEX, .material = shape->material};
-    if (skipped == 0 && shape->operations->contains &&
-        shape->operations->contains(shape, local_origin)) {
+    if (skipped == 0 && shape_contains(shape, local_origin)) {
         hit->started_inside = true;
         hit->position = origin;
         hit->normal = v3_negate(path->direction);
         return true;
     }
-    if (!shape->operations->cast_ray(shape, local_origin, &local, hit)) {
+    if (!shape_cast_ray(shape, local_origin, &local, hit)) {
         return false;
     }
     if (rotated) {

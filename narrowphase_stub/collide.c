@@ -91,12 +91,6 @@ SLC_INLINE void collide_solids(const slc_shape_pair *pair, contact_fn *contact,
     }
 }
 
-SLC_INLINE void collide_convex_batch(const slc_narrowphase_batch *batch, contact_fn *contact) {
-    for (uint32_t i = 0; i < batch->pair_count; i++) {
-        collide_solids(&batch->pairs[i], contact, &(manifold_sink){batch, i, false});
-    }
-}
-
 /* One shape is a plane, a mesh or a height field. */
 static void collide_with_ground(const slc_narrowphase_batch *batch, uint32_t index) {
     slc_shape_pair pair = batch->pairs[index];
@@ -109,7 +103,7 @@ static void collide_with_ground(const slc_narrowphase_batch *batch, uint32_t ind
         pair = (slc_shape_pair){pair.shape_b, pair.shape_a,      pair.pose_b,
                                 pair.pose_a,  pair.max_distance, pair.first_only};
     }
-    if (pair.shape_b->type == SLC_SHAPE_PLANE) {
+    if (pair.shape_b->family == FAMILY_PLANE) {
         collide_solids(&pair, plane_contact, &outlet);
     } else {
         slc_surface_collide(&pair, deliver, &outlet);
@@ -118,14 +112,15 @@ static void collide_with_ground(const slc_narrowphase_batch *batch, uint32_t ind
 
 void slc_narrowphase_collide(const slc_narrowphase_batch *batch, void *context) {
     (void)context;
-    if (batch->type_a == SLC_SHAPE_BOX && batch->type_b == SLC_SHAPE_BOX) {
-        collide_convex_batch(batch, box_contact);
-    } else if (slc_shape_traits[batch->type_a].family == FAMILY_CONVEX &&
-               slc_shape_traits[batch->type_b].family == FAMILY_CONVEX) {
-        collide_convex_batch(batch, convex_contact);
-    } else {
-        for (uint32_t i = 0; i < batch->pair_count; i++) {
+    for (uint32_t i = 0; i < batch->pair_count; i++) {
+        const slc_shape_pair *pair = &batch->pairs[i];
+        const slc_shape *a = pair->shape_a, *b = pair->shape_b;
+        if (!shape_is_convex(a) || !shape_is_convex(b)) {
             collide_with_ground(batch, i);
+        } else if (a->core == CONVEX_BOX && b->core == CONVEX_BOX && a->radius + b->radius == 0) {
+            collide_solids(pair, box_contact, &(manifold_sink){batch, i, false});
+        } else {
+            collide_solids(pair, convex_contact, &(manifold_sink){batch, i, false});
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "engine/query/query.h"
 #include "geometry/core/geometry.h"
+#include "geometry/core/shape.h"
 
 #include <inttypes.h>
 
@@ -166,8 +167,7 @@ static void explain_miss(const inquiry *ask, bool in_reach) {
                          (double)box.max.y, (double)box.max.z);
         return;
     }
-    const bool is_surface = shape && (slc_shape_type_of(shape) == SLC_SHAPE_MESH ||
-                                      slc_shape_type_of(shape) == SLC_SHAPE_HEIGHT_FIELD);
+    const bool is_surface = shape && shape_is_surface(shape);
     slc_explain_stop(ask->answer, SLC_STAGE_GEOMETRY, SLC_CAUSE_SHAPES_APART, "%s",
                      is_surface && ask->query->kind == SLC_QUERY_POINT
                          ? "a mesh or a height field is a surface, and contains no point"

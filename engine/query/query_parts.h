@@ -29,7 +29,7 @@ bool slc_parts_visit_leaves(const slc_shape_part *root, const slc_part_search *s
 slc_bounds slc_part_get_bounds(const slc_shape_part *part, float margin);
 
 static inline bool shape_is_compound(const slc_shape *shape) {
-    return shape && shape->type == SLC_SHAPE_COMPOUND;
+    return shape && shape->family == FAMILY_COMPOUND;
 }
 
 static inline slc_posed_shape part_posed(const slc_shape_part *part) {

@@ -1,6 +1,8 @@
 /* The layout of a body and of a step's summary, and the format's hashes. */
 #include "engine/record/capture_format.h"
 
+#include "base/hash.h"
+
 static bool has_extras(const captured_body *body) {
     static const slc_body_desc none;
     const slc_body_desc *desc = &body->desc;
@@ -42,12 +44,6 @@ void slc_wire_step(slc_wire *wire, captured_step *step) {
     wire_field(wire, step->pair_limit);
     step->pair_hash = wire_u64(wire, step->pair_hash);
     step->contact_hash = wire_u64(wire, step->contact_hash);
-}
-
-/* One-to-one in each argument, so a change to any single word changes the result. */
-static uint64_t hash_combine(uint64_t hash, uint64_t word) {
-    uint64_t mixed = (hash ^ word) * 0x9E3779B97F4A7C15u;
-    return mixed ^ mixed >> 32;
 }
 
 static uint64_t hash_combine_halves(uint64_t hash, uint32_t low, uint32_t high) {

@@ -135,6 +135,8 @@ static void put_shape(const slc_object_writer *objects, slc_wire *wire, slc_shap
     case SLC_SHAPE_COMPOUND:
         put_compound(objects, wire, &info->compound);
         break;
+    default:
+        break;
     }
 }
 

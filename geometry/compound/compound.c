@@ -1,13 +1,14 @@
 /* Creates compounds, and gives their bounds and outline. */
 #include "geometry/compound/compound.h"
 
-#include "base/platform/float_mode.h"
+#include "base/hash.h"
 #include "base/validate.h"
 
 /* Up to this many sub-shapes, world bounds are the union of the children's. */
 #define TIGHT_BOUNDS_SUB_SHAPES 9u
 
-#define KNOWN_FLAGS (SLC_CHILD_SENSOR | SLC_CHILD_SIMULATION_ONLY | SLC_CHILD_QUERY_ONLY)
+#define KNOWN_FLAGS                                                                                \
+    (SLC_CHILD_SENSOR | SLC_CHILD_SIMULATION_ONLY | SLC_CHILD_QUERY_ONLY | SLC_CHILD_DISABLED)
 
 static void destroy_compound(slc_shape *shape) {
     compound_shape *compound = (compound_shape *)shape;
@@ -17,10 +18,11 @@ static void destroy_compound(slc_shape *shape) {
     slc_static_tree_destroy(&compound->tree, &shape->heap);
 }
 
-static void describe_compound(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe_compound(const slc_shape *shape, slc_shape_info *info) {
     const compound_shape *compound = as_compound(shape);
-    info->compound =
-        (slc_compound_desc){compound->children, compound->child_count, shape->heap.allocator};
+    info->compound = (slc_compound_desc){compound->children, compound->child_count,
+                                         shape->heap.allocator, compound->skipped_ids};
+    return result_ok();
 }
 
 static slc_bounds union_of_children(const slc_shape *shape, const slc_pose *pose) {
@@ -28,9 +30,12 @@ static slc_bounds union_of_children(const slc_shape *shape, const slc_pose *pose
     basis rotation = basis_from_quat(pose->rotation);
     slc_bounds bounds = world_bounds_empty();
     for (uint32_t i = 0; i < compound->child_count; i++) {
-        slc_pose placed = compound_child_pose(compound, i, pose, &rotation);
-        bounds =
-            world_bounds_union(bounds, slc_shape_bounds_at(compound->children[i].shape, &placed));
+        if (child_is_enabled(&compound->children[i])) {
+            slc_shape_storage storage;
+            const placed_child child = compound_child(shape, i, &storage);
+            const slc_pose placed = child_world_pose(&child, pose, &rotation);
+            bounds = world_bounds_union(bounds, slc_shape_bounds_at(child.shape, &placed));
+        }
     }
     return bounds;
 }
@@ -46,8 +51,10 @@ static slc_bounds around_local_bounds(const slc_shape *shape, const slc_pose *po
 }
 
 static slc_bounds compound_bounds(const slc_shape *shape, const slc_pose *pose) {
-    return shape->sub_shape_count <= TIGHT_BOUNDS_SUB_SHAPES ? union_of_children(shape, pose)
-                                                             : around_local_bounds(shape, pose);
+    return shape->sub_shape_count <= TIGHT_BOUNDS_SUB_SHAPES &&
+                   as_compound(shape)->enabled_count > 0
+               ? union_of_children(shape, pose)
+               : around_local_bounds(shape, pose);
 }
 
 static void outline_compound(const slc_shape *shape, const outline_pen *pen) {
@@ -57,16 +64,18 @@ static void outline_compound(const slc_shape *shape, const outline_pen *pen) {
         transform inner = {basis_from_quat(child->rotation), child->position};
         outline_pen child_pen = *pen;
         child_pen.frame = transform_compose(&pen->frame, &inner);
-        child->shape->operations->outline(child->shape, &child_pen);
+        if (child_is_enabled(child)) {
+            slc_shape_draw(child->shape, &child_pen);
+        }
     }
 }
 
-static const shape_operations compound_operations = {.destroy = destroy_compound,
-                                                     .describe = describe_compound,
-                                                     .bounds = compound_bounds,
-                                                     .outline = outline_compound};
+const shape_operations slc_compound_operations = {.destroy = destroy_compound,
+                                                  .describe = describe_compound,
+                                                  .bounds = compound_bounds,
+                                                  .outline = outline_compound};
 
-static slc_result validate_child(const slc_compound_child *child) {
+slc_result slc_compound_validate_child(const slc_compound_child *child) {
     if (!child->shape) {
         return result_null("children.shape");
     }
@@ -86,16 +95,17 @@ static slc_result validate_child(const slc_compound_child *child) {
 }
 
 static slc_result validate_compound(const slc_compound_desc *desc) {
-    if (desc->child_count == 0) {
+    if (desc->child_count == 0 && desc->skipped_ids == 0) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "child_count", "is zero");
     }
-    if (!desc->children) {
+    if (!desc->children && desc->child_count > 0) {
         return result_null("children");
     }
-    uint64_t sub_shapes = 1;
-    for (uint32_t i = 0; i < desc->child_count; i++) {
-        SLC_TRY(result_at(validate_child(&desc->children[i]), i));
-        sub_shapes += desc->children[i].shape->sub_shape_count;
+    uint64_t sub_shapes = 1 + (uint64_t)desc->skipped_ids;
+    for (uint32_t i = 0; i < desc->child_count && sub_shapes <= UINT32_MAX; i++) {
+        SLC_TRY(result_at(slc_compound_validate_child(&desc->children[i]), i));
+        sub_shapes +=
+            (uint64_t)desc->children[i].skipped_ids + desc->children[i].shape->sub_shape_count;
     }
     if (sub_shapes > UINT32_MAX) {
         return result_error(SLC_ERROR_LIMIT, "children",
@@ -110,41 +120,60 @@ static slc_quat unit_rotation(slc_quat rotation) {
     return (slc_quat){q.x / length, q.y / length, q.z / length, q.w / length};
 }
 
+static uint64_t hash_combine_child(uint64_t hash, const slc_compound_child *child) {
+    const slc_shape *shape = child->shape;
+    hash = hash_combine(hash_combine(hash, shape->type), shape->lineage);
+    hash = hash_combine_vector(hash_combine_vector(hash, shape->half_size), child->position);
+    return hash_combine_vector(hash, v3(child->rotation.x, child->rotation.y, child->rotation.z));
+}
+
 static void adopt_children(compound_shape *compound, const slc_compound_desc *desc) {
     slc_shape *base = &compound->base;
     compound->child_count = desc->child_count;
     compound->placements = (child_placement *)(compound->children + desc->child_count);
     compound->tree_order = (uint32_t *)(compound->placements + desc->child_count);
-    base->sub_shape_count = 1;
+    compound->skipped_ids = desc->skipped_ids;
+    base->depth = 1;
+    base->lineage = SLC_SHAPE_COMPOUND;
     for (uint32_t i = 0; i < desc->child_count; i++) {
         const slc_compound_child *child = &desc->children[i];
         slc_shape_retain(child->shape);
         compound->children[i] = *child;
+        compound->enabled_count += child_is_enabled(child);
+        base->sub_shape_count += child->skipped_ids;
         compound->placements[i] =
             (child_placement){unit_rotation(child->rotation), base->sub_shape_count};
         base->sub_shape_count += child->shape->sub_shape_count;
         base->depth = max_u32(base->depth, child->shape->depth + 1);
+        base->lineage = hash_combine_child(base->lineage, child);
     }
-    const slc_pose unmoved = {0};
-    slc_shape_set_bounds(base,
-                         bounds_seen_from(union_of_children(base, &unmoved), unmoved.position));
+    base->sub_shape_count += desc->skipped_ids;
+    compound->limits = slc_compound_scale_limits(compound);
 }
 
+/* Also sets the compound's bounds, which are its origin if it has nothing to hold. */
 static bool build_child_tree(compound_shape *compound) {
     slc_heap *heap = &compound->base.heap;
-    uint32_t count = compound->child_count;
+    const uint32_t count = compound->enabled_count;
+    if (count == 0) {
+        return true;
+    }
     static_item *items = slc_heap_allocate(heap, count * sizeof *items);
     if (!items) {
         return false;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        const slc_position zero = {0};
-        slc_pose pose = {position_add(zero, compound->children[i].position),
-                         compound->placements[i].rotation};
-        aabb bounds =
-            bounds_seen_from(slc_shape_bounds_at(compound->children[i].shape, &pose), zero);
-        items[i] = (static_item){bounds_pad_for_rounding(bounds), i};
+    const slc_position zero = {0};
+    aabb all = bounds_empty();
+    for (uint32_t i = 0, made = 0; i < compound->child_count; i++) {
+        const slc_compound_child *child = &compound->children[i];
+        if (child_is_enabled(child)) {
+            slc_pose pose = {position_add(zero, child->position), compound->placements[i].rotation};
+            aabb bounds = bounds_seen_from(slc_shape_bounds_at(child->shape, &pose), zero);
+            all = bounds_union(all, bounds);
+            items[made++] = (static_item){bounds_pad_for_rounding(bounds), i};
+        }
     }
+    slc_shape_set_bounds(&compound->base, all);
     bool built = slc_static_tree_build(&compound->tree, heap, items, count, 1);
     for (uint32_t i = 0; i < count; i++) {
         compound->tree_order[i] = items[i].id;
@@ -156,8 +185,11 @@ static bool build_child_tree(compound_shape *compound) {
 static slc_result create_compound(const slc_compound_desc *desc, slc_shape **shape) {
     SLC_TRY(validate_compound(desc));
     size_t child_size = sizeof(slc_compound_child) + sizeof(child_placement) + sizeof(uint32_t);
+    if (desc->child_count > SIZE_MAX / 2 / child_size) {
+        return result_out_of_memory();
+    }
     shape_blueprint blueprint = {.type = SLC_SHAPE_COMPOUND,
-                                 .operations = &compound_operations,
+                                 .operations = &slc_compound_operations,
                                  .size = sizeof(compound_shape) + desc->child_count * child_size,
                                  .allocator = &desc->allocator};
     slc_shape *made;
@@ -175,8 +207,5 @@ static slc_result create_compound(const slc_compound_desc *desc, slc_shape **sha
 slc_result slc_shape_create_compound(const slc_compound_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
-    float_mode host = float_mode_enter();
-    slc_result result = create_compound(desc, shape);
-    float_mode_leave(host);
-    return result;
+    RETURN_IN_STANDARD_MODE(create_compound(desc, shape));
 }

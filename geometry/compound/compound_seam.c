@@ -30,7 +30,9 @@ typedef struct seam_search {
 } seam_search;
 
 static bool has_flat_faces(const slc_shape *shape) {
-    return shape->type == SLC_SHAPE_BOX || shape->type == SLC_SHAPE_HULL;
+    return shape_is_convex(shape) && shape->radius == 0 &&
+           (shape_unscaled(shape)->core == CONVEX_BOX ||
+            shape_unscaled(shape)->core == CONVEX_HULL);
 }
 
 static convex place(const slc_shape_part *part, slc_position origin) {
@@ -102,7 +104,7 @@ static bool try_sibling(const slc_shape_part *part, void *context) {
         part->flags & (SLC_CHILD_SENSOR | SLC_CHILD_QUERY_ONLY)) {
         return true;
     }
-    if (part->shape->type == SLC_SHAPE_COMPOUND) {
+    if (part->shape->family == FAMILY_COMPOUND) {
         return slc_compound_visit_overlapping(part, &search->region, try_sibling, search);
     }
     if (!has_flat_faces(part->shape) ||

@@ -17,9 +17,21 @@ aabb slc_convex_bounds(const convex *body) {
     return slc_shape_rotated_bounds(body->shape, &body->frame);
 }
 
-static void face_append(convex_face *face, slc_vec3 vertex, uint32_t id) {
-    face->vertices[face->count] = vertex;
-    face->vertex_ids[face->count++] = id;
+aabb slc_convex_core_bounds(const slc_shape *shape, const basis *rotation) {
+    const convex body = convex_unmoved(shape);
+    float low[3], high[3];
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        slc_vec3 direction = basis_unrotate(rotation, along_axis(axis, 1));
+        low[axis] = v3_dot(direction, local_support(&body, v3_negate(direction)));
+        high[axis] = v3_dot(direction, local_support(&body, direction));
+    }
+    return (aabb){v3_from_array(low), v3_from_array(high)};
+}
+
+slc_bounds slc_convex_world_bounds(const slc_shape *shape, const slc_pose *pose) {
+    const basis rotation = basis_from_quat(pose->rotation);
+    return bounds_in_world(bounds_inflate(slc_convex_core_bounds(shape, &rotation), shape->radius),
+                           pose->position);
 }
 
 /* Both ends, unless the segment points along the direction. */
@@ -65,8 +77,12 @@ static void solid_face(const convex *body, slc_vec3 direction, convex_face *face
         box_face(body->shape->half_size, local, face);
     } else if (body->kind == CONVEX_HULL) {
         slc_hull_face(as_hull(body->shape), local, face);
-    } else {
+    } else if (body->kind == CONVEX_CUSTOM) {
         slc_custom_face(body->shape, local, face);
+    } else if (body->kind == CONVEX_SCALED) {
+        slc_scaled_face(body->shape, local, face);
+    } else {
+        slc_revolved_face(body->shape, local, face);
     }
     face->normal = basis_rotate(&body->frame.rotation, face->normal);
     for (uint32_t i = 0; i < face->count; i++) {
@@ -94,6 +110,7 @@ static void keep_leading_edge(slc_vec3 direction, convex_face *face) {
 void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face) {
     face->count = 0;
     face->id = 0;
+    face->bend = 0;
     face->normal = direction;
     switch (body->kind) {
     case CONVEX_POINT:

@@ -4,6 +4,7 @@
 #ifndef SLUICE_GEOMETRY_CONVEX_CONVEX_H
 #define SLUICE_GEOMETRY_CONVEX_CONVEX_H
 
+#include "geometry/core/face.h"
 #include "geometry/core/shape.h"
 
 /* All points within `radius` of a core. */
@@ -20,6 +21,11 @@ typedef struct convex {
 static inline convex convex_from_shape(const slc_shape *shape, const transform *frame) {
     return (convex){
         .kind = (convex_kind)shape->core, .radius = shape->radius, .shape = shape, .frame = *frame};
+}
+
+static inline convex convex_unmoved(const slc_shape *shape) {
+    const transform frame = transform_identity();
+    return convex_from_shape(shape, &frame);
 }
 
 /* It has two sides, and must not be degenerate. */
@@ -50,6 +56,12 @@ slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction);
 /* Radius included. */
 aabb slc_convex_bounds(const convex *body);
 
+/* The exact bounds of a turned shape's core, from six support points. */
+aabb slc_convex_core_bounds(const slc_shape *shape, const basis *rotation);
+
+/* The same with its radius, as a shape's `bounds` operation. */
+slc_bounds slc_convex_world_bounds(const slc_shape *shape, const slc_pose *pose);
+
 /* ---- Distance ---- */
 
 typedef struct convex_separation {
@@ -72,17 +84,7 @@ bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_
 
 /* ---- Contact points ---- */
 
-#define CONVEX_FACE_CAPACITY 32u
 #define PATCH_CAPACITY (2 * CONVEX_FACE_CAPACITY)
-
-/* A vertex, an edge, or a polygon that winds counter-clockwise about `normal`. */
-typedef struct convex_face {
-    uint32_t count;
-    uint32_t id;     /* tells the faces of one shape apart */
-    slc_vec3 normal; /* unit and outward; set for a polygon only */
-    slc_vec3 vertices[CONVEX_FACE_CAPACITY];
-    uint32_t vertex_ids[CONVEX_FACE_CAPACITY]; /* tell the corners of one shape apart */
-} convex_face;
 
 /* The face of the core that best supports it along the unit `direction`. */
 void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face);

@@ -44,11 +44,8 @@ void slc_custom_face(const slc_shape *shape, slc_vec3 direction, convex_face *fa
     face->normal = d3_round(d3_unit(area));
     if (v3_dot(face->normal, direction) < 0) {
         face->normal = v3_negate(face->normal);
-        for (uint32_t low = 0, high = face->count - 1; face->count > 2 && low < high;
-             low++, high--) {
-            slc_vec3 swapped = vertices[low];
-            face->vertices[low] = vertices[high];
-            face->vertices[high] = swapped;
+        if (face->count > 2) {
+            face_reverse(face);
         }
     }
     for (uint32_t i = 0; i < face->count; i++) {
@@ -56,47 +53,9 @@ void slc_custom_face(const slc_shape *shape, slc_vec3 direction, convex_face *fa
     }
 }
 
-static void describe(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->custom = *desc_of(shape);
-}
-
-static aabb core_bounds(const slc_custom_shape_desc *desc, const basis *rotation) {
-    float low[3], high[3];
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        slc_vec3 direction = basis_unrotate(rotation, along_axis(axis, 1));
-        low[axis] = v3_dot(direction, ask_support(desc, v3_negate(direction)));
-        high[axis] = v3_dot(direction, ask_support(desc, direction));
-    }
-    return (aabb){v3_from_array(low), v3_from_array(high)};
-}
-
-static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
-    basis rotation = basis_from_quat(pose->rotation);
-    return bounds_in_world(bounds_inflate(core_bounds(desc_of(shape), &rotation), shape->radius),
-                           pose->position);
-}
-
-static convex point_at(slc_vec3 point) {
-    static const slc_shape no_extent = {.type = SLC_SHAPE_SPHERE, .family = FAMILY_CONVEX};
-    transform frame = {transform_identity().rotation, point};
-    return convex_from_shape(&no_extent, &frame);
-}
-
-static convex unmoved(const slc_shape *shape) {
-    transform frame = transform_identity();
-    return convex_from_shape(shape, &frame);
-}
-
-static bool contains(const slc_shape *shape, slc_vec3 point) {
-    convex body = unmoved(shape), probe = point_at(point);
-    return slc_convex_overlap(&probe, &body);
-}
-
-static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
-                     slc_cast_hit *hit) {
-    convex body = unmoved(shape), tip = point_at(origin);
-    slc_cast_path bare = {.direction = path->direction, .length = path->length};
-    return slc_convex_sweep(&body, &tip, &bare, hit);
+    return result_ok();
 }
 
 /* The silhouettes seen along the three axes, each traced from either side so that rims show. */
@@ -121,11 +80,8 @@ static void outline(const slc_shape *shape, const outline_pen *pen) {
     }
 }
 
-static const shape_operations operations = {.describe = describe,
-                                            .bounds = bounds,
-                                            .cast_ray = cast_ray,
-                                            .contains = contains,
-                                            .outline = outline};
+static const shape_operations operations = {
+    .describe = describe, .bounds = slc_convex_world_bounds, .outline = outline};
 
 /* Tries the directions to the 26 neighbours of a cell. None of the answers may be farther along a
  * direction than the answer for it. */
@@ -148,7 +104,7 @@ static slc_result check_support(const slc_custom_shape_desc *desc) {
     return result_ok();
 }
 
-slc_result slc_shape_create_custom(const slc_custom_shape_desc *desc, slc_shape **shape) {
+static slc_result create_custom(const slc_custom_shape_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     if (!desc->support) {
@@ -173,9 +129,11 @@ slc_result slc_shape_create_custom(const slc_custom_shape_desc *desc, slc_shape 
         custom->desc.data = memcpy(custom->data, desc->data, desc->data_size);
     }
     basis unrotated = transform_identity().rotation;
-    slc_shape_set_bounds(*shape, core_bounds(&custom->desc, &unrotated));
-    custom->base.radius = desc->radius;
-    custom->base.reach += desc->radius;
-    custom->base.local_bounds = bounds_inflate(custom->base.local_bounds, desc->radius);
+    slc_shape_set_bounds(*shape, slc_convex_core_bounds(*shape, &unrotated));
+    slc_shape_add_radius(*shape, desc->radius);
     return result_ok();
+}
+
+slc_result slc_shape_create_custom(const slc_custom_shape_desc *desc, slc_shape **shape) {
+    RETURN_IN_STANDARD_MODE(create_custom(desc, shape));
 }

@@ -44,6 +44,15 @@ static convex_separation point_box(slc_vec3 point, const convex *box) {
     return cores;
 }
 
+static convex_separation point_revolved(slc_vec3 point, const convex *solid) {
+    slc_vec3 outward;
+    float distance =
+        slc_revolved_distance(solid->shape, transform_to_local(&solid->frame, point), &outward);
+    return (convex_separation){.distance = distance,
+                               .normal = basis_rotate(&solid->frame.rotation, v3_negate(outward)),
+                               .on_a = point};
+}
+
 static bool search_cores(const convex *a, const convex *b, float limit, convex_separation *cores) {
     simplex nearest;
     gjk_outcome outcome = slc_gjk(a, b, max_f(limit, 0), &nearest);
@@ -72,7 +81,9 @@ static bool point_hull(const convex *a, const convex *b, float limit, convex_sep
 }
 
 static bool has_closed_form(const convex *a, const convex *b) {
-    return b->kind <= CONVEX_SEGMENT || (a->kind == CONVEX_POINT && b->kind == CONVEX_BOX);
+    return b->kind <= CONVEX_SEGMENT ||
+           (a->kind == CONVEX_POINT &&
+            (b->kind == CONVEX_BOX || b->kind == CONVEX_DISCS || b->kind == CONVEX_BALLS));
 }
 
 /* a's kind is not after b's. */
@@ -86,8 +97,10 @@ static bool separate_cores(const convex *a, const convex *b, float limit,
     }
     if (b->kind == CONVEX_POINT) {
         *cores = cores_apart(a->frame.origin, d3_between(a->frame.origin, b->frame.origin));
+    } else if (b->kind == CONVEX_SEGMENT) {
+        *cores = segment_segment(a, b);
     } else {
-        *cores = b->kind == CONVEX_SEGMENT ? segment_segment(a, b) : point_box(a->frame.origin, b);
+        *cores = (b->kind == CONVEX_BOX ? point_box : point_revolved)(a->frame.origin, b);
     }
     return true;
 }

@@ -3,15 +3,19 @@
 #define SLUICE_GEOMETRY_CONVEX_SUPPORT_H
 
 #include "geometry/convex/custom.h"
+#include "geometry/convex/scaled_convex.h"
 #include "geometry/primitives/hull.h"
+#include "geometry/primitives/revolved.h"
 
 SLC_INLINE slc_vec3 local_support(const convex *body, slc_vec3 direction) {
     const slc_shape *shape = body->shape;
     if (body->kind == CONVEX_HULL) {
         return hull_support(as_hull(shape), direction);
     }
-    if (body->kind == CONVEX_CUSTOM) {
-        return slc_custom_support(shape, direction);
+    if (body->kind >= CONVEX_CUSTOM) {
+        return body->kind == CONVEX_CUSTOM   ? slc_custom_support(shape, direction)
+               : body->kind == CONVEX_SCALED ? slc_scaled_support(shape, direction)
+                                             : slc_revolved_support(shape, direction);
     }
     return v3(copysignf(shape->half_size.x, direction.x),
               copysignf(shape->half_size.y, direction.y),

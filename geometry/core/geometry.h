@@ -10,9 +10,13 @@ slc_shape_type slc_shape_type_of(const slc_shape *shape);
 /* Exact for an unrotated box, and clamped to the coordinate limit. */
 slc_bounds slc_shape_bounds_at(const slc_shape *shape, const slc_pose *pose);
 
-/* Room for a shape that lives on the stack and is never retained or released. */
+/* Every scaled shape fits in this many bytes. */
+#define SCALED_SHAPE_ROOM 512u
+
+/* Room for a shape that lives on the stack and is never retained or released, wherever its
+ * alignment puts it. */
 typedef struct slc_shape_storage {
-    _Alignas(16) unsigned char bytes[256];
+    _Alignas(16) unsigned char bytes[SCALED_SHAPE_ROOM + 64];
 } slc_shape_storage;
 
 /* A bounds-only body as a shape. Its half size may be zero on any axis. */
@@ -22,8 +26,8 @@ const slc_shape *slc_shape_borrow_box(slc_shape_storage *storage, slc_vec3 half_
 
 /* A root shape, or a shape inside a compound with all that it inherits on the way down. */
 typedef struct slc_shape_part {
-    const slc_shape *shape;
-    slc_pose pose; /* in the world */
+    const slc_shape *shape; /* lives only for the visit if it `is_temporary` */
+    slc_pose pose;          /* in the world */
     uint32_t sub_shape;
     uint32_t flags; /* SLC_CHILD_* */
     slc_group_mask bits;
@@ -50,6 +54,11 @@ typedef struct slc_part_cast {
 /* The same for the children that the cast may meet, roughly nearest first. */
 bool slc_compound_visit_along(const slc_shape_part *compound, const slc_part_cast *cast,
                               slc_part_fn *visit, void *context);
+
+/* The same for the children whose bounds may lie within `*limit` of `region`. `visit` may lower the
+ * limit. */
+bool slc_compound_visit_nearest(const slc_shape_part *compound, const slc_bounds *region,
+                                const float *limit, slc_part_fn *visit, void *context);
 
 /* ---- Exact tests on shapes that are not compounds ---- */
 

@@ -4,7 +4,7 @@
 
 #include <sluice/shape.h>
 
-#define SHAPE_KIND_COUNT (SLC_SHAPE_CUSTOM + 1u)
+#define SHAPE_KIND_COUNT (SLC_SHAPE_SCALED + 1u)
 
 /* Which algorithms apply. Zero is none, so a kind that the table lacks is refused. */
 typedef enum shape_family {
@@ -22,15 +22,19 @@ typedef enum convex_kind {
     CONVEX_BOX,
     CONVEX_HULL,
     CONVEX_TRIANGLE,
-    CONVEX_CUSTOM
+    CONVEX_CUSTOM,
+    CONVEX_DISCS,  /* the hull of two discs on one axis: a cylinder, a cone or between */
+    CONVEX_BALLS,  /* the same of two balls */
+    CONVEX_SCALED, /* another convex shape under a linear map */
+    CONVEX_KIND_COUNT
 } convex_kind;
 
 typedef struct shape_traits {
     shape_family family;
-    convex_kind core;    /* of a convex kind */
-    bool is_rounded_box; /* it is all the points within its radius of a centred box */
+    convex_kind core; /* of a convex kind */
 } shape_traits;
 
+/* SLC_SHAPE_SCALED has none: each scaled shape gets its own from its source and its scale. */
 extern const shape_traits slc_shape_traits[SHAPE_KIND_COUNT];
 
 #endif

@@ -4,10 +4,14 @@
 #define SLUICE_GEOMETRY_CORE_SHAPE_H
 
 #include "base/heap.h"
+#include "base/platform/float_mode.h"
 #include "base/refcount.h"
+#include "base/result.h"
 #include "geometry/core/geometry.h"
 #include "geometry/core/kinds.h"
 #include "geometry/core/transform.h"
+
+#include <string.h>
 
 /* Draws lines that are given in a shape's own frame. */
 typedef struct outline_pen {
@@ -22,19 +26,21 @@ static inline void pen_line(const outline_pen *pen, slc_vec3 from, slc_vec3 to) 
               position_add(pen->origin, transform_to_outer(&pen->frame, to)), pen->context);
 }
 
-/* Everything but `bounds` works in the shape's own frame. */
+/* Everything but `bounds` works in the shape's own frame. A scaled shape is never asked to destroy,
+ * describe or outline itself. */
 typedef struct shape_operations {
     /* Releases what the shape holds besides its own block. May be null. */
     void (*destroy)(slc_shape *shape);
-    /* Fills the member of `info` that belongs to the type. May be null. */
-    void (*describe)(const slc_shape *shape, slc_shape_info *info);
+    /* Fills the member of `info` that belongs to the type. */
+    slc_result (*describe)(const slc_shape *shape, slc_shape_info *info);
     /* World bounds. Null takes those of the rotated local bounds. */
     slc_bounds (*bounds)(const slc_shape *shape, const slc_pose *pose);
     /* `hit` arrives zeroed, with no triangle and the shape's material. A ray does not
      * start inside what `contains` accepts. Null for a compound. */
     bool (*cast_ray)(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
                      slc_cast_hit *hit);
-    /* Null for a shape that contains no point. */
+    /* Null for a shape that contains no point. A convex shape may leave both null, and is then
+     * searched through its support function. */
     bool (*contains)(const slc_shape *shape, slc_vec3 point);
     void (*outline)(const slc_shape *shape, const outline_pen *pen);
 } shape_operations;
@@ -53,13 +59,56 @@ struct slc_shape {
     uint32_t depth;           /* levels of compounds: 0 unless it is one */
     bool has_own_bounds;      /* operations->bounds is set */
     uint8_t family, core;     /* its traits: a shape_family and a convex_kind */
+    /* A child of a scaled compound, which a walk made on its stack. Its `block_size` bytes may be
+     * copied, and last as long as the compound. */
+    bool is_temporary;
 
     /* Adds and removes write here, so it is kept off the line that the workers read. */
     _Alignas(64) refcount references;
     aabb local_bounds;
     size_t block_size;
-    slc_heap heap; /* also for whatever else the shape allocates */
+    slc_heap heap;     /* also for whatever else the shape allocates */
+    slc_shape *source; /* of a scaled shape, and never itself scaled; otherwise null */
+    slc_vec3 scale;
+    bool is_edited;
+    /* A hash of what it was first created from, which its edits inherit. Zero for a kind that
+     * cannot be edited. It is no address or counter, so that it survives saving and replay. */
+    uint64_t lineage;
 };
+
+static inline slc_shape *shape_in_storage(slc_shape_storage *storage) {
+    return (slc_shape *)(storage->bytes + (0 - (uintptr_t)storage->bytes) % _Alignof(slc_shape));
+}
+
+/* A copy of a temporary shape that lasts as long as `storage`; any other shape itself. */
+static inline const slc_shape *shape_keep(slc_shape_storage *storage, const slc_shape *shape) {
+    return shape->is_temporary ? memcpy(shape_in_storage(storage), shape, shape->block_size)
+                               : shape;
+}
+
+static inline const slc_shape *shape_unscaled(const slc_shape *shape) {
+    return shape->source ? shape->source : shape;
+}
+
+static inline void shape_inherit(slc_shape *edited, const slc_shape *original) {
+    edited->lineage = original->lineage;
+    edited->is_edited = true;
+}
+
+/* Whether edits lead from one to the other, or to both from a third. Their sub-shape ids and
+ * triangle indices then name the same things. Either may be null. */
+static inline bool shapes_are_related(const slc_shape *a, const slc_shape *b) {
+    return a && b && (a->is_edited || b->is_edited) && a->lineage == b->lineage;
+}
+
+/* The body of a public call: returns the result of `call`, made in the standard float mode. */
+#define RETURN_IN_STANDARD_MODE(call)                                                              \
+    do {                                                                                           \
+        const float_mode host_ = float_mode_enter();                                               \
+        const slc_result result_ = (call);                                                         \
+        float_mode_leave(host_);                                                                   \
+        return result_;                                                                            \
+    } while (0)
 
 typedef struct shape_blueprint {
     slc_shape_type type;
@@ -73,13 +122,22 @@ typedef struct shape_blueprint {
  * must cope with a shape that is partly built. Follow it with slc_shape_set_bounds. */
 slc_result slc_shape_allocate(const shape_blueprint *blueprint, slc_shape **shape);
 
+/* The same for a shape that was made on the stack. */
+slc_result slc_shape_move_to_heap(const slc_shape *made, const slc_allocator *allocator,
+                                  slc_shape **shape);
+
 void slc_shape_set_bounds(slc_shape *shape, aabb local_bounds);
 
 /* Instead of that, for a shape that is all the points within `radius` of a centred box. */
 void slc_shape_set_rounded_box(slc_shape *shape, slc_vec3 half_size, float radius);
 
+/* After slc_shape_set_bounds has been given the bounds of a core: adds a radius around that. */
+void slc_shape_add_radius(slc_shape *shape, float radius);
+
 /* The bounds of the shape's own box and radius in an outer frame. */
 aabb slc_shape_rotated_bounds(const slc_shape *shape, const transform *frame);
+
+void slc_shape_draw(const slc_shape *shape, const outline_pen *pen);
 
 /* A valid size that is not zero. */
 slc_result slc_shape_validate_extent(float extent, const char *name);
@@ -93,6 +151,15 @@ static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
 
 static inline bool shape_is_convex(const slc_shape *shape) {
     return shape->family == FAMILY_CONVEX;
+}
+
+static inline bool shape_is_sphere(const slc_shape *shape) {
+    return shape_is_convex(shape) && shape->core == CONVEX_POINT;
+}
+
+/* It is all the points within its radius of a centred box, which may be flat, a line or a point. */
+static inline bool shape_is_rounded_box(const slc_shape *shape) {
+    return shape_is_convex(shape) && shape->core <= CONVEX_BOX;
 }
 
 static inline bool shape_is_surface(const slc_shape *shape) {

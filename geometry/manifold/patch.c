@@ -131,7 +131,8 @@ static void cut_to_edge(const patch_job *job) {
     clipper_start(&state, job->subject);
     clipper_cut(&state, ends[0], v3_negate(along), job->window->tags[0]);
     clipper_cut(&state, ends[1], along, job->window->tags[1]);
-    float radii = job->window->radius + job->subject->radius;
+    float radii = (job->window->radius + job->window->face.bend) +
+                  (job->subject->radius + job->subject->face.bend);
     for (uint32_t i = 0; i < state.count; i++) {
         const clip_vertex *vertex = &state.buffers[state.current][i];
         slc_vec3 offset = v3_sub(vertex->point, ends[0]);

@@ -2,9 +2,10 @@
 #include "base/validate.h"
 #include "geometry/primitives/round.h"
 
-static void describe(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->capsule = (slc_capsule_desc){
         .radius = shape->radius, .half_height = shape->half_size.y, .material = shape->material};
+    return result_ok();
 }
 
 static d3 offset_from_axis(const slc_shape *shape, d3 point) {
@@ -61,7 +62,7 @@ static void outline(const slc_shape *shape, const outline_pen *pen) {
 static const shape_operations operations = {
     .describe = describe, .cast_ray = cast_ray, .contains = contains, .outline = outline};
 
-slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **shape) {
+static slc_result create_capsule(const slc_capsule_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     SLC_TRY(slc_shape_validate_extent(desc->radius, "radius"));
@@ -71,4 +72,8 @@ slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **sh
     SLC_TRY(slc_shape_allocate(&blueprint, shape));
     slc_shape_set_rounded_box(*shape, v3(0, desc->half_height, 0), desc->radius);
     return result_ok();
+}
+
+slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **shape) {
+    RETURN_IN_STANDARD_MODE(create_capsule(desc, shape));
 }

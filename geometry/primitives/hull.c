@@ -44,10 +44,11 @@ uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point) {
     return hull_nearest_plane(hull, point);
 }
 
-static void describe(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->hull = (slc_hull_desc){.points = as_hull(shape)->vertices,
                                  .point_count = as_hull(shape)->vertex_count,
                                  .material = shape->material};
+    return result_ok();
 }
 
 /* The least and the greatest of each of three coordinates, each reduced over the lanes. */

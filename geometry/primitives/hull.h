@@ -4,7 +4,8 @@
 #define SLUICE_GEOMETRY_PRIMITIVES_HULL_H
 
 #include "base/lane_maths.h"
-#include "geometry/convex/convex.h"
+#include "geometry/core/face.h"
+#include "geometry/core/shape.h"
 
 /* Corners and planes are filled up to a multiple of this with copies of the last. */
 #define HULL_SCAN_BLOCK (4 * MOST_LANES)

@@ -215,7 +215,7 @@ static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **s
     return result_ok();
 }
 
-slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape) {
+static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     if (desc->point_count < 4) {
@@ -243,4 +243,8 @@ slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape) {
     slc_result result = build(&state, desc, shape);
     slc_heap_release(&heap, scratch, size);
     return result;
+}
+
+slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape) {
+    RETURN_IN_STANDARD_MODE(create_hull(desc, shape));
 }

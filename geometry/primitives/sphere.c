@@ -2,8 +2,9 @@
 #include "base/result.h"
 #include "geometry/primitives/round.h"
 
-static void describe(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->sphere = (slc_sphere_desc){.radius = shape->radius, .material = shape->material};
+    return result_ok();
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {
@@ -34,7 +35,7 @@ static void outline(const slc_shape *shape, const outline_pen *pen) {
 static const shape_operations operations = {
     .describe = describe, .cast_ray = cast_ray, .contains = contains, .outline = outline};
 
-slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shape) {
+static slc_result create_sphere(const slc_sphere_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     SLC_TRY(slc_shape_validate_extent(desc->radius, "radius"));
@@ -43,4 +44,8 @@ slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shap
     SLC_TRY(slc_shape_allocate(&blueprint, shape));
     slc_shape_set_rounded_box(*shape, v3_splat(0), desc->radius);
     return result_ok();
+}
+
+slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shape) {
+    RETURN_IN_STANDARD_MODE(create_sphere(desc, shape));
 }

@@ -202,7 +202,7 @@ static void walk_field(const slc_shape *shape, const probe *search, triangle_fn 
     }
 }
 
-static void describe_field(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe_field(const slc_shape *shape, slc_shape_info *info) {
     const height_field *field = as_field(shape);
     info->height_field = (slc_height_field_desc){.heights = field->heights,
                                                  .count_x = field->cells_x + 1,
@@ -213,6 +213,7 @@ static void describe_field(const slc_shape *shape, slc_shape_info *info) {
                                                  .materials = field->surface.materials,
                                                  .material = shape->material,
                                                  .allocator = shape->heap.allocator};
+    return result_ok();
 }
 
 static const shape_operations field_operations = {

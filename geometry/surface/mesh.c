@@ -66,7 +66,7 @@ static void destroy_mesh(slc_shape *shape) {
     slc_static_tree_destroy(&((mesh_shape *)shape)->tree, &shape->heap);
 }
 
-static void describe_mesh(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe_mesh(const slc_shape *shape, slc_shape_info *info) {
     const mesh_shape *mesh = as_mesh(shape);
     info->mesh = (slc_mesh_desc){.vertices = mesh->topology.vertices,
                                  .vertex_count = mesh->topology.vertex_count,
@@ -76,6 +76,7 @@ static void describe_mesh(const slc_shape *shape, slc_shape_info *info) {
                                  .material = shape->material,
                                  .two_sided = mesh->surface.two_sided,
                                  .allocator = shape->heap.allocator};
+    return result_ok();
 }
 
 static const shape_operations mesh_operations = {.destroy = destroy_mesh,

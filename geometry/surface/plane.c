@@ -2,7 +2,7 @@
 #include "geometry/surface/plane.h"
 
 #include "base/validate.h"
-#include "geometry/core/precise.h"
+#include "geometry/core/linear_map.h"
 #include "geometry/primitives/slabs.h"
 
 /* A slope that is no more than the rounding of a unit vector. */
@@ -33,10 +33,11 @@ half_space slc_plane_place(const slc_shape *plane, const slc_pose *pose, slc_pos
     return (half_space){normal, (float)(local.offset + shift)};
 }
 
-static void describe(const slc_shape *shape, slc_shape_info *info) {
+static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     const plane_shape *plane = (const plane_shape *)shape;
     info->plane = (slc_plane_desc){
         .normal = plane->given_normal, .offset = plane->given_offset, .material = shape->material};
+    return result_ok();
 }
 
 /* Only a plane that faces exactly along an axis has a side on which it ends. */
@@ -87,7 +88,7 @@ static const shape_operations operations = {.describe = describe,
                                             .contains = contains,
                                             .outline = outline};
 
-slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape) {
+static slc_result create_plane(const slc_plane_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     SLC_TRY(slc_validate_vector(desc->normal, "normal"));
@@ -108,6 +109,23 @@ slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape)
     slc_shape_set_bounds(*shape, bounds(*shape, &(slc_pose){0}));
     (*shape)->reach = INFINITY;
     return result_ok();
+}
+
+slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape) {
+    RETURN_IN_STANDARD_MODE(create_plane(desc, shape));
+}
+
+void slc_plane_scale(slc_shape *scaled, const basis *map) {
+    const half_space source = local_plane(scaled->source);
+    const linear_map both = linear_map_of(map);
+    const slc_vec3 normal = basis_unrotate(&both.inverse, source.normal);
+    ((plane_shape *)scaled)->local = (half_space){
+        unit_vector(normal), (float)(source.offset / sqrt(d3_length_squared(d3_from(normal))))};
+    scaled->operations = &operations;
+    scaled->block_size = sizeof(plane_shape);
+    const slc_pose unmoved = {0};
+    slc_shape_set_bounds(scaled, bounds_seen_from(bounds(scaled, &unmoved), unmoved.position));
+    scaled->reach = INFINITY;
 }
 
 static convex_separation core_point_separation(const convex *body, half_space plane,

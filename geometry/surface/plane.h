@@ -13,6 +13,9 @@ typedef struct half_space {
 /* With the world's axes, and coordinates measured from `origin`. */
 half_space slc_plane_place(const slc_shape *plane, const slc_pose *pose, slc_position origin);
 
+/* Completes a scaled shape whose header has its source, a plane. */
+void slc_plane_scale(slc_shape *scaled, const basis *map);
+
 /* The convex is a, and the plane b. */
 convex_separation slc_plane_separation(const convex *body, half_space plane);
 void slc_plane_patch(const convex *body, half_space plane, const convex_separation *separation,

@@ -3,7 +3,7 @@
 
 #include "base/platform/float_mode.h"
 #include "base/validate.h"
-#include "geometry/core/precise.h"
+#include "geometry/compound/compound.h"
 #include "geometry/surface/plane.h"
 #include "geometry/surface/triangles.h"
 
@@ -55,16 +55,19 @@ static void tessellate_plane(const slc_shape *shape, const triangle_sink *sink) 
 static slc_result tessellate(const slc_shape *shape, const triangle_sink *sink);
 
 static slc_result tessellate_compound(const slc_shape *shape, const triangle_sink *sink) {
-    slc_shape_info info;
-    SLC_TRY(slc_shape_get_info(shape, &info));
-    uint32_t sub_shape = sink->sub_shape + 1;
-    for (uint32_t i = 0; i < info.compound.child_count; i++) {
-        const slc_compound_child *child = &info.compound.children[i];
-        const transform placed = {basis_from_quat(child->rotation), child->position};
+    const compound_shape *compound = as_compound(shape);
+    for (uint32_t i = 0; i < compound->child_count; i++) {
+        const slc_compound_child *given = &compound->children[i];
+        if (!child_is_enabled(given)) {
+            continue;
+        }
+        slc_shape_storage storage;
+        const placed_child child = compound_child(shape, i, &storage);
+        const transform placed = {basis_from_quat(child.rotation), child.position};
         const triangle_sink inner = {sink->desc, transform_compose(&sink->frame, &placed),
-                                     sub_shape, child->material ? child->material : sink->material};
-        SLC_TRY(tessellate(child->shape, &inner));
-        sub_shape += child->shape->sub_shape_count;
+                                     sink->sub_shape + compound->placements[i].sub_shape,
+                                     given->material ? given->material : sink->material};
+        SLC_TRY(tessellate(child.shape, &inner));
     }
     return result_ok();
 }

@@ -2,6 +2,7 @@
  * farthest along a grid of directions, refined wherever the shape still stands out of it. */
 #include "base/array.h"
 #include "base/result.h"
+#include "geometry/convex/convex.h"
 #include "geometry/core/precise.h"
 #include "geometry/primitives/hull.h"
 #include "geometry/tessellate/tessellate.h"

@@ -24,7 +24,12 @@ typedef enum slc_shape_type {
     SLC_SHAPE_MESH = 5,
     SLC_SHAPE_HEIGHT_FIELD = 6,
     SLC_SHAPE_COMPOUND = 7,
-    SLC_SHAPE_CUSTOM = 8
+    SLC_SHAPE_CUSTOM = 8,
+    SLC_SHAPE_CYLINDER = 9,
+    SLC_SHAPE_CONE = 10,
+    SLC_SHAPE_TAPERED_CYLINDER = 11,
+    SLC_SHAPE_TAPERED_CAPSULE = 12,
+    SLC_SHAPE_SCALED = 13
 } slc_shape_type;
 
 typedef struct slc_sphere_desc {
@@ -41,11 +46,45 @@ typedef struct slc_capsule_desc {
     slc_allocator allocator;
 } slc_capsule_desc;
 
+/* Wherever a desc has `rounding`, the shape is all the points within that distance of the sharp
+ * one. So it grows by that much on every side. */
 typedef struct slc_box_desc {
     slc_vec3 half_size;
     uint32_t material;
     slc_allocator allocator;
+    float rounding;
 } slc_box_desc;
+
+/* Lies along y, with its ends at -half_height and +half_height. */
+typedef struct slc_cylinder_desc {
+    float radius, half_height;
+    slc_allocator allocator;
+    uint32_t material;
+    float rounding;
+} slc_cylinder_desc;
+
+/* Lies along y, with its base at -half_height and its tip at +half_height. */
+typedef struct slc_cone_desc {
+    float radius, half_height;
+    slc_allocator allocator;
+    uint32_t material;
+    float rounding;
+} slc_cone_desc;
+
+/* The hull of two discs, at y = -half_height and +half_height. One radius may be zero. */
+typedef struct slc_tapered_cylinder_desc {
+    float bottom_radius, top_radius, half_height;
+    slc_allocator allocator;
+    uint32_t material;
+    float rounding;
+} slc_tapered_cylinder_desc;
+
+/* The hull of two balls, centred at y = -half_height and +half_height. One radius may be zero. */
+typedef struct slc_tapered_capsule_desc {
+    float bottom_radius, top_radius, half_height;
+    slc_allocator allocator;
+    uint32_t material;
+} slc_tapered_capsule_desc;
 
 /* The convex hull of a point cloud, which must span a volume. Corners that stand out by less than
  * about 1e-5 of its size are dropped. A test costs time in proportion to the corners left. */
@@ -96,7 +135,8 @@ typedef struct slc_height_field_desc {
 enum {
     SLC_CHILD_SENSOR = 1 << 0, /* its response is at most touch, and it has no margin */
     SLC_CHILD_SIMULATION_ONLY = 1 << 1,
-    SLC_CHILD_QUERY_ONLY = 1 << 2
+    SLC_CHILD_QUERY_ONLY = 1 << 2,
+    SLC_CHILD_DISABLED = 1 << 3 /* it keeps its id, and takes part in nothing */
 };
 
 /* A child's flags hold for its whole subtree. Its bits, words and material, where they are not
@@ -109,14 +149,27 @@ typedef struct slc_compound_child {
     slc_group_mask bits;    /* tested against the other shape's in the simulation */
     slc_filter_words words; /* for queries and the shape filters */
     uint32_t material;
+    uint64_t user_data;   /* see slc_shape_get_child */
+    uint32_t skipped_ids; /* sub-shape ids that are left unused before this child's */
 } slc_compound_child;
 
-/* A sub-shape id is a shape's depth-first ordinal: the root is 0, its first child 1. */
+/* A sub-shape id is a shape's depth-first ordinal: the root is 0, its first child 1. Edits leave
+ * gaps where children were removed, and `skipped_ids` describes those. */
 typedef struct slc_compound_desc {
     const slc_compound_child *children;
     uint32_t child_count;
     slc_allocator allocator;
+    uint32_t skipped_ids; /* after the last child; if there are any, there may be no children */
 } slc_compound_desc;
+
+/* `shape`, stretched along its own axes. It shares the shape, and takes at most 512 bytes. A
+ * negative factor mirrors it, and triangles still face outward. Sub-shape ids, triangle indices
+ * and materials are those of `shape`. */
+typedef struct slc_scaled_desc {
+    slc_shape *shape;
+    slc_vec3 scale; /* each of a size from 1e-12 to 1e12 */
+    slc_allocator allocator;
+} slc_scaled_desc;
 
 /* What a custom shape is asked, in its own frame. It lives for one call. */
 typedef struct slc_shape_question {
@@ -147,6 +200,12 @@ typedef struct slc_custom_shape_desc {
 SLC_API slc_result slc_shape_create_sphere(const slc_sphere_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_capsule(const slc_capsule_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_box(const slc_box_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_cylinder(const slc_cylinder_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_cone(const slc_cone_desc *desc, slc_shape **shape);
+SLC_API slc_result slc_shape_create_tapered_cylinder(const slc_tapered_cylinder_desc *desc,
+                                                     slc_shape **shape);
+SLC_API slc_result slc_shape_create_tapered_capsule(const slc_tapered_capsule_desc *desc,
+                                                    slc_shape **shape);
 SLC_API slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_mesh(const slc_mesh_desc *desc, slc_shape **shape);
@@ -156,6 +215,42 @@ SLC_API slc_result slc_shape_create_height_field(const slc_height_field_desc *de
 SLC_API slc_result slc_shape_create_compound(const slc_compound_desc *desc, slc_shape **shape);
 /* Also INVALID_ARGUMENT for a support function whose answers contradict each other. */
 SLC_API slc_result slc_shape_create_custom(const slc_custom_shape_desc *desc, slc_shape **shape);
+/* Also UNSUPPORTED if it would shear a mesh or a height field: one that is a compound's child,
+ * and is turned so that an axis of its own lies between two that are scaled unequally. */
+SLC_API slc_result slc_shape_create_scaled(const slc_scaled_desc *desc, slc_shape **shape);
+
+typedef enum slc_child_action {
+    SLC_EDIT_ADD = 0, /* `child`, whose id is the compound's sub_shape_count at that moment */
+    SLC_EDIT_REMOVE = 1,
+    SLC_EDIT_MOVE = 2, /* to the position and rotation of `child`, in its parent's frame */
+    SLC_EDIT_DISABLE = 3,
+    SLC_EDIT_ENABLE = 4,
+    /* Takes every field of `child` but `skipped_ids`. Its shape must be the one that is there, or
+     * an edit of it, such as a height field that was dug. */
+    SLC_EDIT_UPDATE = 5
+} slc_child_action;
+
+typedef struct slc_child_edit {
+    slc_child_action action;
+    uint32_t sub_shape; /* the child, at any depth, as hits and manifolds name it; not for ADD */
+    slc_compound_child child;
+} slc_child_edit;
+
+typedef struct slc_compound_edit_desc {
+    slc_shape *shape; /* a compound, which may be scaled; positions are then the unscaled ones */
+    const slc_child_edit *edits; /* applied in order */
+    uint32_t edit_count;
+} slc_compound_edit_desc;
+
+/* Makes a new compound that shares the children's shapes, with the old one's allocator. Every child
+ * that is left keeps its id, and no id is used twice. A body whose shape is changed to an edit of
+ * it keeps its contacts and warm starts. Any thread. */
+SLC_API slc_result slc_shape_edit_compound(const slc_compound_edit_desc *desc, slc_shape **edited);
+
+/* The child, at any depth, that has a sub-shape id, as it was given to its compound.
+ * Errors: OUT_OF_RANGE if no child has it. Any thread. */
+SLC_API slc_result slc_shape_get_child(const slc_shape *shape, uint32_t sub_shape,
+                                       slc_compound_child *child);
 
 /* Bodies and compounds hold references of their own. Null is ignored. Any thread. */
 SLC_API void slc_shape_retain(slc_shape *shape);
@@ -165,7 +260,7 @@ SLC_API void slc_shape_release(slc_shape *shape);
 typedef struct slc_shape_info {
     slc_shape_type type;
     slc_bounds local_bounds;
-    uint32_t sub_shape_count; /* 1 unless it is a compound */
+    uint32_t sub_shape_count; /* one more than its highest sub-shape id, used or skipped */
     slc_sphere_desc sphere;
     slc_capsule_desc capsule;
     slc_box_desc box;
@@ -175,6 +270,11 @@ typedef struct slc_shape_info {
     slc_height_field_desc height_field;
     slc_compound_desc compound;
     slc_custom_shape_desc custom;
+    slc_cylinder_desc cylinder;
+    slc_cone_desc cone;
+    slc_tapered_cylinder_desc tapered_cylinder;
+    slc_tapered_capsule_desc tapered_capsule;
+    slc_scaled_desc scaled; /* its shape is never itself scaled: nested scales are multiplied */
 } slc_shape_info;
 
 /* The pointers in `info` live as long as the shape. Any thread. */

@@ -103,7 +103,7 @@ Test(compounds, nested_children_are_numbered_depth_first_and_inherit) {
                                                            SLC_CHILD_SENSOR,
                                                            {1, 2},
                                                            {{0, 0, 3, 0}},
-                                                           5},
+                                                           .material = 5},
                                                           {.shape = ball}},
                                    2);
     slc_shape_release(inner);

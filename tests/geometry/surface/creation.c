@@ -117,7 +117,8 @@ static slc_result create_one(uint32_t kind, slc_allocator allocator, slc_shape *
             &(slc_height_field_desc){GOOD_FIELD, .allocator = allocator}, shape);
     }
     return slc_shape_create_compound(
-        &(slc_compound_desc){&(slc_compound_child){.shape = child}, 1, allocator}, shape);
+        &(slc_compound_desc){&(slc_compound_child){.shape = child}, 1, .allocator = allocator},
+        shape);
 }
 
 Test(creation, every_allocation_may_fail) {
