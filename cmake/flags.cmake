@@ -59,11 +59,16 @@ endif()
 
 if("x86_64" IN_LIST SLUICE_CPUS AND MSVC)
     set(SLUICE_AVX2_FLAGS /arch:AVX2)
+    set(SLUICE_AVX512_FLAGS /arch:AVX512)
 elseif("x86_64" IN_LIST SLUICE_CPUS)
     set(SLUICE_AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+    # These allow fused products again. gcc fuses only sums that alternate with differences, as in
+    # a cross product, and the broad phase's kernels have none.
+    set(SLUICE_AVX512_FLAGS ${SLUICE_AVX2_FLAGS} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
     # A universal build gives one command line to every CPU.
     if(NOT SLUICE_CPUS STREQUAL "x86_64")
         list(TRANSFORM SLUICE_AVX2_FLAGS PREPEND "-Xarch_x86_64;")
+        list(TRANSFORM SLUICE_AVX512_FLAGS PREPEND "-Xarch_x86_64;")
     endif()
 endif()
 
@@ -90,15 +95,18 @@ function(sluice_kernel_paths target)
     list(FILTER kernels INCLUDE REGEX "_kernels\\.c$")
     foreach(kernel IN LISTS kernels)
         file(RELATIVE_PATH name ${sluice_SOURCE_DIR} ${kernel})
-        foreach(path scalar avx2)
+        set(paths scalar avx2)
+        if(name MATCHES "^broadphase/")
+            list(APPEND paths avx512)
+        endif()
+        foreach(path IN LISTS paths)
             string(REGEX REPLACE "\\.c$" _${path}.c copy ${sluice_BINARY_DIR}/${name})
             file(CONFIGURE OUTPUT ${copy} CONTENT
                 "#define SLC_KERNEL_FILE \"${name}\"\n#include \"base/platform/path_${path}.h\"\n")
             target_sources(${target} PRIVATE ${copy})
-            if(path STREQUAL "avx2")
-                set_source_files_properties(${copy} PROPERTIES
-                    COMPILE_OPTIONS "${SLUICE_AVX2_FLAGS}")
-            endif()
+            string(TOUPPER ${path} upper)
+            set_source_files_properties(${copy} PROPERTIES
+                COMPILE_OPTIONS "${SLUICE_${upper}_FLAGS}")
         endforeach()
     endforeach()
 endfunction()

@@ -39,7 +39,7 @@ slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
     if (!slc_simd_resolve(&given.simd)) {
         return result_error(SLC_ERROR_UNSUPPORTED, "simd", "is not a path that this machine has");
     }
-    const slc_kernels *kernels = SLC_KERNELS_FOR(slc_kernels, given.simd);
+    const slc_kernels *kernels = SLC_WIDEST_KERNELS_FOR(slc_kernels, given.simd);
     slc_heap heap;
     SLC_TRY(slc_heap_init(&heap, &given.allocator));
     slc_engine *engine = slc_heap_allocate_zeroed(&heap, sizeof *engine);

@@ -64,13 +64,21 @@ static bool has_avx2(void) {
            has_all(saved_register_sets(), xmm_and_ymm);
 }
 
+/* VBMI2 is not used. It tells the processors that keep their clock speed from the early ones. */
+static bool has_avx512(void) {
+    const uint32_t f = 1u << 16, dq = 1u << 17, cd = 1u << 28, bw = 1u << 30, vl = 1u << 31;
+    const uint32_t vbmi2 = 1u << 6, masks_and_zmm = 0xE0;
+    return has_all(read_leaf(7).ebx, f | dq | cd | bw | vl) && has_all(read_leaf(7).ecx, vbmi2) &&
+           has_all(saved_register_sets(), masks_and_zmm);
+}
+
 slc_simd slc_simd_best(void) {
     /* Kept, since CPUID takes microseconds in a virtual machine. Relaxed: threads that race here
      * all store the same answer. */
     static _Atomic uint32_t known;
     uint32_t best = atomic_load_explicit(&known, memory_order_relaxed);
     if (best == SLC_SIMD_AUTO) {
-        best = has_avx2() ? SLC_SIMD_AVX2 : BASELINE;
+        best = !has_avx2() ? BASELINE : has_avx512() ? SLC_SIMD_AVX512 : SLC_SIMD_AVX2;
         atomic_store_explicit(&known, best, memory_order_relaxed);
     }
     return (slc_simd)best;
@@ -86,5 +94,6 @@ bool slc_simd_resolve(slc_simd *simd) {
     if (*simd == SLC_SIMD_AUTO) {
         *simd = best;
     }
-    return *simd == best || *simd == SLC_SIMD_SCALAR || *simd == BASELINE;
+    return *simd == best || *simd == SLC_SIMD_SCALAR || *simd == BASELINE ||
+           (*simd == SLC_SIMD_AVX2 && best == SLC_SIMD_AVX512);
 }

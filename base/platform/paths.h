@@ -21,9 +21,12 @@ slc_simd slc_simd_best(void);
 /* Turns SLC_SIMD_AUTO into the best path. False if this machine lacks the one that is named. */
 bool slc_simd_resolve(slc_simd *simd);
 
-#define SLC_DECLARE_KERNELS(table) extern const table table##_scalar, table##_baseline, table##_avx2
+#define SLC_DECLARE_KERNELS(table)                                                                 \
+    extern const table table##_scalar, table##_baseline, table##_avx2, table##_avx512
 
-#if defined(SLC_PATH_AVX2)
+#if defined(SLC_PATH_AVX512)
+#define SLC_DEFINE_KERNELS(table) const table table##_avx512
+#elif defined(SLC_PATH_AVX2)
 #define SLC_DEFINE_KERNELS(table) const table table##_avx2
 #elif defined(SLC_PATH_SCALAR)
 #define SLC_DEFINE_KERNELS(table) const table table##_scalar
@@ -34,14 +37,22 @@ bool slc_simd_resolve(slc_simd *simd);
 /* The address of the table for a path that has been resolved. */
 #if defined(SLC_CPU_X64)
 #define SLC_KERNELS_FOR(table, simd)                                                               \
-    ((simd) == SLC_SIMD_AVX2     ? &table##_avx2                                                   \
-     : (simd) == SLC_SIMD_SCALAR ? &table##_scalar                                                 \
-                                 : &table##_baseline)
+    ((simd) == SLC_SIMD_AVX2 || (simd) == SLC_SIMD_AVX512 ? &table##_avx2                          \
+     : (simd) == SLC_SIMD_SCALAR                          ? &table##_scalar                        \
+                                                          : &table##_baseline)
 #elif defined(SLC_CPU_HAS_SIMD)
 #define SLC_KERNELS_FOR(table, simd)                                                               \
     ((simd) == SLC_SIMD_SCALAR ? &table##_scalar : &table##_baseline)
 #else
 #define SLC_KERNELS_FOR(table, simd) ((void)(simd), &table##_baseline)
+#endif
+
+/* The same for the broad phase's kernels, which alone are also compiled for AVX-512. */
+#if defined(SLC_CPU_X64)
+#define SLC_WIDEST_KERNELS_FOR(table, simd)                                                        \
+    ((simd) == SLC_SIMD_AVX512 ? &table##_avx512 : SLC_KERNELS_FOR(table, simd))
+#else
+#define SLC_WIDEST_KERNELS_FOR SLC_KERNELS_FOR
 #endif
 
 #endif

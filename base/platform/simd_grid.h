@@ -1,16 +1,25 @@
-/* Sixteen lanes that pair each of four values with each of four others: two registers in AVX2, and
- * four on the other paths.
+/* Sixteen lanes that pair each of four values with each of four others: one register in AVX-512,
+ * two in AVX2, and four on the other paths.
  *
  * The lanes are in the order that needs the fewest shuffles. The first operand is loaded once as it
  * is and once with neighbours swapped; the second is loaded as two repeated halves. */
 #ifndef SLUICE_BASE_PLATFORM_SIMD_GRID_H
 #define SLUICE_BASE_PLATFORM_SIMD_GRID_H
 
+#include "base/platform/grid_tables.h"
 #include "base/platform/simd.h"
+
+#if defined(SLC_PATH_AVX512)
+#include "base/platform/simd_grid_avx512.h"
+#else
 
 /* Which value of the first operand, and of the second, lane `p` holds. */
 #define GRID_ROW(p) (((p)&3u) ^ ((p) >> 2 & 1u))
 #define GRID_COLUMN(p) (((p) >> 3 << 1) | ((p)&1u))
+
+/* The lanes whose row is below their column, and those where it is not above. */
+#define GRID_DISTINCT_LANES 0xB320u
+#define GRID_ORDERED_LANES 0xBF23u
 
 #if defined(SLC_PATH_AVX2)
 #include <immintrin.h>
@@ -105,19 +114,20 @@ SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows
 }
 #endif
 
-/* A bit for each of the 16 pairs of closed intervals that overlap on all three axes. */
-SLC_INLINE uint32_t grid_overlaps(const float min_a[3][4], const float max_a[3][4],
-                                  const float min_b[3][4], const float max_b[3][4]) {
+/* A bit for each of the 16 pairs of closed intervals that overlap on all three axes. Each
+ * operand is six rows of four floats: the least x, y and z, and then the greatest. */
+SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
+    const float *min_a = rows, *max_a = min_a + 12, *min_b = columns, *max_b = min_b + 12;
     grid_part passing[GRID_PARTS];
     SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
+    for (size_t axis = 0; axis < 3; axis++) {
         SLC_UNROLL
         for (uint32_t part = 0; part < GRID_PARTS; part++) {
             grid_part both =
-                grid_part_and(grid_part_less_equal(grid_part_rows(min_a[axis], part),
-                                                   grid_part_columns(max_b[axis], part)),
-                              grid_part_less_equal(grid_part_columns(min_b[axis], part),
-                                                   grid_part_rows(max_a[axis], part)));
+                grid_part_and(grid_part_less_equal(grid_part_rows(min_a + 4 * axis, part),
+                                                   grid_part_columns(max_b + 4 * axis, part)),
+                              grid_part_less_equal(grid_part_columns(min_b + 4 * axis, part),
+                                                   grid_part_rows(max_a + 4 * axis, part)));
             passing[part] = axis ? grid_part_and(passing[part], both) : both;
         }
     }
@@ -139,5 +149,45 @@ SLC_INLINE uint32_t grid_disjoint(const uint32_t a[4], const uint32_t b[4]) {
     }
     return mask;
 }
+
+/* The lanes of the rows, or of the columns, that have a bit. */
+SLC_INLINE uint32_t grid_rows(uint32_t rows) {
+    return slc_grid_table.rows[rows];
+}
+
+SLC_INLINE uint32_t grid_columns(uint32_t columns) {
+    return slc_grid_table.columns[columns];
+}
+
+SLC_INLINE uint32_t grid_count(uint32_t mask) {
+    if (SLC_FAST_BIT_COUNT) {
+        return count_bits(mask);
+    }
+    return (uint32_t)slc_grid_table.survivor_counts[mask & 0xFF] +
+           slc_grid_table.survivor_counts[mask >> 8];
+}
+
+/* Lists the two values of each lane in `mask`. Both lists have room for sixteen. */
+SLC_INLINE void grid_list(uint32_t mask, u4 rows, u4 columns, uint32_t *to_rows,
+                          uint32_t *to_columns) {
+    const slc_grid_tables *table = &slc_grid_table;
+    /* The upper eight lanes are the lower eight, two columns on. */
+    uint64_t codes =
+        table->survivors[mask & 0xFF] | (uint64_t)(table->survivors[mask >> 8] | 0x88888888u)
+                                            << 4 * table->survivor_counts[mask & 0xFF];
+    size_t done = 0;
+    do {
+        grid_pick((uint32_t)codes, rows, columns, to_rows + done, to_columns + done);
+        codes >>= 4 * GRID_PICKS;
+        done += GRID_PICKS;
+    } while (SLC_UNLIKELY(done < grid_count(mask)));
+}
+
+/* The same for one row, and a bit for each column. */
+SLC_INLINE void grid_list_row(uint32_t mask, uint32_t row, u4 columns, uint32_t *to_rows,
+                              uint32_t *to_columns) {
+    grid_pick(slc_grid_table.column_survivors[mask], u4_splat(row), columns, to_rows, to_columns);
+}
+#endif
 
 #endif

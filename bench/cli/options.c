@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const simd_names[] = {"auto", "scalar", "sse2", "avx2", "neon", "wasm", NULL};
+const char *const simd_names[] = {"auto", "scalar", "sse2", "avx2", "neon", "wasm", "avx512", NULL};
 static const char *const tree_choices[] = {"split", "shared", NULL};
 static const char *const route_names[] = {"table", "mask", "custom", NULL};
 

@@ -2,24 +2,23 @@
  * time; once the shorter one is at its bodies, each body goes on down the other.
  *
  * No branch depends on geometry. One short loop tests a list and keeps the pairs in which any lanes
- * overlap. A second filters those lanes and picks their children, by a table, into the next list.
+ * overlap. A second filters those lanes and picks their children into the next list.
  * That list is searched whenever it fills, which bounds the stack. */
 #include "base/platform/simd_grid.h"
 #include "broadphase/search/search.h"
-#include "broadphase/search_tables.h"
 
 /* A list fills at LIST_SIZE, and the last pair can add 16 more. */
 #define LIST_SIZE 240u
 #define LIST_ROOM (LIST_SIZE + 16u)
 
-/* How many pairs ahead b's nodes are fetched. Those of a repeat, and mostly are in the cache. */
-#define LOOKAHEAD 16u
+/* How many pairs ahead the nodes are fetched: enough tests to outlast a miss. */
+#define LOOKAHEAD 48u
 
 /* Stands for a's level once its half of each pair is a leaf's lane, not a node. */
 #define AT_BODIES UINT32_MAX
 
 typedef struct pair_list {
-    uint32_t a[LIST_ROOM], b[LIST_ROOM + LOOKAHEAD];
+    uint32_t a[LIST_ROOM + LOOKAHEAD], b[LIST_ROOM + LOOKAHEAD];
     uint32_t count;
 } pair_list;
 
@@ -34,14 +33,6 @@ typedef struct level_pair {
     const slc_node *a, *b;
     uint32_t level_a, level_b;
 } level_pair;
-
-SLC_INLINE uint32_t count_lanes(uint32_t mask) {
-    if (SLC_FAST_BIT_COUNT) {
-        return count_bits(mask);
-    }
-    return (uint32_t)slc_search_table.survivor_counts[mask & 0xFF] +
-           slc_search_table.survivor_counts[mask >> 8];
-}
 
 /* ---- Testing ---- */
 
@@ -60,14 +51,15 @@ SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc
 SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_bodies,
                               uint32_t *hits) {
     size_t found = 0;
-    for (size_t i = 0; i < LOOKAHEAD; i++) {
+    for (size_t i = 0; i < min_u32(LOOKAHEAD, list->count); i++) {
         node_prefetch(&levels.b[list->b[i]]);
+        node_prefetch(&levels.a[list->a[i] >> 2 * at_bodies]);
     }
     for (size_t i = 0, count = list->count; i < count; i++) {
         node_prefetch(&levels.b[list->b[i + LOOKAHEAD]]);
+        node_prefetch(&levels.a[list->a[i + LOOKAHEAD] >> 2 * at_bodies]);
         const slc_node *a = &levels.a[list->a[i] >> 2 * at_bodies], *b = &levels.b[list->b[i]];
-        const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b)
-                                        : grid_overlaps(a->min, a->max, b->min, b->max);
+        const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b) : grid_overlaps(a, b);
         hits[found] = (uint32_t)i << 16 | mask;
         found += mask != 0;
     }
@@ -75,6 +67,7 @@ SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_
 }
 
 SLC_NOINLINE static void find_hits(const level_pair *levels, pair_list *list, hit_list *found) {
+    memset(&list->a[list->count], 0, LOOKAHEAD * sizeof *list->a);
     memset(&list->b[list->count], 0, LOOKAHEAD * sizeof *list->b);
     found->count = levels->level_a == AT_BODIES ? test_list(*levels, list, true, found->hits)
                                                 : test_list(*levels, list, false, found->hits);
@@ -95,7 +88,7 @@ SLC_INLINE uint32_t active_lanes(slc_active_lanes active, uint32_t node) {
 }
 
 SLC_INLINE uint32_t refuse(lane_filter *filter, uint32_t mask, uint32_t disjoint) {
-    filter->foreign += count_lanes(mask & disjoint);
+    filter->foreign += grid_count(mask & disjoint);
     return mask & ~disjoint;
 }
 
@@ -103,12 +96,11 @@ SLC_INLINE uint32_t refuse(lane_filter *filter, uint32_t mask, uint32_t disjoint
 SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t index_b, uint32_t mask,
                                lane_filter *filter, pair_list *next, size_t count) {
     static const uint32_t lane_numbers[4] = {0, 1, 2, 3};
-    const slc_search_tables *table = &slc_search_table;
     const slc_node *a = &levels.a[index_a], *b = &levels.b[index_b];
-    mask &= (levels.level_b ? table->ordered_lanes : table->distinct_lanes) | (0u - (a != b));
+    mask &= (levels.level_b ? GRID_ORDERED_LANES : GRID_DISTINCT_LANES) | (0u - (a != b));
     if (filter) {
-        mask &= table->rows[active_lanes(filter->a, index_a)] |
-                table->columns[active_lanes(filter->b, index_b)];
+        mask &= grid_rows(active_lanes(filter->a, index_a)) |
+                grid_columns(active_lanes(filter->b, index_b));
     }
     if (filter && filter->tests_words) {
         mask = refuse(filter, mask, grid_disjoint(a->word, b->word));
@@ -116,17 +108,8 @@ SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t ind
     const u4 rows = levels.level_a == 0 && levels.level_b > 0
                         ? u4_add(u4_splat(place_of(index_a, 0)), u4_load(lane_numbers))
                         : u4_load(a->child);
-    /* The upper eight lanes are the lower eight, two columns on. */
-    uint64_t codes =
-        table->survivors[mask & 0xFF] | (uint64_t)(table->survivors[mask >> 8] | 0x88888888u)
-                                            << 4 * table->survivor_counts[mask & 0xFF];
-    const size_t end = count + count_lanes(mask);
-    do {
-        grid_pick((uint32_t)codes, rows, u4_load(b->child), &next->a[count], &next->b[count]);
-        codes >>= 4 * GRID_PICKS;
-        count += GRID_PICKS;
-    } while (SLC_UNLIKELY(count < end));
-    return end;
+    grid_list(mask, rows, u4_load(b->child), &next->a[count], &next->b[count]);
+    return count + grid_count(mask);
 }
 
 /* The same for one body and a node. */
@@ -142,10 +125,9 @@ SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_
             u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
         mask = refuse(filter, mask, u4_mask(u4_equal(shared, u4_splat(0))));
     }
-    grid_pick(slc_search_table.column_survivors[mask],
-              u4_splat(levels.level_b ? place : leaf->child[place & 3]), u4_load(b->child),
-              &next->a[count], &next->b[count]);
-    return count + slc_search_table.survivor_counts[mask];
+    grid_list_row(mask, levels.level_b ? place : leaf->child[place & 3], u4_load(b->child),
+                  &next->a[count], &next->b[count]);
+    return count + grid_count(mask);
 }
 
 SLC_INLINE void follow_hits(level_pair levels, const pair_list *list, hit_list *found,

@@ -254,7 +254,7 @@ void slc_search_run(slc_step_state *step, uint32_t task_index, uint32_t task_cou
     task.tally = (slc_search_tally){0};
     task.writer.buffer = &state->buffer;
     task.writer.count = 0;
-    slc_search_desc desc = {.kernels = SLC_KERNELS_FOR(slc_search_kernels, step->simd),
+    slc_search_desc desc = {.kernels = SLC_WIDEST_KERNELS_FOR(slc_search_kernels, step->simd),
                             .words = step->writes->builder.words,
                             .task = task_index,
                             .task_count = task_count,

@@ -186,7 +186,7 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
                      uint32_t index, slc_query_result *result) {
     run->scope = scope;
     run->view = scope->view;
-    run->kernels = SLC_KERNELS_FOR(slc_query_kernels, scope->state->simd);
+    run->kernels = SLC_WIDEST_KERNELS_FOR(slc_query_kernels, scope->state->simd);
     run->query = query;
     run->filter = query->filter;
     run->result = result;

@@ -17,7 +17,8 @@ typedef enum slc_simd {
     SLC_SIMD_SSE2 = 2,
     SLC_SIMD_AVX2 = 3,
     SLC_SIMD_NEON = 4,
-    SLC_SIMD_WASM = 5 /* WebAssembly's 128-bit SIMD */
+    SLC_SIMD_WASM = 5,  /* WebAssembly's 128-bit SIMD */
+    SLC_SIMD_AVX512 = 6 /* as Ice Lake, Zen 4 and later processors have it */
 } slc_simd;
 
 typedef struct slc_world_desc {

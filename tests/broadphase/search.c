@@ -104,18 +104,18 @@ static void edit(forest *wood, rng *random) {
 Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
     static forest wood;
     static const uint32_t counts[] = {2, 3, 9, 12, 40, 300, MOST_BODIES};
-    for (uint32_t round = 0; round < SLC_SIMD_WASM * SLC_COUNT_OF(counts); round++) {
-        slc_simd simd = (slc_simd)(1 + round % SLC_SIMD_WASM);
+    for (uint32_t round = 0; round < SLC_SIMD_AVX512 * SLC_COUNT_OF(counts); round++) {
+        slc_simd simd = (slc_simd)(1 + round % SLC_SIMD_AVX512);
         if (!slc_simd_resolve(&simd)) {
             continue;
         }
         rng random = {round};
-        wood = (forest){
-            .scratch.heap = &wood.heap,
-            .kernels = SLC_KERNELS_FOR(slc_search_kernels, simd),
-            .workshop = {.scratch = &wood.scratch, .kernels = SLC_KERNELS_FOR(slc_kernels, simd)},
-            .places = versioned_array_of(sizeof(uint32_t), 6),
-            .count = min_u32(counts[round / SLC_SIMD_WASM], effort(MOST_BODIES))};
+        wood = (forest){.scratch.heap = &wood.heap,
+                        .kernels = SLC_WIDEST_KERNELS_FOR(slc_search_kernels, simd),
+                        .workshop = {.scratch = &wood.scratch,
+                                     .kernels = SLC_WIDEST_KERNELS_FOR(slc_kernels, simd)},
+                        .places = versioned_array_of(sizeof(uint32_t), 6),
+                        .count = min_u32(counts[round / SLC_SIMD_AVX512], effort(MOST_BODIES))};
         assert_ok(slc_heap_init(&wood.heap, &(slc_allocator){0}));
         cr_assert(slc_versioned_array_extend(&wood.places, &wood.heap, wood.count, 1));
         plant(&wood, &random);

@@ -24,7 +24,7 @@ static void graze(slc_world *world) {
 
 Test(query_cases, q1_rays_in_a_face_plane_hit_on_every_path) {
     uint32_t paths = 0;
-    for (uint32_t variant = 2; variant < 2 * (SLC_SIMD_WASM + 1); variant++) {
+    for (uint32_t variant = 2; variant < 2 * (SLC_SIMD_AVX512 + 1); variant++) {
         slc_world *world;
         if (slc_failed(
                 slc_world_create(&(slc_world_desc){.simd = (slc_simd)(variant / 2)}, &world))) {

@@ -1,5 +1,5 @@
 /* The preprocessor writes the tables, so they are constant and need no set-up. */
-#include "broadphase/search_tables.h"
+#include "base/platform/grid_tables.h"
 
 #include "base/platform/simd_grid.h"
 
@@ -22,7 +22,6 @@
     (WHERE4(test, m, 0u) | WHERE4(test, m, 4u) | WHERE4(test, m, 8u) | WHERE4(test, m, 12u))
 #define ROW_IN(m, p) BIT(m, GRID_ROW(p))
 #define COLUMN_IN(m, p) BIT(m, GRID_COLUMN(p))
-#define ROW_BELOW(slack, p) (GRID_ROW(p) < GRID_COLUMN(p) + (slack) ? 1u : 0u)
 #define ROWS(m) WHERE(ROW_IN, m)
 #define COLUMNS(m) WHERE(COLUMN_IN, m)
 
@@ -31,12 +30,10 @@
 #define EACH64(f, m) EACH16(f, m), EACH16(f, (m) + 16), EACH16(f, (m) + 32), EACH16(f, (m) + 48)
 #define EACH256(f) EACH64(f, 0u), EACH64(f, 64u), EACH64(f, 128u), EACH64(f, 192u)
 
-const slc_search_tables slc_search_table = {
+const slc_grid_tables slc_grid_table = {
     .survivors = {EACH256(SURVIVORS)},
     .survivor_counts = {EACH256(COUNT8)},
     .rows = {EACH16(ROWS, 0u)},
     .columns = {EACH16(COLUMNS, 0u)},
-    .distinct_lanes = WHERE(ROW_BELOW, 0),
-    .ordered_lanes = WHERE(ROW_BELOW, 1),
     .column_survivors = {EACH16(COLUMN_SURVIVORS, 0u)},
 };
