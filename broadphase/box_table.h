@@ -4,7 +4,7 @@
 
 #include "base/maths.h"
 
-#define BOX_PAGE_SHIFT 12u
+#define BOX_PAGE_SHIFT 8u
 #define BOX_PAGE_SIZE (1u << BOX_PAGE_SHIFT)
 
 /* Box 0 is bounds_empty(), so that an empty lane can be refitted like any other. */

@@ -23,10 +23,37 @@ static void set_slot_count(slot_table *slots, uint32_t count) {
 
 /* ---- Pages ---- */
 
+static size_t directory_length(uint32_t index) {
+    return PAGE_COUNT >> 2 * (DIRECTORY_COUNT - 1 - index);
+}
+
+static bool make_room_for_page(slot_table *slots) {
+    uint32_t index = 0;
+    while (index < DIRECTORY_COUNT && slots->directories[index]) {
+        index++;
+    }
+    if (index > 0 && slots->page_count < directory_length(index - 1)) {
+        return true;
+    }
+    aabb **longer = slc_heap_allocate(slots->heap, directory_length(index) * sizeof *longer);
+    if (!longer) {
+        return false;
+    }
+    for (uint32_t page = 0; page < slots->page_count; page++) {
+        longer[page] = slots_directory(slots)[page];
+    }
+    slots->directories[index] = longer;
+    atomic_store_explicit(&slots->pages, longer, memory_order_release);
+    return true;
+}
+
 static bool add_page(slot_table *slots) {
-    slc_page *page = slc_heap_allocate_zeroed(slots->heap, sizeof *page);
+    slc_page *page =
+        make_room_for_page(slots) ? slc_heap_allocate_zeroed(slots->heap, sizeof *page) : NULL;
     if (page) {
-        slots->pages[slots->page_count++] = page->rounded;
+        page->staged_word = &slots->staged_pages[slots->page_count / 64];
+        page->staged_bit = (uint64_t)1 << slots->page_count % 64;
+        slots_directory(slots)[slots->page_count++] = page->rounded;
     }
     return page != NULL;
 }
@@ -54,7 +81,7 @@ bool slc_slots_init(slot_table *slots, slc_heap *heap) {
     if (slc_failed(add_slots(slots, 1, &null_slot))) {
         return false;
     }
-    slots->pages[0][null_slot] = bounds_empty();
+    slot_page(slots, null_slot)->rounded[0] = bounds_empty();
     return true;
 }
 
@@ -63,6 +90,10 @@ void slc_slots_free(slot_table *slots) {
         slc_page *page = slot_page(slots, index * BOX_PAGE_SIZE);
         slc_heap_release(slots->heap, page_extras(page), sizeof(slc_page_extras));
         slc_heap_release(slots->heap, page, sizeof *page);
+    }
+    for (uint32_t index = 0; index < DIRECTORY_COUNT; index++) {
+        slc_heap_release(slots->heap, slots->directories[index],
+                         directory_length(index) * sizeof(aabb *));
     }
     array_free(slots->heap, slots->free_slots);
 }

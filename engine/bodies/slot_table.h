@@ -12,6 +12,9 @@
 
 #define PAGE_COUNT ((SLC_MAX_BODIES >> BOX_PAGE_SHIFT) + 1)
 
+/* Each directory of pages is four times as long as the one before, and the last holds them all. */
+#define DIRECTORY_COUNT 7u
+
 /* A slot's state is the generation of its latest body, above these bits. */
 #define STATE_GENERATION_SHIFT 4u
 #define STATE_RESERVED 8u
@@ -59,6 +62,8 @@ typedef struct slc_page {
     uint8_t staged[BOX_PAGE_SIZE];
     uint64_t named[BOX_PAGE_SIZE / 64]; /* zero, but while a bulk removal is being checked */
     _Atomic uint32_t any_staged; /* their union. Relaxed: the host orders staging before a step. */
+    _Atomic uint64_t *staged_word; /* where it has its bit in the table's `staged_pages` */
+    uint64_t staged_bit;
     _Atomic(slc_page_extras *) extras;
 } slc_page;
 
@@ -68,19 +73,28 @@ typedef struct slot_table {
     _Atomic uint32_t slot_count;
     uint32_t page_count;
     uint32_t *free_slots; /* array: a stack, with room for every slot */
-    aabb *pages[PAGE_COUNT];
+    /* The last of `directories`. A stager may still be reading an earlier one, so all are kept.
+     * Release and acquire publish the pointers that were copied into it. */
+    _Atomic(aabb **) pages;
+    aabb **directories[DIRECTORY_COUNT];
+    /* A bit for each page whose `any_staged` is not zero. Relaxed, as that is. */
+    _Atomic uint64_t staged_pages[PAGE_COUNT / 64];
 } slot_table;
 
 static inline uint32_t page_index(uint32_t slot) {
     return slot & (BOX_PAGE_SIZE - 1);
 }
 
+static inline aabb **slots_directory(const slot_table *slots) {
+    return atomic_load_explicit(&slots->pages, memory_order_acquire);
+}
+
 static inline slc_page *slot_page(const slot_table *slots, uint32_t slot) {
-    return (slc_page *)(void *)slots->pages[slot >> BOX_PAGE_SHIFT];
+    return (slc_page *)(void *)slots_directory(slots)[slot >> BOX_PAGE_SHIFT];
 }
 
 static inline slc_box_table slots_boxes(const slot_table *slots) {
-    return (slc_box_table){(const aabb *const *)slots->pages};
+    return (slc_box_table){(const aabb *const *)slots_directory(slots)};
 }
 
 static inline const slc_bounds *slot_box(const slot_table *slots, uint32_t slot) {
@@ -117,12 +131,32 @@ static inline uint32_t page_any_staged(const slc_page *page) {
 
 static inline void page_set_any_staged(slc_page *page, uint32_t staged) {
     atomic_store_explicit(&page->any_staged, staged, memory_order_relaxed);
+    if (staged) {
+        atomic_fetch_or_explicit(page->staged_word, page->staged_bit, memory_order_relaxed);
+    } else {
+        atomic_fetch_and_explicit(page->staged_word, ~page->staged_bit, memory_order_relaxed);
+    }
 }
 
 static inline void page_note_staged(slc_page *page, uint32_t staged) {
     if (staged & ~page_any_staged(page)) {
         atomic_fetch_or_explicit(&page->any_staged, staged, memory_order_relaxed);
+        atomic_fetch_or_explicit(page->staged_word, page->staged_bit, memory_order_relaxed);
     }
+}
+
+/* The first page from number `from` on that has anything staged, or else `end`. */
+static inline uint32_t slots_next_staged_page(const slot_table *slots, uint32_t from,
+                                              uint32_t end) {
+    for (; from < end; from = (from | 63) + 1) {
+        const uint64_t bits =
+            atomic_load_explicit(&slots->staged_pages[from / 64], memory_order_relaxed) >>
+            from % 64;
+        if (bits) {
+            return min_u32(from + lowest_bit(bits), end);
+        }
+    }
+    return end;
 }
 
 /* The error for a handle that names no body. */

@@ -11,6 +11,7 @@ _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged 
  */
 #define BODIES_PER_STAGED_FOR_COPY 4u
 
+#define SLOTS_PER_TASK 4096u
 #define SHAPE_LOOKAHEAD 24u
 
 static uint32_t pages_of(const world_version *version) {
@@ -26,12 +27,16 @@ static index_range slots_of_page(const world_version *version, uint32_t index) {
                          min_u32((index + 1) * BOX_PAGE_SIZE, version->slot_count)};
 }
 
+/* Ends at pages_of. */
+static uint32_t next_staged(const slc_step_state *step, const world_version *version,
+                            uint32_t from) {
+    return slots_next_staged_page(&step->store->slots, from, pages_of(version));
+}
+
 bool slc_step_has_changes(const slc_step_state *step) {
-    bool changed = step->store->pending || store_log(step->store);
-    for (uint32_t index = 0; !changed && index < pages_of(store_version(step->store)); index++) {
-        changed = page_any_staged(page_at(step, index));
-    }
-    return changed;
+    const world_version *version = store_version(step->store);
+    return step->store->pending || store_log(step->store) ||
+           next_staged(step, version, 0) < pages_of(version);
 }
 
 /* ---- Planning ---- */
@@ -79,7 +84,8 @@ slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
     }
     world_version *version = step->writes->builder.version;
     uint32_t staged_pages = 0;
-    for (uint32_t index = 0; index < pages_of(version); index++) {
+    for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
+         index = next_staged(step, version, index + 1)) {
         const uint32_t staged = page_any_staged(page_at(step, index));
         if (staged & (STAGED_STRETCHED | STAGED_RELAXED) && !update_stretched_flags(step, index)) {
             return result_out_of_memory();
@@ -95,7 +101,8 @@ slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
     }
     state->had_changes = step->store->pending != 0;
     step->store->pending |= staged_pages ? CHANGE_MOVED : 0u;
-    plan->task_count = tasks_for(pages_of(version), placements->count ? 1 : 8, step->thread_count);
+    plan->task_count = tasks_for(version->slot_count, SLOTS_PER_TASK * (placements->count ? 1 : 8),
+                                 step->thread_count);
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
     if (!array_resize(step->writes->heap, state->marks, version->slot_count / SLOT_BLOCK) ||
         !slc_scratch_cut(&step->writes->scratch, &tallies, 1)) {
@@ -229,10 +236,10 @@ slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan) {
     slc_writer_lock_acquire(&step->store->lock);
     slc_builder_publish(step->writes);
     slc_writer_lock_release(&step->store->lock);
-    for (uint32_t index = 0; index < pages_of(step->writes->builder.version); index++) {
-        if (page_any_staged(page_at(step, index))) {
-            slc_page_note_published(page_at(step, index));
-        }
+    const world_version *version = step->writes->builder.version;
+    for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
+         index = next_staged(step, version, index + 1)) {
+        slc_page_note_published(page_at(step, index));
     }
     return result_ok();
 }
@@ -242,7 +249,9 @@ void slc_bounds_forget_changes(slc_step_state *step) {
         memset(step->store->changes, 0, array_length(step->store->changes));
     }
     step->store->pending = 0;
-    for (uint32_t index = 0; index < pages_of(store_version(step->store)); index++) {
+    const world_version *version = store_version(step->store);
+    for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
+         index = next_staged(step, version, index + 1)) {
         if (page_any_staged(page_at(step, index)) & STAGED_STRETCHED) {
             slc_page_relax(page_at(step, index));
         }
