@@ -39,7 +39,7 @@ static attempt try_alone(const inquiry *ask, const slc_query *query) {
         slc_query_body body = {.ref = ask->ref,
                                .candidate = {.body = ref_handle(run.view, ask->ref),
                                              .user_data = ref_user_data(run.view, ask->ref)}};
-        slc_query_describe(&run, &body);
+        slc_query_describe(run.scope, query, 0, body.ref, &body.candidate);
         run_note(&run, slc_query_screen(&run, &body));
     }
     tried.found = result.blocked || result.count > 0;

@@ -182,34 +182,40 @@ static slc_leaves_fn *choose_visit(const slc_query_run *run) {
 }
 
 /* Field by field, since clearing the whole run would be a good part of a small query. */
-void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc_query *query,
-                     uint32_t index, slc_query_result *result) {
+SLC_INLINE void begin_walk(slc_query_run *run, const slc_query_scope *scope, const slc_query *query,
+                           uint32_t index) {
     run->scope = scope;
     run->view = scope->view;
     run->kernels = SLC_WIDEST_KERNELS_FOR(slc_query_kernels, scope->state->simd);
     run->query = query;
     run->filter = query->filter;
-    run->result = result;
     run->index = index;
+    run->in_recent = run->in_packet = run->ended = false;
+    run->blocker = (slc_body_ref){0};
+    run->cause = SLC_CAUSE_NONE;
+    run->bodies_visited = run->hits_found = 0;
+    run->walk.trees = run->filter ? slc_query_allowed_trees(run->filter) : UINT32_MAX;
+    run->walk.classes =
+        run->filter ? slc_query_allowed_classes(run->filter, run->view->version) : 0;
+    run->walk.nodes_visited = 0;
+}
 
+void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc_query *query,
+                     uint32_t index, slc_query_result *result) {
+    begin_walk(run, scope, query, index);
+    run->result = result;
+    run->take_leaf = NULL;
     run->is_cast = kind_is_cast(query->kind);
     run->is_exact = query->kind <= SLC_QUERY_COLLIDE;
     slc_query_mode usual = run->is_cast ? SLC_QUERY_MODE_CLOSEST : SLC_QUERY_MODE_ALL;
     run->mode = query->mode == SLC_QUERY_MODE_DEFAULT ? usual : query->mode;
     run->fallback = run->mode == SLC_QUERY_MODE_ALL ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
     run->pass = PASS_WHOLE;
-    run->in_recent = run->in_packet = run->ended = false;
-    run->blocker = (slc_body_ref){0};
-    run->cause = SLC_CAUSE_NONE;
-    run->bodies_visited = run->hits_found = run->slot_count = 0;
+    run->slot_count = 0;
     run->nearest_dropped = INFINITY;
 
     run->walk.visit = choose_visit(run);
     run->walk.length = run->is_cast ? min_f(query->length, LONGEST_CAST) : 0;
-    run->walk.trees = run->filter ? slc_query_allowed_trees(run->filter) : UINT32_MAX;
-    run->walk.classes =
-        run->filter ? slc_query_allowed_classes(run->filter, run->view->version) : 0;
-    run->walk.nodes_visited = 0;
     aim_probe(&run->walk.probe, query);
 
     result->count = result->unsupported_count = 0;
@@ -296,6 +302,24 @@ void slc_query_run_alone(slc_query_run *run) {
     }
     slc_query_walk(run, run->scope->counting);
     slc_query_conclude(run);
+}
+
+void slc_query_visit_leaves(slc_query_run *run, const slc_query_scope *scope,
+                            const slc_query *query, uint32_t index, slc_bounds region,
+                            slc_leaf_fn *take_leaf) {
+    begin_walk(run, scope, query, index);
+    run->result = NULL;
+    run->take_leaf = take_leaf;
+    run->is_cast = false;
+    run->is_exact = true;
+    run->walk.visit = visit_in_turn;
+    run->walk.length = 0;
+    run->walk.probe.kind = PROBE_BOX;
+    run->walk.probe.bounds = region;
+    slc_query_walk(run, scope->counting);
+    if (scope->counting) {
+        add_counts(&scope->state->by_kind[counter_kind(run)], run_tally(run));
+    }
 }
 
 slc_result slc_query_one(query_state *state, const slc_view *view, const slc_query *query,

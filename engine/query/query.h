@@ -5,6 +5,7 @@
 
 #include "broadphase/query/query.h"
 #include "engine/query/query_state.h"
+#include "geometry/core/geometry.h"
 
 #include <sluice/diagnose.h>
 #include <sluice/query.h>
@@ -33,7 +34,15 @@ typedef enum slc_query_pass {
     PASS_REST
 } slc_query_pass;
 
-typedef struct slc_query_run {
+typedef struct slc_query_run slc_query_run;
+typedef struct slc_query_body slc_query_body;
+
+/* Gets a shape that is no compound and has passed the filters, with the response that they gave it.
+ * A bounds-only body comes as a box that lives for the call. Setting `ended` stops the run. */
+typedef void slc_leaf_fn(slc_query_run *run, const slc_query_body *body, const slc_shape_part *leaf,
+                         slc_response response);
+
+struct slc_query_run {
     slc_walk walk; /* first, so that the walk's callback can find the run */
     const slc_query_scope *scope;
     const slc_view *view;
@@ -42,6 +51,7 @@ typedef struct slc_query_run {
     const slc_query_filter *filter; /* may be null */
     slc_query_result *result;
     uint32_t index;
+    slc_leaf_fn *take_leaf; /* stands in for the geometry and the result, unless it is null */
 
     slc_query_mode mode;   /* never the default */
     slc_response fallback; /* of a hit for which no filter names a response */
@@ -62,10 +72,10 @@ typedef struct slc_query_run {
     float nearest_dropped;
     uint32_t slot_count;
     uint32_t slots[SORT_LIMIT + SORT_PADDING];
-} slc_query_run;
+};
 
 /* A body on its way through the funnel. */
-typedef struct slc_query_body {
+struct slc_query_body {
     slc_body_ref ref;
     /* Without a filter or a visitor, only `body`, `user_data` and `shape` are filled. */
     slc_query_candidate candidate;
@@ -73,7 +83,7 @@ typedef struct slc_query_body {
     slc_response ceiling; /* what the layer rules allow */
     slc_hit listed;       /* where the body is listed once: its best hit so far */
     bool has_listed;
-} slc_query_body;
+};
 
 static inline bool kind_is_cast(slc_query_kind kind) {
     return kind == SLC_QUERY_RAY || kind == SLC_QUERY_SWEEP || kind == SLC_QUERY_BOUNDS_RAY ||
@@ -106,6 +116,7 @@ static inline slc_query_tally run_tally(const slc_query_run *run) {
 
 slc_result slc_query_validate(const slc_rules *rules, const slc_query *query);
 slc_result slc_query_validate_result(const slc_query *query, const slc_query_result *result);
+slc_result slc_query_validate_filter(const slc_rules *rules, const slc_query_filter *filter);
 slc_result slc_query_validate_gaps(float skin, float tolerance);
 
 /* ---- query.c: all these take valid arguments, in the standard float mode ---- */
@@ -115,6 +126,12 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
 
 /* All the rest: it walks the trees, scans the write log's bodies, and concludes. */
 void slc_query_run_alone(slc_query_run *run);
+
+/* A whole run that hands on the leaves of the bodies in a region, and tests nothing. The query, a
+ * sweep, gives the filter and is what callbacks are shown. */
+void slc_query_visit_leaves(slc_query_run *run, const slc_query_scope *scope,
+                            const slc_query *query, uint32_t index, slc_bounds region,
+                            slc_leaf_fn *take_leaf);
 
 /* The trees, whose statistics count it if `counting`, and then the write log's bodies. */
 void slc_query_walk(slc_query_run *run, bool counting);
@@ -136,8 +153,9 @@ uint32_t slc_query_allowed_trees(const slc_query_filter *filter);
 /* The classes that may pass, as slc_walk takes them. */
 uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const world_version *version);
 
-/* Completes the candidate. */
-void slc_query_describe(const slc_query_run *run, slc_query_body *body);
+/* Completes a candidate that has its `body` and `user_data`. */
+void slc_query_describe(const slc_query_scope *scope, const slc_query *query, uint32_t index,
+                        slc_body_ref ref, slc_query_candidate *candidate);
 
 /* Stages 1 to 3, and the pair hook, of a run that has a filter. Each gives what stops the body, if
  * any.

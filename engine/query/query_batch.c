@@ -1,34 +1,16 @@
 /* Batches of queries and of shape tests: all are checked, then all are run, on the jobs. */
 #include "base/platform/float_mode.h"
-#include "base/share.h"
 #include "base/validate.h"
+#include "engine/query/checked_batch.h"
 #include "engine/query/query_packet.h"
 
 /* The fewest elements that are worth a task. */
 #define CHECK_GRAIN 2048u
 #define RUN_GRAIN 32u
 
-typedef struct batch batch;
-
-struct batch {
-    slc_result (*check)(const batch *work, uint32_t index);
-    void (*run)(const batch *work, index_range range, uint32_t task);
-    const char *elements;
-    size_t stride;
-    void *results;
-    uint32_t count, task_count;
-    query_state *state;
-    const slc_view *view;
-    uint32_t first_faults[SLC_MAX_TASKS]; /* of each task, or SLC_NO_INDEX */
-};
-
-static const void *element_at(const batch *work, uint32_t index) {
-    return work->elements + index * work->stride;
-}
-
 static void check_task(uint32_t task, uint32_t worker, void *context) {
     (void)worker;
-    batch *work = context;
+    checked_batch *work = context;
     float_mode host = float_mode_enter();
     index_range range = share_of(work->count, task, work->task_count);
     while (range.first < range.end && !slc_failed(work->check(work, range.first))) {
@@ -40,13 +22,17 @@ static void check_task(uint32_t task, uint32_t worker, void *context) {
 
 static void run_task(uint32_t task, uint32_t worker, void *context) {
     (void)worker;
-    const batch *work = context;
+    const checked_batch *work = context;
     float_mode host = float_mode_enter();
     work->run(work, share_of(work->count, task, work->task_count), task);
     float_mode_leave(host);
 }
 
-static slc_result check_and_run(slc_jobs *jobs, batch *work) {
+slc_result slc_batch_check_and_run(slc_jobs *jobs, checked_batch *work) {
+    /* The elements hold pointers, and callbacks are shown them in place. */
+    if (work->stride % _Alignof(void *)) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "stride", "leaves elements misaligned");
+    }
     uint32_t threads = slc_jobs_get_thread_count(jobs);
     work->task_count = tasks_for(work->count, CHECK_GRAIN, threads);
     SLC_TRY(
@@ -64,27 +50,20 @@ static slc_result check_and_run(slc_jobs *jobs, batch *work) {
     return slc_jobs_run(jobs, &(slc_task_set){run_task, work, work->task_count, "run queries"});
 }
 
-/* The elements hold pointers, and callbacks are shown them in place. */
-static slc_result validate_stride(size_t stride) {
-    return stride % _Alignof(void *)
-               ? result_error(SLC_ERROR_INVALID_ARGUMENT, "stride", "leaves elements misaligned")
-               : result_ok();
-}
-
 /* ---- World queries ---- */
 
-static slc_query_result *result_at_index(const batch *work, uint32_t index) {
+static slc_query_result *result_at_index(const checked_batch *work, uint32_t index) {
     return (slc_query_result *)work->results + index;
 }
 
-static slc_result check_query(const batch *work, uint32_t index) {
-    const slc_query *query = element_at(work, index);
+static slc_result check_query(const checked_batch *work, uint32_t index) {
+    const slc_query *query = batch_element(work, index);
     SLC_TRY(slc_query_validate_result(query, result_at_index(work, index)));
     return slc_query_validate(work->view->version->rules, query);
 }
 
-static void prefetch_query(const batch *work, uint32_t index) {
-    const char *query = element_at(work, index);
+static void prefetch_query(const checked_batch *work, uint32_t index) {
+    const char *query = batch_element(work, index);
     const char *result = (const char *)result_at_index(work, index);
     SLC_UNROLL
     for (size_t offset = 0; offset <= sizeof(slc_query); offset += SLC_CACHE_LINE) {
@@ -93,12 +72,13 @@ static void prefetch_query(const batch *work, uint32_t index) {
     }
 }
 
-static void run_queries(const batch *work, index_range range, uint32_t task) {
+static void run_queries(const checked_batch *work, index_range range, uint32_t task) {
     slc_query_packet packet;
     slc_query_packet_begin(&packet, query_scope_of(work->state, work->view, task));
     for (uint32_t index = range.first; index < range.end; index++) {
         prefetch_query(work, min_u32(index + PACKET_SEATS, range.end - 1));
-        slc_query_packet_add(&packet, element_at(work, index), index, result_at_index(work, index));
+        slc_query_packet_add(&packet, batch_element(work, index), index,
+                             result_at_index(work, index));
     }
     slc_query_packet_flush(&packet);
 }
@@ -110,28 +90,27 @@ slc_result slc_query_many(query_state *state, const slc_view *view, const slc_qu
     }
     SLC_REQUIRE(queries);
     SLC_REQUIRE(results);
-    SLC_TRY(validate_stride(stride));
-    batch work = {.check = check_query,
-                  .run = run_queries,
-                  .elements = (const char *)queries,
-                  .stride = stride ? stride : sizeof *queries,
-                  .results = results,
-                  .count = count,
-                  .state = state,
-                  .view = view};
-    return check_and_run(state->jobs, &work);
+    checked_batch work = {.check = check_query,
+                          .run = run_queries,
+                          .elements = (const char *)queries,
+                          .stride = stride ? stride : sizeof *queries,
+                          .results = results,
+                          .count = count,
+                          .state = state,
+                          .view = view};
+    return slc_batch_check_and_run(state->jobs, &work);
 }
 
 /* ---- Shape tests ---- */
 
-static slc_result check_shape_test(const batch *work, uint32_t index) {
-    return slc_shape_test_validate(element_at(work, index));
+static slc_result check_shape_test(const checked_batch *work, uint32_t index) {
+    return slc_shape_test_validate(batch_element(work, index));
 }
 
-static void run_shape_tests(const batch *work, index_range range, uint32_t task) {
+static void run_shape_tests(const checked_batch *work, index_range range, uint32_t task) {
     (void)task;
     for (uint32_t i = range.first; i < range.end; i++) {
-        slc_shape_test_run(element_at(work, i), (slc_shape_test_result *)work->results + i);
+        slc_shape_test_run(batch_element(work, i), (slc_shape_test_result *)work->results + i);
     }
 }
 
@@ -142,12 +121,11 @@ slc_result slc_shapes_test_batch(slc_jobs *jobs, const slc_shape_test *tests, ui
     }
     SLC_REQUIRE(tests);
     SLC_REQUIRE(results);
-    SLC_TRY(validate_stride(stride));
-    batch work = {.check = check_shape_test,
-                  .run = run_shape_tests,
-                  .elements = (const char *)tests,
-                  .stride = stride ? stride : sizeof *tests,
-                  .results = results,
-                  .count = count};
-    return check_and_run(jobs, &work);
+    checked_batch work = {.check = check_shape_test,
+                          .run = run_shape_tests,
+                          .elements = (const char *)tests,
+                          .stride = stride ? stride : sizeof *tests,
+                          .results = results,
+                          .count = count};
+    return slc_batch_check_and_run(jobs, &work);
 }

@@ -190,9 +190,13 @@ static void test_own_shape(shape_meeting *meeting) {
 /* ---- The body's shape ---- */
 
 static void test_leaf(shape_meeting *meeting, const slc_shape_part *part) {
-    const slc_query *query = meeting->run->query;
+    slc_query_run *run = meeting->run;
+    const slc_query *query = run->query;
     meeting->part = part;
-    if (query->kind == SLC_QUERY_RAY) {
+    if (run->take_leaf) {
+        run->take_leaf(run, meeting->body, part,
+                       lesser_named(meeting->named, meeting->body->ceiling));
+    } else if (query->kind == SLC_QUERY_RAY) {
         cast_at_part(meeting, NULL);
     } else if (query->kind != SLC_QUERY_POINT) {
         test_own_shape(meeting);
@@ -299,8 +303,8 @@ void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds 
     body.named = SLC_RESPONSE_DEFAULT;
     body.ceiling = SLC_RESPONSE_BLOCK;
     body.has_listed = false;
-    if (run->filter || run->result->visit) {
-        slc_query_describe(run, &body);
+    if (run->filter || (run->result && run->result->visit)) {
+        slc_query_describe(run->scope, run->query, run->index, ref, &body.candidate);
     } else {
         body.candidate.shape = run->is_exact ? ref_shape(run->view, ref) : NULL;
     }

@@ -62,19 +62,19 @@ uint32_t slc_query_allowed_classes(const slc_query_filter *filter, const world_v
     return classes;
 }
 
-void slc_query_describe(const slc_query_run *run, slc_query_body *body) {
-    const slc_view *view = run->view;
-    uint32_t flags = ref_flags(view, body->ref);
-    slc_query_candidate *candidate = &body->candidate;
-    candidate->query = run->query;
-    candidate->index = run->index;
-    candidate->task = run->scope->task;
-    candidate->layer = ref_layer(view, body->ref);
+void slc_query_describe(const slc_query_scope *scope, const slc_query *query, uint32_t index,
+                        slc_body_ref ref, slc_query_candidate *candidate) {
+    const slc_view *view = scope->view;
+    uint32_t flags = ref_flags(view, ref);
+    candidate->query = query;
+    candidate->index = index;
+    candidate->task = scope->task;
+    candidate->layer = ref_layer(view, ref);
     candidate->motion = flags_motion(flags);
     candidate->flags = flags & BODY_PUBLIC_FLAGS;
-    candidate->shape = ref_shape(view, body->ref);
+    candidate->shape = ref_shape(view, ref);
     candidate->sub_shape = 0;
-    candidate->words = ref_traits(view, body->ref)->words;
+    candidate->words = ref_traits(view, ref)->words;
     candidate->hit = NULL;
 }
 

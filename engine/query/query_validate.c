@@ -16,7 +16,7 @@ static slc_result validate_layer(const slc_rules *rules, slc_layer layer, const 
     return result;
 }
 
-static slc_result validate_filter(const slc_rules *rules, const slc_query_filter *filter) {
+slc_result slc_query_validate_filter(const slc_rules *rules, const slc_query_filter *filter) {
     if (filter->tree_count && !filter->trees) {
         return result_null("trees");
     }
@@ -117,7 +117,7 @@ slc_result slc_query_validate(const slc_rules *rules, const slc_query *query) {
     if (kind_is_cast(query->kind)) {
         SLC_TRY(validate_path(query));
     }
-    return query->filter ? validate_filter(rules, query->filter) : result_ok();
+    return query->filter ? slc_query_validate_filter(rules, query->filter) : result_ok();
 }
 
 slc_result slc_query_validate_result(const slc_query *query, const slc_query_result *result) {

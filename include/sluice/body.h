@@ -37,7 +37,9 @@ enum {
     /* These three ask for a callback that is registered for flagged bodies only. */
     SLC_BODY_WANTS_PAIR_HOOK = 1 << 7,
     SLC_BODY_WANTS_SHAPE_FILTER = 1 << 8,
-    SLC_BODY_WANTS_LISTENER = 1 << 9
+    SLC_BODY_WANTS_LISTENER = 1 << 9,
+    /* It stands for a character that may be moving too, so others take only half the room. */
+    SLC_BODY_CHARACTER = 1 << 12
 };
 
 /* Of two bodies' rules, the later in this list wins. */

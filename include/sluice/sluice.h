@@ -4,6 +4,7 @@
 
 #include "body.h"
 #include "capture.h"
+#include "character.h"
 #include "contact.h"
 #include "diagnose.h"
 #include "draw.h"
