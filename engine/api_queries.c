@@ -1,5 +1,5 @@
 /* The public calls that read the world through a view: queries, and reading bodies back. */
-#include "base/result.h"
+#include "base/validate.h"
 #include "engine/bodies/body_desc.h"
 #include "engine/engine.h"
 
@@ -9,6 +9,10 @@ slc_result slc_world_query(const slc_world *world, const slc_query *query,
     const slc_view view = slc_view_open(&world->engine->store);
     const slc_result outcome = slc_query_one(&world->engine->queries, &view, query, result);
     slc_view_close(&view);
+    query_log *log = observers_query_log(world->engine->observers);
+    if (log && !slc_failed(outcome)) {
+        slc_query_log_append(log, query, result);
+    }
     return outcome;
 }
 
@@ -19,6 +23,10 @@ slc_result slc_world_query_batch(const slc_world *world, const slc_query *querie
     const slc_result outcome =
         slc_query_many(&world->engine->queries, &view, queries, count, stride, results);
     slc_view_close(&view);
+    query_log *log = observers_query_log(world->engine->observers);
+    for (uint32_t i = 0; log && !slc_failed(outcome) && i < count; i++) {
+        slc_query_log_append(log, strided_at(queries, stride, sizeof *queries, i), &results[i]);
+    }
     return outcome;
 }
 

@@ -25,6 +25,7 @@ void slc_observers_destroy(slc_engine *engine) {
     if (observers_capture(observers)) {
         observers->capture_hooks->close(observers_capture(observers));
     }
+    slc_query_logs_destroy(observers->query_logs, heap);
     array_free(heap, observers->timeline.spans);
     slc_heap_release(heap, observers, sizeof *observers);
     engine->observers = NULL;
@@ -32,6 +33,13 @@ void slc_observers_destroy(slc_engine *engine) {
 
 static bool is_timed(const slc_observers *observers) {
     return observers->statistics || observers->trace;
+}
+
+void slc_observe_leaving_step(slc_engine *engine) {
+    slc_capture *capture = observers_capture(engine->observers);
+    if (capture) {
+        engine->observers->capture_hooks->leave_step(capture);
+    }
 }
 
 void slc_observe_step_begin(slc_engine *engine) {

@@ -6,6 +6,7 @@
 #include "base/heap.h"
 #include "engine/bodies/counters.h"
 #include "engine/bodies/world_handle.h"
+#include "engine/query_log.h"
 #include "engine/timeline.h"
 
 typedef struct slc_observers slc_observers;
@@ -21,6 +22,7 @@ typedef struct trace_hooks {
 
 typedef struct capture_hooks {
     void (*step)(slc_capture *capture, slc_engine *engine); /* at the end of a good one */
+    void (*leave_step)(slc_capture *capture); /* the world is no longer as the last step left it */
     void (*shift)(slc_capture *capture, slc_position offset);
     void (*start_over)(slc_capture *capture); /* the next step must write the whole world */
     slc_result (*close)(slc_capture *capture);
@@ -47,6 +49,9 @@ struct slc_observers {
     _Atomic bool capture_claimed; /* from before `capture` is set until after it is closed */
     _Atomic(slc_capture *) capture;
     const capture_hooks *capture_hooks; /* set before `capture` */
+    /* Null unless the capture takes queries. Its release publishes the empty log. */
+    _Atomic(query_log *) query_log;
+    query_log *query_logs; /* all that there have been; whoever holds the claim may add one */
 
     slc_statistics_store store;
 };
@@ -56,9 +61,17 @@ static inline slc_capture *observers_capture(slc_observers *observers) {
     return atomic_load_explicit(&observers->capture, memory_order_acquire);
 }
 
+/* Null is the common case, and then this is all that a query pays. */
+static inline query_log *observers_query_log(slc_observers *observers) {
+    return atomic_load_explicit(&observers->query_log, memory_order_acquire);
+}
+
 /* Sets engine->observers. Destroying takes an engine for which that failed. */
 slc_result slc_observers_create(slc_engine *engine);
 void slc_observers_destroy(slc_engine *engine);
+
+/* Before a step or a commit publishes anything. */
+void slc_observe_leaving_step(slc_engine *engine);
 
 /* Around a step, but not a commit. The end comes once the results and counters are final, while
  * the step's results still hold and writes are still deferred. */

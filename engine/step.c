@@ -82,6 +82,7 @@ static slc_result begin(slc_engine *engine, bool commit_only) {
     driver->phase = idle ? PHASE_CONTACTS : PHASE_BOUNDS;
     driver->plan = (slc_phase_plan){0};
     driver->commit_only = commit_only;
+    slc_observe_leaving_step(engine);
     if (!commit_only) {
         slc_step_state_begin(&engine->step, idle);
         slc_observe_step_begin(engine);

@@ -4,11 +4,13 @@
 #include "base/buffered_writer.h"
 #include "engine/contacts/contact_causes.h"
 #include "engine/engine.h"
-#include "engine/record/capture_objects.h"
+#include "engine/record/capture_queries.h"
 #include "engine/record/capture_rules.h"
 
 /* Looking for shapes that the host has let go of costs a visit to each. */
 #define STEPS_BETWEEN_SWEEPS 16u
+
+#define DEFAULT_QUERY_LIMIT 4096u
 
 /* Any change but these is a move, and needs only the body's place. */
 #define CHANGES_OF_DESC (CHANGE_REFILTER | CHANGE_SHAPE | CHANGE_REPLACED)
@@ -22,6 +24,11 @@ struct slc_capture {
     uint32_t highest_slot;
     uint32_t lacks;
     bool whole;
+
+    slc_observers *observers;
+    query_log *queries; /* null unless they were asked for */
+    bool has_stepped;   /* before that, queries have no world to belong to */
+    bool owes_queries;  /* the last record was a step's, and its queries must follow */
 };
 
 /* One step while it is being written. */
@@ -201,7 +208,10 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
     slc_pair_list pairs = {engine->step.results.pairs, engine->step.results.pair_count};
     captured_step step = {
         .number = engine->step_count - 1,
-        .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u),
+        .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u) |
+                 (engine->observers->statistics ? STEP_TIMED : 0u) |
+                 (capture->queries ? STEP_HAS_QUERIES : 0u),
+        .nanoseconds = engine->observers->timeline.step_ns,
         .lacks = capture->lacks | capture->objects.lacks,
         .pair_limit = engine->step.pair_limit,
         .pair_hash = slc_capture_hash_pairs(pairs),
@@ -231,13 +241,12 @@ static void send_head(buffered_writer *output, uint32_t size) {
     slc_buffered_writer_put(output, head, sizeof head);
 }
 
-static void capture_step(slc_capture *capture, slc_engine *engine) {
+/* Sends what is on the wire, unless packing it has failed. */
+static void send_record(slc_capture *capture, slc_result packed) {
     buffered_writer *output = &capture->output;
     slc_wire *wire = &capture->wire;
-    if (!slc_failed(output->status)) {
-        output->status = pack_step(capture, engine);
-    }
-    if (slc_failed(output->status)) {
+    if (slc_failed(packed)) {
+        output->status = packed;
         return;
     }
     uint8_t tail[RECORD_TAIL_SIZE];
@@ -247,10 +256,30 @@ static void capture_step(slc_capture *capture, slc_engine *engine) {
     slc_buffered_writer_put(output, tail, sizeof tail);
     slc_buffered_writer_flush(output);
     wire->at = 0;
+}
+
+static void capture_step(slc_capture *capture, slc_engine *engine) {
+    if (!slc_failed(capture->output.status)) {
+        send_record(capture, pack_step(capture, engine));
+    }
     capture->whole = false;
+    capture->has_stepped = true;
+    capture->owes_queries = capture->queries != NULL;
+}
+
+/* Nothing has gone on the wire since the step, because whatever would calls this first. */
+static void capture_leave_step(slc_capture *capture) {
+    if (capture->queries && (!capture->has_stepped || slc_failed(capture->output.status))) {
+        slc_query_log_drain(capture->queries, NULL, NULL);
+    } else if (capture->owes_queries) {
+        slc_capture_queries(capture->queries, &capture->objects, &capture->wire);
+        send_record(capture, wire_status(&capture->wire));
+    }
+    capture->owes_queries = false;
 }
 
 static void capture_shift(slc_capture *capture, slc_position offset) {
+    capture_leave_step(capture);
     if (!capture->whole && !slc_failed(capture->output.status)) {
         wire_u8(&capture->wire, TAG_SHIFT);
         wire_field(&capture->wire, offset);
@@ -258,6 +287,7 @@ static void capture_shift(slc_capture *capture, slc_position offset) {
 }
 
 static void capture_start_over(slc_capture *capture) {
+    capture_leave_step(capture);
     capture->wire.at = 0;
     capture->whole = true;
 }
@@ -266,6 +296,12 @@ static void capture_start_over(slc_capture *capture) {
 
 static slc_result capture_close(slc_capture *capture) {
     slc_heap *heap = capture->wire.heap;
+    /* Relaxed: a query that still sees the log may go on using it. */
+    atomic_store_explicit(&capture->observers->query_log, NULL, memory_order_relaxed);
+    capture_leave_step(capture);
+    if (capture->queries) {
+        slc_query_log_drain(capture->queries, NULL, NULL);
+    }
     send_head(&capture->output, 0);
     slc_result status = slc_buffered_writer_flush(&capture->output);
     slc_object_writer_free(&capture->objects, heap);
@@ -276,43 +312,61 @@ static slc_result capture_close(slc_capture *capture) {
     return status;
 }
 
-static slc_result open_capture(slc_engine *engine, const slc_writer *writer) {
+static slc_result open_capture(slc_engine *engine, const slc_capture_desc *desc) {
     slc_heap *heap = &engine->heaps[HEAP_PROFILING];
+    slc_observers *observers = engine->observers;
+    const uint32_t query_limit = desc->query_limit ? desc->query_limit : DEFAULT_QUERY_LIMIT;
+    if (desc->queries && !slc_query_log_provide(&observers->query_logs, heap, query_limit)) {
+        return result_out_of_memory();
+    }
     slc_capture *capture = slc_heap_allocate_zeroed(heap, sizeof *capture);
     if (!capture) {
         return result_out_of_memory();
     }
     capture->wire.heap = heap;
     capture->whole = true;
+    capture->observers = observers;
+    capture->queries = desc->queries ? observers->query_logs : NULL;
     uint8_t header[CAPTURE_HEADER_SIZE] = SLC_CAPTURE_MAGIC;
     store_le32(header + CAPTURE_MAGIC_SIZE, SLC_CAPTURE_VERSION);
     store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->store.margin));
-    slc_buffered_writer_open(&capture->output, writer);
+    slc_buffered_writer_open(&capture->output, &desc->writer);
     slc_buffered_writer_put(&capture->output, header, sizeof header);
     if (slc_failed(slc_buffered_writer_flush(&capture->output))) {
         return capture_close(capture);
     }
-    static const capture_hooks hooks = {capture_step, capture_shift, capture_start_over,
-                                        capture_close};
-    engine->observers->capture_hooks = &hooks;
+    static const capture_hooks hooks = {capture_step, capture_leave_step, capture_shift,
+                                        capture_start_over, capture_close};
+    observers->capture_hooks = &hooks;
+    atomic_store_explicit(&observers->query_log, capture->queries, memory_order_release);
     /* Release: a step that is running may be the first to see it. */
-    atomic_store_explicit(&engine->observers->capture, capture, memory_order_release);
+    atomic_store_explicit(&observers->capture, capture, memory_order_release);
     return result_ok();
 }
 
-slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer) {
+slc_result slc_world_start_capture_with(slc_world *world, const slc_capture_desc *desc) {
     SLC_REQUIRE(world);
-    SLC_TRY(slc_writer_validate(writer));
+    SLC_REQUIRE(desc);
+    SLC_TRY(slc_writer_validate(&desc->writer));
+    if (desc->query_limit > SLC_MAX_CAPTURED_QUERIES) {
+        return result_error(SLC_ERROR_OUT_OF_RANGE, "query_limit", "is above 1,048,576");
+    }
     slc_observers *observers = world->engine->observers;
     /* Acquire and release on the claim put one capture's close before the next one's start. */
     if (atomic_exchange_explicit(&observers->capture_claimed, true, memory_order_acquire)) {
         return result_error(SLC_ERROR_WRONG_STATE, "world", "already has an open capture");
     }
-    slc_result result = open_capture(world->engine, writer);
+    slc_result result = open_capture(world->engine, desc);
     if (slc_failed(result)) {
         atomic_store_explicit(&observers->capture_claimed, false, memory_order_release);
     }
     return result;
+}
+
+slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer) {
+    SLC_REQUIRE(world);
+    SLC_REQUIRE(writer);
+    return slc_world_start_capture_with(world, &(slc_capture_desc){.writer = *writer});
 }
 
 static slc_result no_capture(void) {

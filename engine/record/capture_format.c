@@ -44,6 +44,9 @@ void slc_wire_step(slc_wire *wire, captured_step *step) {
     wire_field(wire, step->pair_limit);
     step->pair_hash = wire_u64(wire, step->pair_hash);
     step->contact_hash = wire_u64(wire, step->contact_hash);
+    if (step->flags & STEP_TIMED) {
+        step->nanoseconds = wire_u64(wire, step->nanoseconds);
+    }
 }
 
 static uint64_t hash_combine_halves(uint64_t hash, uint32_t low, uint32_t high) {

@@ -14,7 +14,7 @@ enum {
     RECORD_TAIL_SIZE = 8      /* the checksum */
 };
 
-/* A record is one step: entries, each of which starts with one of these bytes. */
+/* A record is one step, or its queries: entries, each of which starts with one of these bytes. */
 typedef enum capture_tag {
     TAG_SHIFT = 1,
     TAG_RULES = 2,
@@ -26,7 +26,10 @@ typedef enum capture_tag {
     TAG_MOVE = 8,
     TAG_EXCLUDE = 9,
     TAG_STEP = 10,
-    TAG_HISTORY = 11
+    TAG_HISTORY = 11,
+    /* These two, and shapes, make up a record of queries. */
+    TAG_QUERY = 12,
+    TAG_QUERIES_END = 13
 } capture_tag;
 
 /* What happened to a slot that its state at the step may not show. */
@@ -64,7 +67,9 @@ enum {
     STEP_WHOLE = 1 << 0,
     /* The origin has been shifted. A manifold that was cached across a shift differs in its last
      * bits from one that is computed afresh, so the hash says only which bodies touch. */
-    STEP_TOUCHING_ONLY = 1 << 1
+    STEP_TOUCHING_ONLY = 1 << 1,
+    STEP_TIMED = 1 << 2,
+    STEP_HAS_QUERIES = 1 << 3 /* the next record holds them */
 };
 
 typedef struct captured_step {
@@ -73,6 +78,7 @@ typedef struct captured_step {
     uint32_t lacks;
     uint32_t pair_limit;
     uint64_t pair_hash, contact_hash;
+    uint64_t nanoseconds; /* with STEP_TIMED */
 } captured_step;
 
 static inline void wire_place(slc_wire *wire, captured_place *place) {

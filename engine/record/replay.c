@@ -76,9 +76,18 @@ static slc_result blame_file(slc_result result) {
     return result;
 }
 
-static slc_result run_record(slc_replay *replay, slc_replayed_step *step) {
+static slc_result read_queries(slc_replay *replay) {
+    SLC_TRY(read_record(replay));
+    return replay->state == SLC_REPLAY_STEPPED
+               ? blame_file(
+                     slc_replay_read_queries(&replay->queries, &replay->objects, &replay->wire))
+               : result_ok();
+}
+
+static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *has_queries) {
     captured_step captured = {0};
     SLC_TRY(blame_file(slc_replay_unpack(replay, &captured)));
+    *has_queries = captured.flags & STEP_HAS_QUERIES;
     SLC_TRY(blame_file(slc_world_set_pair_limit(replay->world, captured.pair_limit)));
     uint64_t began = slc_clock_ns();
     SLC_TRY(blame_file(slc_replay_apply(replay)));
@@ -95,23 +104,39 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step) {
                                 .contacts_match = contact_hash == captured.contact_hash,
                                 .lacks = captured.lacks,
                                 .write_ns = written - began,
-                                .step_ns = stepped - written};
+                                .step_ns = stepped - written,
+                                .captured_ns = captured.nanoseconds};
     return result_ok();
 }
 
 slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step) {
     SLC_REQUIRE(replay);
     SLC_REQUIRE(step);
+    slc_replayed_queries_clear(&replay->queries);
     if (!slc_failed(replay->status) && replay->state == SLC_REPLAY_STEPPED) {
         replay->status = read_record(replay);
     }
     SLC_TRY(replay->status);
-    if (replay->state == SLC_REPLAY_STEPPED) {
-        replay->status = run_record(replay, step);
-    } else {
+    if (replay->state != SLC_REPLAY_STEPPED) {
         *step = (slc_replayed_step){.state = replay->state};
+        return result_ok();
     }
-    return replay->status;
+    bool has_queries = false;
+    replay->status = run_record(replay, step, &has_queries);
+    SLC_TRY(replay->status);
+    /* The step is good whatever becomes of its queries. The next call tells of a cut or a fault. */
+    if (has_queries) {
+        replay->status = read_queries(replay);
+    }
+    return result_ok();
+}
+
+slc_captured_queries slc_replay_get_queries(const slc_replay *replay) {
+    if (!replay) {
+        return (slc_captured_queries){0};
+    }
+    const replayed_queries *queries = &replay->queries;
+    return (slc_captured_queries){queries->items, array_length(queries->items), queries->lost};
 }
 
 static slc_result read_header(slc_replay *replay, float *margin) {
@@ -202,6 +227,7 @@ void slc_replay_close(slc_replay *replay) {
     slc_heap *heap = &replay->heap;
     slc_world_destroy(replay->world);
     free_writes(&replay->writes, heap);
+    slc_replayed_queries_free(&replay->queries, heap);
     replay_release_objects(replay->objects);
     slc_answers_free(replay->answers, heap);
     array_free(heap, replay->objects);

@@ -75,6 +75,7 @@ slc_result slc_replay_restore(slc_replay *replay, const slc_bookmark *bookmark, 
     SLC_TRY(restored);
     /* A step that failed has left its writes behind, and they borrow from the objects. */
     slc_replay_clear_writes(&replay->writes);
+    slc_replayed_queries_clear(&replay->queries);
     replay_release_objects(replay->objects);
     (void)array_copy(heap, replay->objects, bookmark->objects);
     retain_objects(replay->objects);

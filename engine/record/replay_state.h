@@ -3,7 +3,7 @@
 #ifndef SLUICE_ENGINE_RECORD_REPLAY_STATE_H
 #define SLUICE_ENGINE_RECORD_REPLAY_STATE_H
 
-#include "engine/record/capture_objects.h"
+#include "engine/record/capture_queries.h"
 #include "engine/record/capture_rules.h"
 
 typedef struct replayed_body {
@@ -52,6 +52,7 @@ struct slc_replay {
     slc_answers *answers;
     slc_body *bodies; /* array: by slot, with the unpacked writes taken in */
     replayed_writes writes;
+    replayed_queries queries;
 };
 
 static inline void replay_release_objects(captured_object *objects) {

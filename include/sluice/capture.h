@@ -4,6 +4,7 @@
 #define SLUICE_CAPTURE_H
 
 #include "profile.h"
+#include "query.h"
 #include "world.h"
 
 #ifdef __cplusplus
@@ -14,7 +15,7 @@ extern "C" {
 #define SLC_CAPTURE_MAGIC "\x89SLUICE\n"
 
 /* The format that this release writes. It reads this one and every earlier one. */
-#define SLC_CAPTURE_VERSION 1u
+#define SLC_CAPTURE_VERSION 2u
 
 /* ---- Capture ---- */
 
@@ -25,6 +26,22 @@ extern "C" {
  * Errors: WRONG_STATE if a capture is open, SYSTEM if the writer refuses.
  * Any thread at any time, during a step and inside its callbacks too. */
 SLC_API slc_result slc_world_start_capture(slc_world *world, const slc_writer *writer);
+
+#define SLC_MAX_CAPTURED_QUERIES 1048576u
+
+typedef struct slc_capture_desc {
+    slc_writer writer;
+    /* Also holds each query that the world is asked, with its answer. Queries still take no lock
+     * and allocate nothing: they are copied into a buffer, which stays with the world. */
+    bool queries;
+    /* How many the buffer holds from one step to the next, rounded up to a power of two; zero is
+     * 4,096. A filter's sets take the room of one more for about every 30 elements. Queries that
+     * find no room are counted. */
+    uint32_t query_limit;
+} slc_capture_desc;
+
+/* The same, with options. Also OUT_OF_RANGE for a limit above SLC_MAX_CAPTURED_QUERIES. */
+SLC_API slc_result slc_world_start_capture_with(slc_world *world, const slc_capture_desc *desc);
 
 /* OK while the capture runs; otherwise why it halted: SYSTEM, OUT_OF_MEMORY, or LIMIT for more
  * than SLC_MAX_TABLE_LAYERS layers under custom rules. A halted capture is still open.
@@ -86,6 +103,7 @@ typedef struct slc_replayed_step {
     bool pairs_match, contacts_match; /* against the hashes that were captured */
     uint32_t lacks;                   /* SLC_LACKS_*, so far: why they might not */
     uint64_t write_ns, step_ns;       /* handing the changes over, and slc_world_step */
+    uint64_t captured_ns; /* what the captured step took; zero unless its statistics were on */
 } slc_replayed_step;
 
 /* Reads the header and creates an empty world. Errors: BAD_FORMAT; NEWER_FORMAT, with the file's
@@ -101,6 +119,30 @@ SLC_API slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step);
  * but do not write to it or step it. It lives as long as the replay. */
 SLC_API slc_world *slc_replay_get_world(const slc_replay *replay);
 
+typedef struct slc_captured_query {
+    slc_query query;    /* to run or explain on the replay's world */
+    bool had_callbacks; /* its filter's, which a capture cannot hold */
+
+    /* The answer that the host got, as in slc_query_result. */
+    bool blocked, overflow;
+    uint32_t count;
+    slc_body body; /* that blocked it */
+    float distance;
+} slc_captured_query;
+
+typedef struct slc_captured_queries {
+    const slc_captured_query *items;
+    uint32_t count;
+    uint32_t lost; /* they found no room in the capture's buffer */
+} slc_captured_queries;
+
+/* The queries that belong to the step just run: those asked while it ran, and from then until the
+ * next step, commit, origin shift or restore began. A query that was asked after one of those three
+ * belongs to the next step. The replay's world is as the step left it, without the writes that
+ * followed, so a query that saw those may now answer differently. They live until the next step or
+ * restore of the replay. */
+SLC_API slc_captured_queries slc_replay_get_queries(const slc_replay *replay);
+
 /* Null is ignored. */
 SLC_API void slc_replay_close(slc_replay *replay);
 
@@ -114,8 +156,8 @@ SLC_API slc_result slc_replay_save(slc_replay *replay, slc_bookmark **bookmark);
 
 /* Goes back or forward to a bookmark, from an error or the end too. The next `read` must start
  * `*offset` bytes into the capture. The steps that follow are bit for bit those that followed the
- * save. A bookmark holds no events or statistics, so to look at a step, restore an earlier bookmark
- * and run that step again. Errors: INVALID_ARGUMENT for another replay's bookmark. */
+ * save. A bookmark holds no events, statistics or queries, so to look at a step, restore an earlier
+ * bookmark and run that step again. Errors: INVALID_ARGUMENT for another replay's bookmark. */
 SLC_API slc_result slc_replay_restore(slc_replay *replay, const slc_bookmark *bookmark,
                                       uint64_t *offset);
 

@@ -77,6 +77,8 @@ struct slc_query {
      * Zero is SLC_DEFAULT_TOLERANCE; see SLC_EXACTLY_ZERO. */
     float tolerance;
     float max_distance; /* collide finds the manifolds within this distance */
+
+    uint32_t tag; /* the host's own, to know the query by in a capture */
 };
 
 /* An overlap leaves `distance` and all that follows it zero. */

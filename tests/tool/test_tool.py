@@ -226,8 +226,8 @@ class Captures(ToolTest):
         path.write_bytes(whole[:-100])
         cut = bench("replay", path)
         self.assertEqual((cut["steps"], cut["cut_short"], replayed["cut_short"]), (8, True, False))
-        path.write_bytes(whole[:8] + b"\x02" + whole[9:])
-        self.assert_refused(["replay", path], "version 2")
+        path.write_bytes(whole[:8] + b"\x63" + whole[9:])
+        self.assert_refused(["replay", path], "version 99")
 
     def test_the_advisor_names_a_mapping_that_keeps_the_results(self) -> None:
         path = self.folder / "slow.capture"
