@@ -1,5 +1,6 @@
 function(sluice_bench_sources target)
     sluice_strict(${target})
+    sluice_sees_dependencies(${target})
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
     target_link_libraries(${target} PRIVATE sluice::sluice m)
@@ -7,7 +8,7 @@ endfunction()
 
 # The scenes and their driver need only the library, so they build for every platform.
 file(GLOB portable CONFIGURE_DEPENDS scenes/*.c cli/fail.c
-    harness/driver.c harness/play.c harness/tally.c harness/timing.c)
+    harness/containers.c harness/driver.c harness/play.c harness/tally.c harness/timing.c)
 add_library(sluice_bench_scenes OBJECT ${portable})
 sluice_bench_sources(sluice_bench_scenes)
 

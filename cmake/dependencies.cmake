@@ -35,10 +35,15 @@ endfunction()
 sluice_provide(cglm cglm/vec3.h cglm)
 sluice_provide(stb stb_ds.h stb_ds.h)
 
+# Lets a target of the tool, the examples or the tests include cglm and stb_ds.
+function(sluice_sees_dependencies target)
+    target_include_directories(${target} SYSTEM PRIVATE ${SLUICE_DEPENDENCY_DIR})
+endfunction()
+
 # Lets a target include the library's private headers.
 function(sluice_sees_internals target)
     target_include_directories(${target} BEFORE PRIVATE ${sluice_SOURCE_DIR})
-    target_include_directories(${target} SYSTEM PRIVATE ${SLUICE_DEPENDENCY_DIR})
+    sluice_sees_dependencies(${target})
     target_compile_definitions(${target} PRIVATE
         $<$<OR:$<CONFIG:Debug>,$<BOOL:${SLUICE_ASSERTS}>>:SLUICE_ASSERTS>)
 endfunction()

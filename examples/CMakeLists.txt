@@ -3,6 +3,7 @@
 function(sluice_example name)
     add_executable(example_${name} ${ARGN})
     sluice_strict(example_${name})
+    sluice_sees_dependencies(example_${name})
     target_link_libraries(example_${name} PRIVATE sluice::sluice m)
     add_test(NAME example_${name} COMMAND example_${name})
     set_tests_properties(example_${name} PROPERTIES LABELS example TIMEOUT 300)

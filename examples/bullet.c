@@ -36,7 +36,7 @@ int main(void) {
         }
         at.x += way.x * flown;
     }
-    expect(fabsf(at.x - 39.985f) < 1e-3f, "the bullet stops at the face of the wall");
+    expect(fabs(at.x - 39.985) < 1e-3, "the bullet stops at the face of the wall");
     slc_world_destroy(world);
     return 0;
 }

@@ -73,7 +73,7 @@ typedef struct frame {
     bool renews_in_bulk;
 } frame;
 
-static inline float component(slc_vec3 v, uint32_t axis) {
+static inline slc_coordinate component(slc_position v, uint32_t axis) {
     return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
 }
 

@@ -23,8 +23,8 @@ static extent world_extent(const slc_world *world, uint32_t count) {
         slc_body_desc body;
         require(slc_body_get(world, bodies[k], &body));
         for (uint32_t a = 0; a < 3; a++) {
-            int64_t min = llroundf(component(body.bounds.min, a) * METRE);
-            int64_t max = llroundf(component(body.bounds.max, a) * METRE);
+            int64_t min = llround(component(body.bounds.min, a) * METRE);
+            int64_t max = llround(component(body.bounds.max, a) * METRE);
             all.min[a] = min < all.min[a] ? min : all.min[a];
             all.max[a] = max > all.max[a] ? max : all.max[a];
         }
@@ -47,7 +47,7 @@ query_set query_set_create(const slc_world *world, uint32_t count, uint64_t seed
     extent all = world_extent(world, set.body_count);
     for (uint32_t i = 0; i < count; i++) {
         slc_position from = point_in(&all, seed, i, 900), to = point_in(&all, seed, i, 910);
-        slc_vec3 path = {to.x - from.x, to.y - from.y, to.z - from.z};
+        slc_vec3 path = {(float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z)};
         float length = sqrtf(path.x * path.x + path.y * path.y + path.z * path.z);
         set.probes[i] = (probe){from, path, length};
     }

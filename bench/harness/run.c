@@ -1,7 +1,7 @@
 /* Watches a world from step to step, and sums it up. */
 #include "harness/run.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 #include "profile/diagnosis.h"
 
 #include <stdlib.h>
@@ -24,12 +24,10 @@ void run_before_steps(run *r, slc_world *world, const slc_jobs *jobs, uint32_t e
 }
 
 void run_after_step(run *r, double ms) {
-    uint32_t step = r->times.count, capacity = r->times.capacity;
+    uint32_t step = r->times.count;
     timing_add(&r->times, ms);
-    if (r->times.capacity != capacity) {
-        r->allocations = reallocate(r->allocations, r->times.capacity, sizeof *r->allocations);
-    }
-    r->allocations[step] = atomic_load(&r->meter.allocations);
+    const size_t allocations = atomic_load(&r->meter.allocations);
+    arrput(r->allocations, allocations);
     tally_step(&r->tally, r->world);
     if (r->statistics) {
         statistics_add_step(r->statistics);
@@ -62,7 +60,7 @@ void run_after_steps(run *r) {
 
 void run_close(run *r) {
     output_finish(r->results, r->options);
-    free(r->allocations);
+    arrfree(r->allocations);
     timing_free(&r->times);
     tally_free(&r->tally);
 }

@@ -1,7 +1,7 @@
 /* Sums the funnel's counts and the phases' times over the steps. */
 #include "harness/statistics.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 #include "cli/output.h"
 
 #include <sluice/profile.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct phase_sum {
-    const char *name;
+    char *key; /* its name */
     uint64_t wall_ns, work_ns, serial_ns, tasks;
 } phase_sum;
 
@@ -19,8 +19,7 @@ struct statistics {
     uint32_t steps;
     slc_stage_statistics stages[SLC_STAGE_COUNT];
     uint64_t node_tests;
-    phase_sum *phases;
-    uint32_t phase_count;
+    phase_sum *phases; /* a map, in the order in which they first ran */
 };
 
 static const struct {
@@ -43,22 +42,12 @@ statistics *statistics_create(slc_world *world, bool in_full) {
     return s;
 }
 
-static phase_sum *find_phase(statistics *s, const char *name) {
-    for (uint32_t k = 0; k < s->phase_count; k++) {
-        if (strcmp(s->phases[k].name, name) == 0) {
-            return &s->phases[k];
-        }
-    }
-    s->phases = reallocate(s->phases, s->phase_count + 1, sizeof *s->phases);
-    s->phases[s->phase_count] = (phase_sum){.name = name};
-    return &s->phases[s->phase_count++];
-}
-
 void statistics_add_step(statistics *s) {
     /* The first step builds everything, so it counts only if it is the only one. */
     if (++s->steps == 2) {
         memset(s->stages, 0, sizeof s->stages);
-        s->node_tests = s->phase_count = 0;
+        s->node_tests = 0;
+        shfree(s->phases);
     }
     slc_statistics last;
     require(slc_world_get_statistics(s->world, &last));
@@ -68,7 +57,12 @@ void statistics_add_step(statistics *s) {
     }
     s->node_tests += last.node_tests;
     for (uint32_t k = 0; k < last.phase_count; k++) {
-        phase_sum *sum = find_phase(s, last.phases[k].name);
+        char *name = (char *)last.phases[k].name;
+        if (shgeti(s->phases, name) < 0) {
+            const phase_sum first = {.key = name};
+            shputs(s->phases, first);
+        }
+        phase_sum *sum = shgetp(s->phases, name);
         sum->wall_ns += last.phases[k].wall_ns;
         sum->work_ns += last.phases[k].work_ns;
         sum->tasks += last.phases[k].tasks;
@@ -98,9 +92,9 @@ static void add_funnel(const statistics *s, cJSON *rows) {
 static void add_phases(const statistics *s, cJSON *results) {
     cJSON *rows = cJSON_AddArrayToObject(results, "phases");
     double to_ms = 1e-6 / counted_steps(s), work = 0, serial = 0;
-    for (const phase_sum *sum = s->phases; sum && sum < s->phases + s->phase_count; sum++) {
+    for (const phase_sum *sum = s->phases; sum && sum < s->phases + shlen(s->phases); sum++) {
         cJSON *row = output_row(rows);
-        cJSON_AddStringToObject(row, "phase", sum->name);
+        cJSON_AddStringToObject(row, "phase", sum->key);
         output_measure(row, "wall_ms", (double)sum->wall_ns * to_ms);
         output_measure(row, "work_ms", (double)sum->work_ns * to_ms);
         output_measure(row, "serial_ms", (double)sum->serial_ns * to_ms);
@@ -142,6 +136,6 @@ void statistics_finish(statistics *s, cJSON *results) {
         add_phases(s, results);
         add_last_state(s, results);
     }
-    free(s->phases);
+    shfree(s->phases);
     free(s);
 }

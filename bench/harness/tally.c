@@ -1,7 +1,7 @@
 /* The totals and hashes of a run. */
 #include "harness/tally.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 
 #include <sluice/contact.h>
 #include <stdlib.h>
@@ -53,19 +53,15 @@ static uint64_t absorb_contact(uint64_t hash, const slc_contact *contact) {
 
 static void learn_index(tally *t, slc_body body, uint64_t user_data) {
     uint32_t slot = slc_body_get_slot(body);
-    if (slot >= t->slot_capacity) {
-        uint32_t capacity = slot * 2 + 1;
-        t->index_of_slot = reallocate(t->index_of_slot, capacity, sizeof *t->index_of_slot);
-        memset(t->index_of_slot + t->slot_capacity, 0xFF,
-               (capacity - t->slot_capacity) * sizeof *t->index_of_slot);
-        t->slot_capacity = capacity;
+    while (arrlenu(t->index_of_slot) <= slot) {
+        arrput(t->index_of_slot, SLC_NO_INDEX);
     }
     t->index_of_slot[slot] = (uint32_t)user_data;
 }
 
 static uint32_t index_of(const tally *t, slc_body body) {
     uint32_t slot = slc_body_get_slot(body);
-    return slot < t->slot_capacity ? t->index_of_slot[slot] : SLC_NO_INDEX;
+    return slot < arrlenu(t->index_of_slot) ? t->index_of_slot[slot] : SLC_NO_INDEX;
 }
 
 pair_digest tally_step(tally *t, const slc_world *world) {
@@ -96,6 +92,6 @@ pair_digest tally_step(tally *t, const slc_world *world) {
 }
 
 void tally_free(tally *t) {
-    free(t->index_of_slot);
+    arrfree(t->index_of_slot);
     *t = (tally){0};
 }

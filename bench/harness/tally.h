@@ -12,7 +12,6 @@ typedef struct tally {
     uint64_t began, ended, contacts, order_hash;
 
     uint32_t *index_of_slot; /* learnt from the events, since pairs carry no user data */
-    uint32_t slot_capacity;
 } tally;
 
 /* Adds the last step's results, and returns the digest of its pairs alone. */

@@ -1,7 +1,7 @@
 /* The clock, and the statistics of a run's step times. */
 #include "harness/timing.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,15 +19,12 @@ double clock_ms(void) {
 }
 
 void timing_add(timing *times, double ms) {
-    if (times->count == times->capacity) {
-        times->capacity = times->capacity * 2 + 256;
-        times->ms = reallocate(times->ms, times->capacity, sizeof *times->ms);
-    }
-    times->ms[times->count++] = ms;
+    arrput(times->ms, ms);
+    times->count++;
 }
 
 void timing_free(timing *times) {
-    free(times->ms);
+    arrfree(times->ms);
     *times = (timing){0};
 }
 

@@ -9,7 +9,7 @@ double clock_ms(void);
 /* Starts zeroed. */
 typedef struct timing {
     double *ms;
-    uint32_t count, capacity;
+    uint32_t count;
 } timing;
 
 /* All but `first` are over the later steps, and zero if there are none. */

@@ -47,7 +47,7 @@ static int ascending(const void *a, const void *b) {
 static void find_range(const frame *f, uint32_t axis, float *low, float *size) {
     float *starts = allocate(f->body_count, sizeof *starts);
     for (uint32_t i = 0; i < f->body_count; i++) {
-        starts[i] = component(f->bounds[i].min, axis);
+        starts[i] = (float)component(f->bounds[i].min, axis);
     }
     qsort(starts, f->body_count, sizeof *starts, ascending);
     uint32_t ignored = f->body_count / 200;
@@ -123,7 +123,7 @@ static void destroy(void *peer) {
 static const uint64_t *sort_members(const pruner *p, const layer_lists *lists) {
     uint64_t *from = p->keys, *to = p->spare_keys;
     for (uint32_t k = 0; k < lists->member_count; k++) {
-        float start = component(p->desc.frame->bounds[lists->members[k]].min, p->axis[0]);
+        float start = (float)component(p->desc.frame->bounds[lists->members[k]].min, p->axis[0]);
         uint32_t bits;
         memcpy(&bits, &start, sizeof bits);
         from[k] = (uint64_t)(bits >> 31 ? ~bits : bits | 1u << 31) << 32 | lists->members[k];
@@ -164,8 +164,8 @@ static void put_box(layer_lists *lists, uint32_t at, const float *min, const flo
 static void enter_regions(const pruner *p, uint32_t i, layer_lists *lists) {
     float min[3], max[3];
     for (uint32_t a = 0; a < 3; a++) {
-        min[a] = component(p->desc.frame->bounds[i].min, p->axis[a]);
-        max[a] = component(p->desc.frame->bounds[i].max, p->axis[a]);
+        min[a] = (float)component(p->desc.frame->bounds[i].min, p->axis[a]);
+        max[a] = (float)component(p->desc.frame->bounds[i].max, p->axis[a]);
     }
     uint32_t last_u = cell_of(p, 1, max[1]), last_v = cell_of(p, 2, max[2]);
     for (uint32_t u = cell_of(p, 1, min[1]); u <= last_u; u++) {

@@ -1,7 +1,7 @@
 /* Collects boxes from the world's debug drawing, thins them out, and packs them as base 64. */
 #include "report/picture.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 #include "cli/output.h"
 #include "harness/hash.h"
 
@@ -28,7 +28,7 @@ typedef struct box {
 
 typedef struct box_list {
     box *items;
-    uint32_t count, capacity;
+    uint32_t count;
     uint32_t lines;
     layer_labels *labels;
 } box_list;
@@ -47,21 +47,18 @@ uint8_t layer_label(layer_labels *labels, slc_layer layer) {
 static void take_line(const slc_line *line, void *context) {
     box_list *list = context;
     if (list->lines++ % LINES_OF_A_BOX == 0) {
-        if (list->count == list->capacity) {
-            list->capacity = list->capacity * 2 + 1024;
-            list->items = reallocate(list->items, list->capacity, sizeof *list->items);
-        }
         bool node = line->part == SLC_DRAW_NODES;
-        list->items[list->count++] =
-            (box){.min = {INFINITY, INFINITY, INFINITY},
+        const box empty = {.min = {INFINITY, INFINITY, INFINITY},
                   .max = {-INFINITY, -INFINITY, -INFINITY},
                   .key = node ? list->lines : slc_body_get_slot(line->body),
                   .tree = (uint8_t)line->tree,
                   .label = node ? (uint8_t)line->depth : layer_label(list->labels, line->layer)};
+        arrput(list->items, empty);
+        list->count++;
     }
     box *last = &list->items[list->count - 1];
-    const float ends[6] = {line->from.x, line->from.y, line->from.z,
-                           line->to.x,   line->to.y,   line->to.z};
+    const float ends[6] = {(float)line->from.x, (float)line->from.y, (float)line->from.z,
+                           (float)line->to.x,   (float)line->to.y,   (float)line->to.z};
     for (int k = 0; k < 6; k++) {
         last->min[k % 3] = ends[k] < last->min[k % 3] ? ends[k] : last->min[k % 3];
         last->max[k % 3] = ends[k] > last->max[k % 3] ? ends[k] : last->max[k % 3];
@@ -169,7 +166,7 @@ static void add_packed(cJSON *picture, const char *key, box_list *list, const do
     cJSON_AddStringToObject(picture, key, text);
     free(text);
     free(bytes);
-    free(list->items);
+    arrfree(list->items);
 }
 
 cJSON *picture_take(const slc_world *world, layer_labels *labels) {

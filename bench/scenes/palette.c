@@ -1,7 +1,7 @@
 /* Builds the scenes' shapes, and finds again those that were built before. */
 #include "scenes/palette.h"
 
-#include "cli/fail.h"
+#include "harness/containers.h"
 
 #include <sluice/shape.h>
 #include <stdlib.h>
@@ -20,7 +20,6 @@ typedef struct palette_entry {
 struct palette {
     slc_allocator allocator;
     slc_shape **owned;
-    size_t owned_count, owned_capacity;
     /* It fills up only when nearly every size differs, and then sharing would gain nothing. */
     palette_entry remembered[REMEMBERED];
 };
@@ -35,19 +34,15 @@ void palette_destroy(palette *p) {
     if (!p) {
         return;
     }
-    for (size_t i = 0; i < p->owned_count; i++) {
+    for (size_t i = 0; i < arrlenu(p->owned); i++) {
         slc_shape_release(p->owned[i]);
     }
-    free(p->owned);
+    arrfree(p->owned);
     free(p);
 }
 
 slc_shape *palette_adopt(palette *p, slc_shape *shape) {
-    if (p->owned_count == p->owned_capacity) {
-        p->owned_capacity = p->owned_capacity * 2 + 64;
-        p->owned = reallocate(p->owned, p->owned_capacity, sizeof *p->owned);
-    }
-    p->owned[p->owned_count++] = shape;
+    arrput(p->owned, shape);
     return shape;
 }
 

@@ -44,7 +44,7 @@ entity *game_spawn(game *g, slc_body_desc desc) {
     if (desc.motion == SLC_MOTION_DYNAMIC) {
         slc_bounds bounds;
         check(slc_shape_get_bounds(desc.shape, &(slc_pose){0}, &bounds));
-        vec size = sub(bounds.max, bounds.min);
+        vec size = between(bounds.min, bounds.max);
         spawned->inverse_mass = 1 / (size.x * size.y * size.z);
         spawned->inverse_inertia = spawned->inverse_mass * 18 / dot(size, size);
     }

@@ -49,6 +49,6 @@ void solver_destroy(solver *s);
 void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list contacts);
 
 /* Writes a PPM picture of the world. */
-void write_picture(const slc_world *world, vec eye, vec target, const char *path);
+void write_picture(const slc_world *world, slc_position eye, slc_position target, const char *path);
 
 #endif

@@ -19,7 +19,7 @@ static const char *path_in(const char *folder, const char *name, char path[FILEN
     return path;
 }
 
-static void photograph(const game *g, vec eye, vec target, const char *folder, const char *name) {
+static void photograph(const game *g, slc_position eye, slc_position target, const char *folder, const char *name) {
     char path[FILENAME_MAX];
     if (folder) {
         write_picture(g->world, eye, target, path_in(folder, name, path));
@@ -57,14 +57,14 @@ static void stack(const char *folder) {
     spawn_floor(&g);
     entity *top = NULL;
     for (int i = 0; i < 10; i++) {
-        vec at = {0.03f * (float)(i % 3), 0.5f + 1.01f * (float)i, 0.02f * (float)(i % 2)};
+        slc_position at = {0.03f * (float)(i % 3), 0.5f + 1.01f * (float)i, 0.02f * (float)(i % 2)};
         top = game_spawn(&g, (slc_body_desc){.shape = box(0.5f, 0.5f, 0.5f), .position = at});
         top->rotation = turn(top->rotation, (vec){0, 0.1f * (float)(i % 4), 0});
     }
     run(&g, 1000);
-    float drift = length(sub(top->position, (vec){0, 9.5f, 0.02f}));
+    float drift = length(between(top->position, (slc_position){0, 9.5f, 0.02f}));
     printf("stack: after 1000 steps the top box is %.3f m from its place\n", (double)drift);
-    photograph(&g, (vec){12, 9, 18}, (vec){0, 5, 0}, folder, "stack.ppm");
+    photograph(&g, (slc_position){12, 9, 18}, (slc_position){0, 5, 0}, folder, "stack.ppm");
     expect(drift < 0.05f && length(top->velocity) < 0.01f, "the stack stands still");
     game_destroy(&g);
 }
@@ -123,7 +123,7 @@ static void spawn_rocks(game *g) {
         uint32_t column = i / 2 % side, line = i / 2 / side;
         float x = 0.95f * ((float)column - 0.5f * (float)side) + 0.1f * noise(&seed);
         float z = 0.95f * ((float)line - 0.5f * (float)side) + 0.1f * noise(&seed);
-        vec at = {x, terrain_height(x, z) + 1 + (float)(i % 2), z};
+        slc_position at = {x, terrain_height(x, z) + 1 + (float)(i % 2), z};
         slc_shape_retain(rocks[i % 5]);
         entity *rock = game_spawn(g, (slc_body_desc){.shape = rocks[i % 5], .position = at});
         rock->spin.x = 4 * noise(&seed);
@@ -156,7 +156,7 @@ static void rockfall(const char *folder) {
     game_spawn(&g, (slc_body_desc){
                        .shape = terrain(), .position = {-32, 0, -32}, .motion = SLC_MOTION_STATIC});
     spawn_rocks(&g);
-    vec eye = {14, 13, 36}, target = {0, -3, 4};
+    slc_position eye = {14, 13, 36}, target = {0, -3, 4};
     photograph(&g, eye, target, folder, "rockfall-before.ppm");
     if (folder) {
         run_captured(&g, 120, folder);
@@ -169,8 +169,8 @@ static void rockfall(const char *folder) {
     float lowest = INFINITY, fastest = 0;
     uint32_t moving = 0;
     for (const entity *rock = g.entities + 1; rock < g.entities + g.count; rock++) {
-        lowest =
-            fminf(lowest, rock->position.y - terrain_height(rock->position.x, rock->position.z));
+        const vec at = between((slc_position){0}, rock->position);
+        lowest = fminf(lowest, at.y - terrain_height(at.x, at.z));
         fastest = fmaxf(fastest, length(rock->velocity));
         moving += !(length(rock->velocity) < 0.05f);
     }
@@ -225,9 +225,9 @@ static void jump(const char *folder) {
     }
     printf("jump: the ball entered the trigger %d time, and rests at %.2f m\n", entered,
            (double)ball->position.y);
-    photograph(&g, (vec){7, 5, 10}, (vec){0, 2, 0}, folder, "jump.ppm");
+    photograph(&g, (slc_position){7, 5, 10}, (slc_position){0, 2, 0}, folder, "jump.ppm");
     expect(entered == 1 && left == 1, "the trigger fires once, and lets the ball through");
-    expect(fabsf(ball->position.y - 2.5f) < 0.01f, "the ball lands on the platform");
+    expect(fabs(ball->position.y - 2.5) < 0.01, "the ball lands on the platform");
     game_destroy(&g);
 }
 

@@ -60,8 +60,8 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
         s->rows = rows;
     }
     vec normal = manifold->normal;
-    vec middle = scale(add(point->on_a, point->on_b), 0.5f);
-    vec arm_a = sub(middle, a->position), arm_b = sub(middle, b->position);
+    slc_position middle = moved_by(point->on_a, scale(between(point->on_a, point->on_b), 0.5f));
+    vec arm_a = between(a->position, middle), arm_b = between(b->position, middle);
     bool can_roll = manifold->point_count < 3;
     const float *last = point->warm_start; /* zero in a new point */
     s->rows[s->count++] =
@@ -194,7 +194,7 @@ void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list c
         keep_impulses(&s->rows[i]);
     }
     for (entity *e = entities; e < entities + count; e++) {
-        e->position = add(e->position, e->moved);
+        e->position = moved_by(e->position, e->moved);
         e->rotation = turn(e->rotation, e->turned);
         e->moved = e->turned = (vec){0};
     }

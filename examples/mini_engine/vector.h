@@ -1,35 +1,44 @@
-/* The little maths that the engine needs. */
+/* cglm's maths on Sluice's types, which have the same layout. Positions are kept apart from
+ * vectors, so the engine also builds with SLUICE_DOUBLE_POSITIONS. */
 #ifndef MINI_ENGINE_VECTOR_H
 #define MINI_ENGINE_VECTOR_H
 
 #include <sluice/types.h>
 
-#include <math.h>
+#include <cglm/quat.h>
 
 typedef slc_vec3 vec;
 
+#define XYZ(v) ((vec3){(v).x, (v).y, (v).z})
+
+static inline vec apply_cglm(void (*operation)(vec3, vec3, vec3), vec a, vec b) {
+    vec3 out;
+    operation(XYZ(a), XYZ(b), out);
+    return (vec){out[0], out[1], out[2]};
+}
+
 static inline vec add(vec a, vec b) {
-    return (vec){a.x + b.x, a.y + b.y, a.z + b.z};
+    return apply_cglm(glm_vec3_add, a, b);
 }
 
 static inline vec sub(vec a, vec b) {
-    return (vec){a.x - b.x, a.y - b.y, a.z - b.z};
+    return apply_cglm(glm_vec3_sub, a, b);
 }
 
 static inline vec scale(vec v, float by) {
-    return (vec){v.x * by, v.y * by, v.z * by};
-}
-
-static inline float dot(vec a, vec b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return apply_cglm(glm_vec3_mul, v, (vec){by, by, by});
 }
 
 static inline vec cross(vec a, vec b) {
-    return (vec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    return apply_cglm(glm_vec3_cross, a, b);
+}
+
+static inline float dot(vec a, vec b) {
+    return glm_vec3_dot(XYZ(a), XYZ(b));
 }
 
 static inline float length(vec v) {
-    return sqrtf(dot(v, v));
+    return glm_vec3_norm(XYZ(v));
 }
 
 static inline vec unit(vec v) {
@@ -48,11 +57,19 @@ static inline vec across(vec v, vec normal) {
 
 /* Turns `q` further by a small rotation vector. */
 static inline slc_quat turn(slc_quat q, vec by) {
-    vec axis = {q.x, q.y, q.z};
-    vec v = add(axis, scale(add(scale(by, q.w), cross(by, axis)), 0.5f));
-    float w = q.w - 0.5f * dot(by, axis);
-    float inverse = 1 / sqrtf(dot(v, v) + w * w);
-    return (slc_quat){v.x * inverse, v.y * inverse, v.z * inverse, w * inverse};
+    versor step = {by.x / 2, by.y / 2, by.z / 2, 1}, start = {q.x, q.y, q.z, q.w}, end;
+    glm_quat_mul(step, start, end);
+    glm_quat_normalize(end);
+    return (slc_quat){end[0], end[1], end[2], end[3]};
+}
+
+static inline slc_position moved_by(slc_position from, vec way) {
+    return (slc_position){from.x + way.x, from.y + way.y, from.z + way.z};
+}
+
+/* Subtracting before rounding keeps it exact far from the origin. */
+static inline vec between(slc_position from, slc_position to) {
+    return (vec){(float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z)};
 }
 
 #endif

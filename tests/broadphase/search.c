@@ -24,7 +24,7 @@ typedef struct forest {
     uint32_t count;
     uint8_t classes[MOST_BODIES];
     bool present[MOST_BODIES];
-    slc_bounds boxes[MOST_BODIES];
+    aabb boxes[MOST_BODIES];
 } forest;
 
 static uint64_t hash_of_pair(uint32_t a, uint32_t b) {
@@ -73,8 +73,8 @@ static void plant(forest *wood, rng *random) {
             /* Some coincide, and some are far away or large. */
             const uint32_t oddity = rng_below(random, 40);
             wood->boxes[slot] =
-                oddity == 0 ? (slc_bounds){0}
-                            : rng_bounds(random, oddity == 1 ? 1e9f : 15, oddity == 2 ? 9 : 1);
+                oddity == 0 ? (aabb){0}
+                            : bounds_rounded(rng_bounds(random, oddity == 1 ? 1e9f : 15, oddity == 2 ? 9 : 1));
             wood->classes[slot] = rng_below(random, 3) == 0;
             wood->present[slot] = tree == 0 || slot < wood->count / 8;
             cr_assert(!wood->present[slot] ||
@@ -89,7 +89,7 @@ static void plant(forest *wood, rng *random) {
 static void edit(forest *wood, rng *random) {
     const uint32_t slot = 1 + rng_below(random, wood->count - 1);
     const slc_tree_editor *editor = &wood->editors[slot % 2];
-    wood->boxes[slot] = rng_bounds(random, 15, 1);
+    wood->boxes[slot] = bounds_rounded(rng_bounds(random, 15, 1));
     if (!wood->present[slot]) {
         cr_assert(slc_tree_insert(editor, slot, wood->boxes[slot]));
         wood->present[slot] = true;
@@ -124,7 +124,7 @@ Test(search, built_edited_and_renewed_trees_give_every_pair_once) {
             edit(&wood, &random);
         }
         assert_search_is_right(&wood, 7);
-        slc_bounds *regions = NULL;
+        aabb *regions = NULL;
         do {
             cr_assert(slc_tree_renew_region(&wood.workshop, &wood.editors[0], &regions));
         } while (array_length(regions));

@@ -3,6 +3,7 @@
 
 #include "base/maths.h"
 #include "geometry/core/geometry.h"
+#include "tests/support/positions.h"
 
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ static slc_result create_height_field(specimen *shape) {
 static slc_result create_compound(specimen *shape) {
     slc_compound_child children[MOST_CHILDREN];
     for (uint32_t i = 0; i < shape->child_count; i++) {
-        children[i] = (slc_compound_child){shape->children[i]->ours, shape->child_poses[i].position,
+        children[i] = (slc_compound_child){shape->children[i]->ours, as_vector(shape->child_poses[i].position),
                                            .rotation = shape->child_poses[i].rotation};
     }
     slc_compound_desc desc = {children, .child_count = shape->child_count};
@@ -73,7 +74,7 @@ static void keep_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_raw_point *point = &manifold->points[i];
         keep(batch->sink,
-             (our_answer){point->distance, point->on_a, point->on_b, manifold->normal});
+             (our_answer){point->distance, as_vector(point->on_a), as_vector(point->on_b), manifold->normal});
     }
 }
 
@@ -97,7 +98,7 @@ static void test_leaves(leaf_walk *walk, const slc_posed_shape *b) {
                                 NULL);
     } else if (question->kind == TRIAL_DISTANCE) {
         if (slc_geometry_closest(a, b, question->limit, &closest)) {
-            keep(walk, (our_answer){closest.distance, closest.on_a, closest.on_b, closest.normal});
+            keep(walk, (our_answer){closest.distance, as_vector(closest.on_a), as_vector(closest.on_b), closest.normal});
         }
     } else if (a->shape ? slc_geometry_sweep(b, a, &path, &hit)
                         : slc_geometry_cast_ray(b, a->pose.position, &path, &hit)) {
@@ -113,20 +114,20 @@ static bool visit_b(const slc_shape_part *part, void *context) {
         return true;
     }
     slc_bounds bounds = walk->a.shape ? slc_shape_bounds_at(walk->a.shape, &walk->a.pose)
-                                      : bounds_around(walk->a.pose.position, v3_splat(0));
+                                      : (slc_bounds){walk->a.pose.position, walk->a.pose.position};
     if (question->kind == TRIAL_RAY || question->kind == TRIAL_SWEEP) {
-        slc_part_cast cast = {bounds_centre(bounds), question->direction,
-                              v3_scale(bounds_size(bounds), 0.5f), question->limit};
+        slc_part_cast cast = {world_bounds_centre(bounds), question->direction,
+                              v3_scale(world_bounds_size(bounds), 0.5f), question->limit};
         return slc_compound_visit_along(part, &cast, visit_b, walk);
     }
-    bounds = bounds_inflate(bounds, question->limit);
+    bounds = world_bounds_inflate(bounds, question->limit);
     return slc_compound_visit_overlapping(part, &bounds, visit_b, walk);
 }
 
 static bool visit_a(const slc_shape_part *part, void *context) {
     leaf_walk *walk = context;
     if (part->shape && slc_shape_type_of(part->shape) == SLC_SHAPE_COMPOUND) {
-        slc_bounds everywhere = bounds_around(v3_splat(0), v3_splat(INFINITY));
+        slc_bounds everywhere = world_bounds_inflate((slc_bounds){0}, INFINITY);
         return slc_compound_visit_overlapping(part, &everywhere, visit_a, walk);
     }
     walk->a = (slc_posed_shape){part->shape, part->pose};

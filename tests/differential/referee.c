@@ -2,6 +2,7 @@
  * between them along any direction, and the best direction is always a face's normal, or square to
  * two edges, or from a vertex to a vertex or an edge. All of those are tried. */
 #include "tests/differential/referee.h"
+#include "tests/support/positions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -153,7 +154,7 @@ static void add_pieces(piece_list *list, const specimen *shape, const slc_pose *
     }
     for (piece *at = &list->items[first]; at < &list->items[list->count]; at++) {
         for (uint32_t i = 0; i < at->point_count; i++) {
-            at->points[i] = along(widen(pose->position), turned(pose->rotation, at->points[i]), 1);
+            at->points[i] = along(widen(as_vector(pose->position)), turned(pose->rotation, at->points[i]), 1);
         }
         for (uint32_t i = 0; i < at->normal_count; i++) {
             at->normals[i] = turned(pose->rotation, at->normals[i]);
@@ -268,7 +269,7 @@ double referee_answer(const trial *question, double swell) {
         add_pieces(&a, question->a, &question->pose_a);
     } else {
         a.items[a.count++] =
-            (piece){.point_count = 1, .points = {widen(question->pose_a.position)}};
+            (piece){.point_count = 1, .points = {widen(as_vector(question->pose_a.position))}};
     }
     add_pieces(&b, question->b, &question->pose_b);
     double least = (double)INFINITY;
@@ -281,5 +282,5 @@ double referee_answer(const trial *question, double swell) {
 
 double referee_distance_to(const specimen *shape, const slc_pose *pose, slc_vec3 point) {
     return referee_answer(
-        &(trial){.kind = TRIAL_DISTANCE, .b = shape, .pose_a.position = point, .pose_b = *pose}, 0);
+        &(trial){.kind = TRIAL_DISTANCE, .b = shape, .pose_a.position = as_position(point), .pose_b = *pose}, 0);
 }

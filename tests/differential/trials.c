@@ -7,6 +7,7 @@
 #include "tests/differential/peer.h"
 #include "tests/differential/referee.h"
 #include "tests/support/random.h"
+#include "tests/support/positions.h"
 
 static slc_vec3 random_direction(rng *random) {
     return basis_from_quat(rng_rotation(random)).x;
@@ -46,7 +47,7 @@ static void draw_compound(specimen *shape, const catalogue *all, uint32_t varian
     for (uint32_t i = 0; i < shape->child_count; i++) {
         uint32_t type = rng_below(random, SLC_SHAPE_PLANE);
         shape->children[i] = &all->shapes[type][rng_below(random, VARIANTS)];
-        shape->child_poses[i].position = rng_vector(random, -1, 1);
+        shape->child_poses[i].position = as_position(rng_vector(random, -1, 1));
         shape->child_poses[i].rotation = rng_rotation(random);
     }
     if (variant >= VARIANTS / 2) {
@@ -98,7 +99,7 @@ static slc_vec3 point_near(const specimen *shape, const slc_pose *pose, rng *ran
         point = v3_add(point, shape->points[rng_below(random, shape->point_count)]);
     }
     basis axes = basis_from_quat(pose->rotation);
-    return v3_add(pose->position, basis_rotate(&axes, point));
+    return v3_add(as_vector(pose->position), basis_rotate(&axes, point));
 }
 
 /* Random poses rarely just touch, as those in a simulation do. */
@@ -110,7 +111,7 @@ static void bring_to_touch(trial *question, rng *random) {
     for (uint32_t round = 0; round < 3; round++) {
         our_answer now = our_answer_to(&probe);
         probe.pose_a.position =
-            v3_add_scaled(probe.pose_a.position, now.normal, now.distance - wanted);
+            as_position(v3_add_scaled(as_vector(probe.pose_a.position), now.normal, now.distance - wanted));
     }
     question->pose_a = probe.pose_a;
 }
@@ -125,15 +126,15 @@ trial draw_trial(const catalogue *all, uint64_t number) {
         question.a = &all->shapes[a][rng_below(&random, VARIANTS)];
         question.b = &all->shapes[b][rng_below(&random, VARIANTS)];
     } while (is_ground(question.a));
-    question.pose_b.position = rng_vector(&random, -10, 10);
+    question.pose_b.position = as_position(rng_vector(&random, -10, 10));
     question.pose_b.rotation = rng_rotation(&random);
-    question.pose_a.position = point_near(question.b, &question.pose_b, &random);
+    question.pose_a.position = as_position(point_near(question.b, &question.pose_b, &random));
     /* Parallel faces and edges are the hard cases, and chance would never give them. */
     question.pose_a.rotation =
         rng_below(&random, 4) ? rng_rotation(&random) : question.pose_b.rotation;
     if (is_cast) {
         question.direction = random_direction(&random);
-        question.pose_a.position = v3_add_scaled(question.pose_a.position, question.direction, -4);
+        question.pose_a.position = as_position(v3_add_scaled(as_vector(question.pose_a.position), question.direction, -4));
         question.limit = rng_float(&random, 3, 8);
         question.a = question.kind == TRIAL_RAY ? NULL : question.a;
         return question;

@@ -27,7 +27,7 @@ static void *allocate_and_interrupt(size_t size, size_t alignment, void *context
         slc_rules *rules = one_layer_in(1);
         interrupted = NULL;
         assert_ok(slc_world_save(world, &snapshot));
-        assert_ok(slc_world_shift_origin(world, v3(1, 0, 0)));
+        assert_ok(slc_world_shift_origin(world, (slc_position){1, 0, 0}));
         assert_ok(slc_world_restore(world, snapshot));
         assert_ok(slc_world_set_rules(world, rules));
         slc_snapshot_destroy(snapshot);
@@ -56,9 +56,9 @@ Test(interleavings, the_origin_is_restored_and_can_be_read_during_a_step) {
     slc_snapshot *snapshot = NULL;
     slc_task_set tasks;
     double origin[3];
-    assert_ok(slc_world_shift_origin(world, v3(3, 0, 0)));
+    assert_ok(slc_world_shift_origin(world, (slc_position){3, 0, 0}));
     assert_ok(slc_world_save(world, &snapshot));
-    assert_ok(slc_world_shift_origin(world, v3(4, 0, 0)));
+    assert_ok(slc_world_shift_origin(world, (slc_position){4, 0, 0}));
     assert_ok(slc_world_restore(world, snapshot));
     add_cube(world, 0, 0, 0);
     assert_ok(slc_world_begin_step(world, &tasks));

@@ -145,7 +145,7 @@ static uint64_t hash_swarm(slc_jobs *jobs, uint32_t count, bool by_hand) {
     }
     for (uint32_t step = 0; step < 3; step++) {
         for (uint32_t i = 0; i < count; i++) {
-            positions[i] = rng_vector(&random, 0, count < 100 ? 3.0f : 20.0f);
+            positions[i] = as_position(rng_vector(&random, 0, count < 100 ? 3.0f : 20.0f));
         }
         assert_ok(slc_bodies_stage_poses(world,
                                          &(slc_pose_batch){bodies, count, .positions = positions}));

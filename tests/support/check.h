@@ -2,7 +2,7 @@
 #ifndef SLUICE_TESTS_SUPPORT_CHECK_H
 #define SLUICE_TESTS_SUPPORT_CHECK_H
 
-#include <sluice/types.h>
+#include "tests/support/positions.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,5 @@
 #include "tests/support/composite_fixtures.h"
+#include "tests/support/positions.h"
 
 #include <stdlib.h>
 
@@ -169,7 +170,7 @@ slc_vec3 rotated(slc_quat rotation, slc_vec3 v) {
 }
 
 slc_pose pose_within(const slc_pose *outer, slc_vec3 position, slc_quat rotation) {
-    return (slc_pose){v3_add(outer->position, rotated(outer->rotation, position)),
+    return (slc_pose){as_position(v3_add(as_vector(outer->position), rotated(outer->rotation, position))),
                       quat_multiply(outer->rotation, rotation)};
 }
 
@@ -187,7 +188,7 @@ float distance_between(slc_vec3 a, slc_vec3 b) {
 }
 
 slc_pose resting_at(const slc_shape *body, slc_pose pose, float height) {
-    transform frame = transform_from_pose(&pose);
+    transform frame = transform_seen_from(&pose, (slc_position){0});
     convex placed = convex_from_shape(body, &frame);
     pose.position.y += height - (slc_convex_support(&placed, v3(0, -1, 0)).y - placed.radius);
     return pose;

@@ -16,7 +16,7 @@ static inline slc_world *new_world(slc_world_desc desc) {
 }
 
 static inline slc_bounds cube_at(float x, float y, float z) {
-    return bounds_around(v3(x, y, z), v3_splat(0.5f));
+    return world_bounds_inflate((slc_bounds){{x, y, z}, {x, y, z}}, 0.5f);
 }
 
 static inline slc_body add_body(slc_world *world, slc_body_desc desc) {

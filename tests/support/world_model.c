@@ -72,19 +72,24 @@ static slc_vec3 eighths(model *m, uint32_t limit) {
     return v3_scale(v3(x, y, z), 0.125f);
 }
 
-static slc_bounds bounds_of(const slc_body_desc *desc) {
+static slc_position centre_of(aabb box) {
+    return position_add(MODEL_ORIGIN, bounds_centre(box));
+}
+
+static aabb bounds_of(const slc_body_desc *desc) {
     slc_bounds bounds = desc->bounds;
     if (desc->shape) {
         assert_ok(
             slc_shape_get_bounds(desc->shape, &(slc_pose){.position = desc->position}, &bounds));
     }
-    return bounds;
+    return bounds_seen_from(bounds, MODEL_ORIGIN);
 }
 
 static slc_body_desc draw_desc(model *m) {
-    slc_body_desc desc = {.position = eighths(m, 80), .user_data = rng_next(&m->random)};
+    const slc_vec3 centre = eighths(m, 80);
+    slc_body_desc desc = {.position = position_add(MODEL_ORIGIN, centre), .user_data = rng_next(&m->random)};
     desc.shape = below(m, 2) ? m->shapes[below(m, MODEL_SHAPES)] : NULL;
-    desc.bounds = bounds_around(desc.position, eighths(m, below(m, 40) ? 8 : 60));
+    desc.bounds = bounds_in_world(bounds_around(centre, eighths(m, below(m, 40) ? 8 : 60)), MODEL_ORIGIN);
     desc.layer = model_layer(m, below(m, m->desc.layer_count));
     desc.motion = (slc_motion)(below(m, 2) ? 0 : below(m, 3));
     desc.flags = below(m, 4) ? 0 : 1u << below(m, 5);
@@ -106,7 +111,7 @@ static model_body *draw_body(model *m) {
     return &m->now.bodies[slot];
 }
 
-static void place(model_body *body, slc_bounds bounds) {
+static void place(model_body *body, aabb bounds) {
     body->seen = body->staged = bounds;
     body->displacement = v3_splat(0);
 }
@@ -175,31 +180,33 @@ static void remove_some(model *m) {
 
 /* ---- Moving ---- */
 
-static slc_bounds nudged(model *m, const model_body *body, uint32_t reach) {
+static aabb nudged(model *m, const model_body *body, uint32_t reach) {
     const slc_vec3 forward = eighths(m, reach);
     return bounds_translate(body->staged, v3_sub(forward, eighths(m, reach)));
 }
 
 static void move_one(model *m) {
     model_body *body = draw_body(m);
-    const slc_bounds bounds = nudged(m, body, below(m, 4) ? 4 : 40);
-    const slc_pose pose = {.position = bounds_centre(bounds)};
+    const aabb box = nudged(m, body, below(m, 4) ? 4 : 40);
+    const slc_bounds bounds = bounds_in_world(box, MODEL_ORIGIN);
+    const slc_pose pose = {.position = centre_of(box)};
     if (model_accepts(m, body->desc.shape ? slc_body_set_pose(m->world, body->handle, &pose)
                                           : slc_body_set_bounds(m->world, body->handle, &bounds))) {
-        place(body, bounds);
+        place(body, box);
     }
 }
 
 static void stage_one(model *m, model_body *body, uint32_t reach) {
-    const slc_bounds bounds = nudged(m, body, reach);
-    const slc_position position = bounds_centre(bounds);
+    const aabb box = nudged(m, body, reach);
+    const slc_bounds bounds = bounds_in_world(box, MODEL_ORIGIN);
+    const slc_position position = centre_of(box);
     const slc_vec3 displacement = below(m, 30) ? v3_splat(0) : eighths(m, 16);
     const void *displacements = v3_is_zero(displacement) && below(m, 2) ? NULL : &displacement;
     slc_pose_batch poses = {&body->handle, 1, &position, .displacements = displacements};
     slc_bounds_batch boxes = {&body->handle, 1, &bounds, .displacements = displacements};
     if (model_accepts(m, body->desc.shape ? slc_bodies_stage_poses(m->world, &poses)
                                           : slc_bodies_stage_bounds(m->world, &boxes))) {
-        body->staged = bounds;
+        body->staged = box;
         body->displacement = displacement;
     }
 }
@@ -217,8 +224,8 @@ static void stage_some(model *m) {
 /* ---- Changing ---- */
 
 static void take_shape(model_body *body, const slc_body_desc *desc) {
-    const slc_body_desc seen = {desc->shape, .position = bounds_centre(body->seen)};
-    const slc_body_desc staged = {desc->shape, .position = bounds_centre(body->staged)};
+    const slc_body_desc seen = {desc->shape, .position = centre_of(body->seen)};
+    const slc_body_desc staged = {desc->shape, .position = centre_of(body->staged)};
     if (!desc->shape != !body->desc.shape) {
         place(body, bounds_of(desc));
     } else if (desc->shape) {
@@ -318,7 +325,7 @@ static void replace_rules(model *m) {
 
 static void shift_origin(model *m) {
     const slc_vec3 offset = v3_sub(eighths(m, 17), v3_splat(1));
-    const bool shifted = model_accepts(m, slc_world_shift_origin(m->world, offset));
+    const bool shifted = model_accepts(m, slc_world_shift_origin(m->world, as_position(offset)));
     for (model_body *body = m->now.bodies; shifted && body < m->now.bodies + MODEL_SLOTS; body++) {
         body->seen = bounds_translate(body->seen, v3_negate(offset));
         body->staged = bounds_translate(body->staged, v3_negate(offset));

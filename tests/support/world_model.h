@@ -16,6 +16,14 @@ enum {
     MODEL_SUBGROUPS = 4
 };
 
+/* The model's coordinates are relative to this. With doubles it is where floats are 1, 2 and 64
+ * apart, so that the trees' rounded boxes often touch where the true ones do not. */
+#if defined(SLUICE_DOUBLE_POSITIONS)
+#define MODEL_ORIGIN ((slc_position){1e7, 2e7, -1e9})
+#else
+#define MODEL_ORIGIN ((slc_position){0})
+#endif
+
 typedef enum model_route {
     BY_TABLE,
     BY_MASK,
@@ -27,7 +35,7 @@ typedef enum model_route {
 typedef struct model_body {
     slc_body handle; /* null in a vacant slot */
     slc_body_desc desc;
-    slc_bounds seen, staged; /* its own bounds: for queries now, and after the next publication */
+    aabb seen, staged; /* its own bounds: for queries now, and after the next publication */
     slc_vec3 displacement;
 } model_body;
 
@@ -76,7 +84,7 @@ bool model_accepts(model *m, slc_result result);
 /* One random call, or a few. */
 void model_act(model *m);
 
-/* ---- The reference: model_checks.c ---- */
+/* ---- The reference: world_model_checks.c ---- */
 
 slc_layer model_layer(const model *m, uint32_t index);
 slc_result model_make_rules(model *m, uint64_t seed, slc_rules **rules);

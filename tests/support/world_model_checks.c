@@ -84,9 +84,9 @@ static bool groups_meet(slc_group a, slc_group b) {
     return a.table && a.table == b.table && a.subgroup != b.subgroup && both != 0x3 && both != 0xA;
 }
 
-static slc_bounds pair_box(const model_body *body) {
+static aabb pair_box(const model_body *body) {
     const bool padded = body->desc.shape && !(body->desc.flags & SLC_BODY_SENSOR);
-    const slc_bounds box = bounds_inflate(body->seen, padded ? body->desc.margin : 0);
+    const aabb box = bounds_inflate(body->seen, padded ? body->desc.margin : 0);
     return bounds_union(box, bounds_translate(box, body->displacement));
 }
 
@@ -104,7 +104,8 @@ static bool is_pair(const model *m, uint32_t slot_a, uint32_t slot_b) {
 static void check_reading(model *m, const model_body *body) {
     slc_body_desc read;
     assert_ok(slc_body_get(m->world, body->handle, &read));
-    cr_assert(same_bits(&read.bounds, &body->seen, sizeof read.bounds));
+    const slc_bounds seen = bounds_in_world(body->seen, MODEL_ORIGIN);
+    cr_assert(same_bits(&read.bounds, &seen, sizeof read.bounds));
     cr_assert(read.shape == body->desc.shape);
     cr_assert(read.layer == body->desc.layer);
     cr_assert(read.flags == body->desc.flags);
@@ -115,10 +116,10 @@ static void check_reading(model *m, const model_body *body) {
 
 void model_check_queries(model *m) {
     slc_body found[MODEL_SLOTS];
-    const slc_bounds box = bounds_translate(rng_bounds(&m->random, 5, 8), v3_splat(5));
+    const aabb box = bounds_translate(bounds_rounded(rng_bounds(&m->random, 5, 8)), v3_splat(5));
     slc_query_result result = {.bodies = found, .capacity = MODEL_SLOTS};
     assert_ok(
-        slc_world_query(m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = box}, &result));
+        slc_world_query(m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = bounds_in_world(box, MODEL_ORIGIN)}, &result));
     uint32_t count = 0;
     for (const model_body *body = m->now.bodies; body < m->now.bodies + MODEL_SLOTS; body++) {
         if (body->handle.id && !(body->desc.flags & SLC_BODY_DISABLED) &&

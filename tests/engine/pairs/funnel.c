@@ -182,7 +182,7 @@ Test(funnel, an_origin_shift_keeps_contacts_and_raises_no_event) {
         add_shaped(world, (slc_body_desc){new_sphere(1), .position = {5001.5f, 0, 0}});
     assert_step(world, 1, 1, 0);
     slc_world_get_contacts(world).items->manifolds->points->warm_start[0] = 42;
-    assert_ok(slc_world_shift_origin(world, v3(5000, 0, 0)));
+    assert_ok(slc_world_shift_origin(world, (slc_position){5000, 0, 0}));
     for (uint32_t round = 0; round < 2; round++) {
         assert_step(world, 1, 0, 0);
         const slc_contact_point *point = slc_world_get_contacts(world).items->manifolds->points;

@@ -179,7 +179,7 @@ static uint64_t tremble(crowd *people, uint32_t steps) {
 static uint32_t overlaps_of(const crowd *people, uint32_t body) {
     uint32_t count = 0;
     for (uint32_t i = 2; i < people->count; i++) {
-        count += bounds_overlap(people->bounds[i], people->bounds[body]);
+        count += world_bounds_overlap(people->bounds[i], people->bounds[body]);
     }
     return count;
 }
@@ -195,7 +195,7 @@ Test(trees, t5_a_far_body_and_a_vast_one_cost_only_their_pairs) {
         const uint64_t tests = tremble(&people, 2);
         cr_assert_eq(slc_world_get_pairs(people.world).count, others + overlaps_of(&people, 1));
         cr_assert_lt(tests, usual_tests * 3 / 2);
-        assert_ok(slc_world_shift_origin(people.world, v3_splat(0)));
+        assert_ok(slc_world_shift_origin(people.world, as_position(v3_splat(0))));
     }
     free_crowd(&people);
 }

@@ -85,11 +85,11 @@ typedef struct drawing {
 static void take_line(const slc_line *line, void *context) {
     drawing *sheet = context;
     sheet->lines++;
-    sheet->extent = bounds_include(bounds_include(sheet->extent, line->from), line->to);
+    sheet->extent = world_bounds_union(sheet->extent, (slc_bounds){position_min(line->from, line->to), position_max(line->from, line->to)});
 }
 
 static drawing draw(const slc_world *world, uint32_t parts, const slc_bounds *region) {
-    drawing sheet = {0, bounds_empty()};
+    drawing sheet = {0, world_bounds_empty()};
     assert_ok(slc_world_draw(world, &(slc_draw_desc){take_line, &sheet, parts, .region = region}));
     return sheet;
 }

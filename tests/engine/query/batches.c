@@ -25,14 +25,14 @@ static slc_world *new_crowd(rng *random, slc_simd simd) {
     static slc_body bodies[BODY_COUNT];
     for (uint32_t i = 0; i < BODY_COUNT; i++) {
         slc_body_desc desc = {.shape = shapes[i % 2], .layer = i % 3, .user_data = i};
-        desc.position = rng_vector(random, -20, 20);
+        desc.position = as_position(rng_vector(random, -20, 20));
         desc.rotation = rng_rotation(random);
         bodies[i] = add_body(world, desc);
         assert_ok(i == BODY_COUNT - 20 ? slc_world_commit(world) : (slc_result){0});
     }
     for (uint32_t i = 0; i < BODY_COUNT; i += 200) {
         assert_ok(slc_body_set_pose(world, bodies[i],
-                                    &(slc_pose){.position = rng_vector(random, -20, 20)}));
+                                    &(slc_pose){.position = as_position(rng_vector(random, -20, 20))}));
     }
     slc_shape_release(shapes[0]);
     slc_shape_release(shapes[1]);
@@ -55,7 +55,7 @@ static void draw_queries(rng *random, const slc_query_kind *kinds, uint32_t kind
         queries[i] = (slc_query){.kind = kinds[rng_below(random, kind_count)],
                                  .filter = filter < 3 ? &filters[filter] : NULL};
         queries[i].mode = rng_below(random, 8) ? SLC_QUERY_MODE_DEFAULT : SLC_QUERY_MODE_ANY;
-        queries[i].position = rng_vector(random, -20, 20);
+        queries[i].position = as_position(rng_vector(random, -20, 20));
         queries[i].direction = rng_vector(random, -1, 1);
         queries[i].length = i % 5 ? rng_float(random, 0, 60) : INFINITY;
         queries[i].bounds = rng_bounds(random, 20, i % 50 ? 2 : 12);
@@ -115,7 +115,7 @@ Test(batches, casts_that_a_packet_gives_up_are_still_answered) {
     slc_world *world = new_crowd(&random, SLC_SIMD_AUTO);
     draw_queries(&random, &(slc_query_kind){SLC_QUERY_BOUNDS_SWEPT_BOX}, 1);
     for (uint32_t i = 0; i < QUERY_COUNT; i++) {
-        queries[i].bounds = bounds_around(v3(-40, i % 300 < 280 ? 99.0f : 0.0f, 0), v3_splat(15));
+        queries[i].bounds = bounds_widened(bounds_around(v3(-40, i % 300 < 280 ? 99.0f : 0.0f, 0), v3_splat(15)));
         queries[i].direction = v3(1, rng_float(&random, -0.1f, 0.1f), 0);
         queries[i].length = 100;
     }

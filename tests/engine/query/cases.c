@@ -196,7 +196,7 @@ Test(query_cases, two_shapes_alone_singly_and_in_a_batch) {
               !results[1].found);
     cr_assert(results[2].found && results[2].distance == -0.25f && results[2].normal.y == -1);
     cr_assert(results[3].found && fabsf(results[3].time - 0.25f) < 1e-5f &&
-              fabsf(results[3].on_a.x - 2) < 1e-4f);
+              fabs(results[3].on_a.x - 2) < 1e-4);
     assert_code(slc_shapes_test(&(slc_shape_test){.shape_a = plane, .shape_b = plane}, results),
                 SLC_ERROR_UNSUPPORTED);
     slc_shape_release(ball);

@@ -26,7 +26,7 @@ Test(sweeps, a_time_of_impact_gives_the_true_distance_within_the_skin) {
         assert_ok(slc_shapes_test(&test, &found));
         cr_assert(found.found, "gap %g", (double)gap);
         cr_assert(is_near(found.distance, min_f(gap, 0.1f)), "gap %g", (double)gap);
-        cr_assert(is_near(found.on_a.x, 0.5f + found.time), "gap %g", (double)gap);
+        cr_assert(is_near((float)found.on_a.x, 0.5f + found.time), "gap %g", (double)gap);
     }
     slc_shape_release(ball);
 }
@@ -39,7 +39,7 @@ Test(sweeps, shapes_that_move_as_one_meet_only_if_they_overlap) {
         float at[3] = {0};
         at[i / 2 % 3] = (overlap ? 0.9f : 1.0f) * (i % 2 ? -1.0f : 1.0f);
         const slc_shape_test test = {SLC_TEST_TIME_OF_IMPACT, ball, ball,
-                                     .pose_b.position = v3_from_array(at)};
+                                     .pose_b.position = as_position(v3_from_array(at))};
         assert_ok(slc_shapes_test(&test, &found));
         cr_assert_eq(found.found, overlap, "case %u", i);
     }
@@ -82,7 +82,7 @@ Test(sweeps, a_swept_surface_hits_on_the_body) {
                                                         .direction.y = -1,
                                                         .length = 1,
                                                         .skin = 0.2f});
-        cr_assert(is_near(hit.position.y, 0.5f), "start %u", i);
+        cr_assert(is_near((float)hit.position.y, 0.5f), "start %u", i);
     }
     slc_shape_release(lid);
     slc_world_destroy(world);
@@ -91,7 +91,7 @@ Test(sweeps, a_swept_surface_hits_on_the_body) {
 Test(sweeps, a_vast_bounds_only_body_keeps_its_face) {
     slc_world *world = new_world((slc_world_desc){0});
     slc_shape *ball = new_sphere(0.5f);
-    add_body(world, (slc_body_desc){.bounds = {v3_splat(-1e9f), {1e9f, 0.3f, 1e9f}}});
+    add_body(world, (slc_body_desc){.bounds = {as_position(v3_splat(-1e9f)), {1e9f, 0.3f, 1e9f}}});
     slc_query down = {.shape = ball, .position.y = 2, .direction.y = -1, .length = 10};
     cr_assert(is_near(block_of(world, down).distance, 1.2f));
     down.position.y = -30;
