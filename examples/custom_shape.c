@@ -53,8 +53,7 @@ int main(void) {
     slc_query_result found = {0};
     check(slc_world_query(
         world, &(slc_query){.position = {-5, 1, 0.3f}, .direction.x = 1, .length = 9}, &found));
-    expect(found.blocked && fabs(found.block.position.x + 0.4) < 1e-3,
-           "a ray hits its round side");
+    expect(found.blocked && fabs(found.block.position.x + 0.4) < 1e-3, "a ray hits its round side");
     slc_shape_release(barrel);
     slc_world_destroy(world);
     return 0;

@@ -1,8 +1,8 @@
 /* Sums the funnel's counts and the phases' times over the steps. */
 #include "harness/statistics.h"
 
-#include "harness/containers.h"
 #include "cli/output.h"
+#include "harness/containers.h"
 
 #include <sluice/profile.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Collects boxes from the world's debug drawing, thins them out, and packs them as base 64. */
 #include "report/picture.h"
 
-#include "harness/containers.h"
 #include "cli/output.h"
+#include "harness/containers.h"
 #include "harness/hash.h"
 
 #include <math.h>
@@ -49,10 +49,11 @@ static void take_line(const slc_line *line, void *context) {
     if (list->lines++ % LINES_OF_A_BOX == 0) {
         bool node = line->part == SLC_DRAW_NODES;
         const box empty = {.min = {INFINITY, INFINITY, INFINITY},
-                  .max = {-INFINITY, -INFINITY, -INFINITY},
-                  .key = node ? list->lines : slc_body_get_slot(line->body),
-                  .tree = (uint8_t)line->tree,
-                  .label = node ? (uint8_t)line->depth : layer_label(list->labels, line->layer)};
+                           .max = {-INFINITY, -INFINITY, -INFINITY},
+                           .key = node ? list->lines : slc_body_get_slot(line->body),
+                           .tree = (uint8_t)line->tree,
+                           .label = node ? (uint8_t)line->depth
+                                         : layer_label(list->labels, line->layer)};
         arrput(list->items, empty);
         list->count++;
     }

@@ -19,7 +19,8 @@ static const char *path_in(const char *folder, const char *name, char path[FILEN
     return path;
 }
 
-static void photograph(const game *g, slc_position eye, slc_position target, const char *folder, const char *name) {
+static void photograph(const game *g, slc_position eye, slc_position target, const char *folder,
+                       const char *name) {
     char path[FILENAME_MAX];
     if (folder) {
         write_picture(g->world, eye, target, path_in(folder, name, path));

@@ -31,7 +31,8 @@ static vec colour_along(const slc_world *world, slc_position eye, vec direction)
     return scale(hit->user_data == 0 ? ground : paints[hit->user_data % 5], light);
 }
 
-void write_picture(const slc_world *world, slc_position eye, slc_position target, const char *path) {
+void write_picture(const slc_world *world, slc_position eye, slc_position target,
+                   const char *path) {
     vec forward = unit(between(eye, target));
     vec right = unit(cross(forward, (vec){0, 1, 0})), down = cross(forward, right);
     FILE *file = fopen(path, "wb");

@@ -60,15 +60,24 @@ typedef struct slc_vec3 {
     float x, y, z;
 } slc_vec3;
 
-/* A place in the world. */
+/* A place in the world. Define SLUICE_DOUBLE_POSITIONS exactly when the library was built with that
+ * option; the CMake package and sluice.pc do. So that a mistake cannot link, the calls from which
+ * any use of positions starts have symbols that name the choice. */
 #if defined(SLUICE_DOUBLE_POSITIONS)
 typedef double slc_coordinate;
 typedef struct slc_position {
     double x, y, z;
 } slc_position;
+#define slc_world_create slc_world_create_with_double_positions
+#define slc_replay_open slc_replay_open_with_double_positions
+#define slc_shape_get_bounds slc_shape_get_bounds_with_double_positions
+#define slc_shapes_test slc_shapes_test_with_double_positions
+#define slc_shapes_test_batch slc_shapes_test_batch_with_double_positions
+#define slc_narrowphase_collide slc_narrowphase_collide_with_double_positions
 #else
 typedef float slc_coordinate;
 typedef slc_vec3 slc_position;
+#define slc_world_create slc_world_create_without_double_positions
 #endif
 
 /* A rotation. All zeros mean none; otherwise the length must be within 1% of 1. */

@@ -72,9 +72,10 @@ static void plant(forest *wood, rng *random) {
         for (uint32_t slot = 2 - tree; slot < wood->count; slot += 2) {
             /* Some coincide, and some are far away or large. */
             const uint32_t oddity = rng_below(random, 40);
-            wood->boxes[slot] =
-                oddity == 0 ? (aabb){0}
-                            : bounds_rounded(rng_bounds(random, oddity == 1 ? 1e9f : 15, oddity == 2 ? 9 : 1));
+            wood->boxes[slot] = oddity == 0
+                                    ? (aabb){0}
+                                    : bounds_rounded(rng_bounds(random, oddity == 1 ? 1e9f : 15,
+                                                                oddity == 2 ? 9 : 1));
             wood->classes[slot] = rng_below(random, 3) == 0;
             wood->present[slot] = tree == 0 || slot < wood->count / 8;
             cr_assert(!wood->present[slot] ||

@@ -20,7 +20,8 @@ static slc_result create_height_field(specimen *shape) {
 static slc_result create_compound(specimen *shape) {
     slc_compound_child children[MOST_CHILDREN];
     for (uint32_t i = 0; i < shape->child_count; i++) {
-        children[i] = (slc_compound_child){shape->children[i]->ours, as_vector(shape->child_poses[i].position),
+        children[i] = (slc_compound_child){shape->children[i]->ours,
+                                           as_vector(shape->child_poses[i].position),
                                            .rotation = shape->child_poses[i].rotation};
     }
     slc_compound_desc desc = {children, .child_count = shape->child_count};
@@ -73,8 +74,8 @@ static void keep_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
     (void)pair;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_raw_point *point = &manifold->points[i];
-        keep(batch->sink,
-             (our_answer){point->distance, as_vector(point->on_a), as_vector(point->on_b), manifold->normal});
+        keep(batch->sink, (our_answer){point->distance, as_vector(point->on_a),
+                                       as_vector(point->on_b), manifold->normal});
     }
 }
 
@@ -98,7 +99,8 @@ static void test_leaves(leaf_walk *walk, const slc_posed_shape *b) {
                                 NULL);
     } else if (question->kind == TRIAL_DISTANCE) {
         if (slc_geometry_closest(a, b, question->limit, &closest)) {
-            keep(walk, (our_answer){closest.distance, as_vector(closest.on_a), as_vector(closest.on_b), closest.normal});
+            keep(walk, (our_answer){closest.distance, as_vector(closest.on_a),
+                                    as_vector(closest.on_b), closest.normal});
         }
     } else if (a->shape ? slc_geometry_sweep(b, a, &path, &hit)
                         : slc_geometry_cast_ray(b, a->pose.position, &path, &hit)) {

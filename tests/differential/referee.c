@@ -154,7 +154,8 @@ static void add_pieces(piece_list *list, const specimen *shape, const slc_pose *
     }
     for (piece *at = &list->items[first]; at < &list->items[list->count]; at++) {
         for (uint32_t i = 0; i < at->point_count; i++) {
-            at->points[i] = along(widen(as_vector(pose->position)), turned(pose->rotation, at->points[i]), 1);
+            at->points[i] =
+                along(widen(as_vector(pose->position)), turned(pose->rotation, at->points[i]), 1);
         }
         for (uint32_t i = 0; i < at->normal_count; i++) {
             at->normals[i] = turned(pose->rotation, at->normals[i]);
@@ -281,6 +282,9 @@ double referee_answer(const trial *question, double swell) {
 }
 
 double referee_distance_to(const specimen *shape, const slc_pose *pose, slc_vec3 point) {
-    return referee_answer(
-        &(trial){.kind = TRIAL_DISTANCE, .b = shape, .pose_a.position = as_position(point), .pose_b = *pose}, 0);
+    return referee_answer(&(trial){.kind = TRIAL_DISTANCE,
+                                   .b = shape,
+                                   .pose_a.position = as_position(point),
+                                   .pose_b = *pose},
+                          0);
 }

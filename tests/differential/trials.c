@@ -6,8 +6,8 @@
 #include "tests/differential/ours.h"
 #include "tests/differential/peer.h"
 #include "tests/differential/referee.h"
-#include "tests/support/random.h"
 #include "tests/support/positions.h"
+#include "tests/support/random.h"
 
 static slc_vec3 random_direction(rng *random) {
     return basis_from_quat(rng_rotation(random)).x;
@@ -110,8 +110,8 @@ static void bring_to_touch(trial *question, rng *random) {
     float wanted = rng_float(random, -0.03f, 0.01f) + question->limit;
     for (uint32_t round = 0; round < 3; round++) {
         our_answer now = our_answer_to(&probe);
-        probe.pose_a.position =
-            as_position(v3_add_scaled(as_vector(probe.pose_a.position), now.normal, now.distance - wanted));
+        probe.pose_a.position = as_position(
+            v3_add_scaled(as_vector(probe.pose_a.position), now.normal, now.distance - wanted));
     }
     question->pose_a = probe.pose_a;
 }
@@ -134,7 +134,8 @@ trial draw_trial(const catalogue *all, uint64_t number) {
         rng_below(&random, 4) ? rng_rotation(&random) : question.pose_b.rotation;
     if (is_cast) {
         question.direction = random_direction(&random);
-        question.pose_a.position = as_position(v3_add_scaled(as_vector(question.pose_a.position), question.direction, -4));
+        question.pose_a.position =
+            as_position(v3_add_scaled(as_vector(question.pose_a.position), question.direction, -4));
         question.limit = rng_float(&random, 3, 8);
         question.a = question.kind == TRIAL_RAY ? NULL : question.a;
         return question;

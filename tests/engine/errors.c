@@ -217,8 +217,8 @@ Test(errors, an_open_chunk_holds_the_rules_the_origin_and_rollback) {
     assert_code(slc_world_shift_origin(world, (slc_position){1, 0, 0}), SLC_ERROR_WRONG_STATE);
     assert_code(slc_body_remove(world, body), SLC_ERROR_BAD_HANDLE);
     assert_ok(slc_chunk_commit(chunk));
-    assert_error(slc_world_shift_origin(world, as_position(v3(-2e11f, 0, 0))), SLC_ERROR_OUT_OF_RANGE, "offset",
-                 slc_body_get_slot(body));
+    assert_error(slc_world_shift_origin(world, as_position(v3(-2e11f, 0, 0))),
+                 SLC_ERROR_OUT_OF_RANGE, "offset", slc_body_get_slot(body));
     assert_ok(slc_chunk_prepare(world, &(slc_body_desc){0}, 1, 0, &body, &chunk));
     slc_world_destroy(world);
     slc_world_destroy(other);

@@ -170,8 +170,9 @@ slc_vec3 rotated(slc_quat rotation, slc_vec3 v) {
 }
 
 slc_pose pose_within(const slc_pose *outer, slc_vec3 position, slc_quat rotation) {
-    return (slc_pose){as_position(v3_add(as_vector(outer->position), rotated(outer->rotation, position))),
-                      quat_multiply(outer->rotation, rotation)};
+    return (slc_pose){
+        as_position(v3_add(as_vector(outer->position), rotated(outer->rotation, position))),
+        quat_multiply(outer->rotation, rotation)};
 }
 
 slc_vec3 unit(slc_vec3 v) {

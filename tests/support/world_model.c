@@ -87,9 +87,11 @@ static aabb bounds_of(const slc_body_desc *desc) {
 
 static slc_body_desc draw_desc(model *m) {
     const slc_vec3 centre = eighths(m, 80);
-    slc_body_desc desc = {.position = position_add(MODEL_ORIGIN, centre), .user_data = rng_next(&m->random)};
+    slc_body_desc desc = {.position = position_add(MODEL_ORIGIN, centre),
+                          .user_data = rng_next(&m->random)};
     desc.shape = below(m, 2) ? m->shapes[below(m, MODEL_SHAPES)] : NULL;
-    desc.bounds = bounds_in_world(bounds_around(centre, eighths(m, below(m, 40) ? 8 : 60)), MODEL_ORIGIN);
+    desc.bounds =
+        bounds_in_world(bounds_around(centre, eighths(m, below(m, 40) ? 8 : 60)), MODEL_ORIGIN);
     desc.layer = model_layer(m, below(m, m->desc.layer_count));
     desc.motion = (slc_motion)(below(m, 2) ? 0 : below(m, 3));
     desc.flags = below(m, 4) ? 0 : 1u << below(m, 5);

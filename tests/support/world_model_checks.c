@@ -118,8 +118,9 @@ void model_check_queries(model *m) {
     slc_body found[MODEL_SLOTS];
     const aabb box = bounds_translate(bounds_rounded(rng_bounds(&m->random, 5, 8)), v3_splat(5));
     slc_query_result result = {.bodies = found, .capacity = MODEL_SLOTS};
-    assert_ok(
-        slc_world_query(m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = bounds_in_world(box, MODEL_ORIGIN)}, &result));
+    assert_ok(slc_world_query(
+        m->world, &(slc_query){SLC_QUERY_BOUNDS_BOX, .bounds = bounds_in_world(box, MODEL_ORIGIN)},
+        &result));
     uint32_t count = 0;
     for (const model_body *body = m->now.bodies; body < m->now.bodies + MODEL_SLOTS; body++) {
         if (body->handle.id && !(body->desc.flags & SLC_BODY_DISABLED) &&

@@ -85,7 +85,9 @@ typedef struct drawing {
 static void take_line(const slc_line *line, void *context) {
     drawing *sheet = context;
     sheet->lines++;
-    sheet->extent = world_bounds_union(sheet->extent, (slc_bounds){position_min(line->from, line->to), position_max(line->from, line->to)});
+    sheet->extent =
+        world_bounds_union(sheet->extent, (slc_bounds){position_min(line->from, line->to),
+                                                       position_max(line->from, line->to)});
 }
 
 static drawing draw(const slc_world *world, uint32_t parts, const slc_bounds *region) {

@@ -31,8 +31,8 @@ static slc_world *new_crowd(rng *random, slc_simd simd) {
         assert_ok(i == BODY_COUNT - 20 ? slc_world_commit(world) : (slc_result){0});
     }
     for (uint32_t i = 0; i < BODY_COUNT; i += 200) {
-        assert_ok(slc_body_set_pose(world, bodies[i],
-                                    &(slc_pose){.position = as_position(rng_vector(random, -20, 20))}));
+        assert_ok(slc_body_set_pose(
+            world, bodies[i], &(slc_pose){.position = as_position(rng_vector(random, -20, 20))}));
     }
     slc_shape_release(shapes[0]);
     slc_shape_release(shapes[1]);
@@ -115,7 +115,8 @@ Test(batches, casts_that_a_packet_gives_up_are_still_answered) {
     slc_world *world = new_crowd(&random, SLC_SIMD_AUTO);
     draw_queries(&random, &(slc_query_kind){SLC_QUERY_BOUNDS_SWEPT_BOX}, 1);
     for (uint32_t i = 0; i < QUERY_COUNT; i++) {
-        queries[i].bounds = bounds_widened(bounds_around(v3(-40, i % 300 < 280 ? 99.0f : 0.0f, 0), v3_splat(15)));
+        queries[i].bounds =
+            bounds_widened(bounds_around(v3(-40, i % 300 < 280 ? 99.0f : 0.0f, 0), v3_splat(15)));
         queries[i].direction = v3(1, rng_float(&random, -0.1f, 0.1f), 0);
         queries[i].length = 100;
     }

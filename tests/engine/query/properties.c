@@ -93,7 +93,8 @@ static void free_scene(scene *s) {
 }
 
 static slc_query draw_query(scene *s, slc_query_kind kind, slc_query_mode mode) {
-    slc_query query = {.kind = kind, .mode = mode, .position = as_position(rng_vector(&s->random, -6, 6))};
+    slc_query query = {
+        .kind = kind, .mode = mode, .position = as_position(rng_vector(&s->random, -6, 6))};
     query.direction = rng_vector(&s->random, -1, 1);
     query.length = rng_float(&s->random, 0, 12);
     query.bounds = rng_bounds(&s->random, 6, 2);
@@ -171,12 +172,13 @@ Test(query_properties, every_kind_and_mode_equals_a_loop_over_the_bodies) {
 static float distance_at(const slc_query *query, const slc_body_desc *body, float way) {
     const slc_vec3 step = v3_scale(query->direction, way / v3_length(query->direction));
     slc_shape_test_result result = {.distance = NAN};
-    (void)slc_shapes_test(&(slc_shape_test){SLC_TEST_DISTANCE,
-                                            query->shape,
-                                            body->shape,
-                                            {as_position(v3_add(as_vector(query->position), step)), query->rotation},
-                                            .pose_b = {body->position, body->rotation}},
-                          &result);
+    (void)slc_shapes_test(
+        &(slc_shape_test){SLC_TEST_DISTANCE,
+                          query->shape,
+                          body->shape,
+                          {as_position(v3_add(as_vector(query->position), step)), query->rotation},
+                          .pose_b = {body->position, body->rotation}},
+        &result);
     return result.distance;
 }
 
@@ -188,7 +190,8 @@ Test(query_properties, a_sweep_stops_where_finely_sampled_distances_reach_zero) 
         const slc_body_desc *body = &s->descs[index];
         slc_query sweep = draw_query(s, SLC_QUERY_SWEEP, SLC_QUERY_MODE_CLOSEST);
         sweep.flags = SLC_QUERY_BACK_FACES;
-        sweep.direction = position_offset(sweep.position, position_add(body->position, sweep.direction));
+        sweep.direction =
+            position_offset(sweep.position, position_add(body->position, sweep.direction));
         const slc_hit hit = closest_of(s->alone[index], sweep);
         const float end = min_f(hit.distance, sweep.length);
         for (uint32_t sample = 0; sample < 100 && !hit.started_inside; sample++) {
@@ -216,7 +219,8 @@ Test(query_properties, bounds_queries_agree_with_their_exact_twins) {
         static const slc_query_kind kinds[] = {
             SLC_QUERY_BOUNDS_SPHERE, SLC_QUERY_BOUNDS_ORIENTED_BOX, SLC_QUERY_BOUNDS_SWEPT_BOX};
         slc_query query = draw_query(s, kinds[round % 3], SLC_QUERY_MODE_CLOSEST), exact;
-        query.position = position_along(s->descs[SHAPE_COUNT].bounds.min, as_vector(query.position), 0.5f);
+        query.position =
+            position_along(s->descs[SHAPE_COUNT].bounds.min, as_vector(query.position), 0.5f);
         query.bounds = bounds_widened(bounds_around(as_vector(query.position), query.half_size));
         slc_shape *shape = round % 3
                                ? new_box(query.half_size.x, query.half_size.y, query.half_size.z)
