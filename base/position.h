@@ -91,6 +91,13 @@ static inline slc_bounds world_bounds_inflate(slc_bounds bounds, float margin) {
                         position_add(bounds.max, v3_splat(margin))};
 }
 
+static inline slc_bounds bounds_within_limit(slc_bounds bounds) {
+    const slc_coordinate limit = SLC_MAX_COORDINATE;
+    const slc_position lowest = {-limit, -limit, -limit}, highest = {limit, limit, limit};
+    return (slc_bounds){position_min(position_max(bounds.min, lowest), highest),
+                        position_min(position_max(bounds.max, lowest), highest)};
+}
+
 static inline slc_position world_bounds_centre(slc_bounds bounds) {
     return (slc_position){(bounds.min.x + bounds.max.x) / 2, (bounds.min.y + bounds.max.y) / 2,
                           (bounds.min.z + bounds.max.z) / 2};

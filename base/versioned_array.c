@@ -7,14 +7,22 @@ static uint32_t stripes_for(const versioned_array *array, uint32_t count) {
     return divide_up(count, 1u << array->stripe_shift);
 }
 
-/* One block holds the items, then the stamps. */
+static uint32_t bands_for(const versioned_array *array, uint32_t count) {
+    return divide_up(count, 1u << (array->stripe_shift + STRIPES_PER_BAND_SHIFT));
+}
+
+static size_t stamp_bytes(const versioned_array *array, uint32_t capacity) {
+    return ((size_t)stripes_for(array, capacity) + bands_for(array, capacity)) * sizeof(uint64_t);
+}
+
+/* One block holds the items, then the stripes' stamps, then the bands'. */
 static size_t item_bytes(const versioned_array *array, uint32_t capacity) {
     return ((size_t)capacity * array->item_size + SLC_CACHE_LINE - 1) &
            ~(size_t)(SLC_CACHE_LINE - 1);
 }
 
 static size_t block_bytes(const versioned_array *array, uint32_t capacity) {
-    return item_bytes(array, capacity) + stripes_for(array, capacity) * sizeof(uint64_t);
+    return item_bytes(array, capacity) + stamp_bytes(array, capacity);
 }
 
 static char *item_at(const versioned_array *array, uint32_t index) {
@@ -34,10 +42,13 @@ static bool reallocate(versioned_array *array, slc_heap *heap, uint32_t capacity
         return false;
     }
     grown.stamps = (uint64_t *)(void *)((char *)grown.items + item_bytes(array, capacity));
-    memset(grown.stamps, 0, stripes_for(array, capacity) * sizeof(uint64_t));
+    grown.band_stamps = grown.stamps + stripes_for(array, capacity);
+    memset(grown.stamps, 0, stamp_bytes(array, capacity));
     if (array->count) {
         memcpy(grown.items, array->items, (size_t)array->count * array->item_size);
         memcpy(grown.stamps, array->stamps, stripes_for(array, array->count) * sizeof(uint64_t));
+        memcpy(grown.band_stamps, array->band_stamps,
+               bands_for(array, array->count) * sizeof(uint64_t));
     }
     slc_versioned_array_free(array, heap);
     *array = grown;
@@ -75,9 +86,8 @@ bool slc_versioned_array_extend(versioned_array *array, slc_heap *heap, uint32_t
     memset(item_at(array, array->count), 0, (size_t)(count - array->count) * array->item_size);
     for (uint32_t stripe = array->count >> array->stripe_shift; stripe < stripes_for(array, count);
          stripe++) {
-        array->stamps[stripe] = serial;
+        versioned_array_touch(array, stripe << array->stripe_shift, serial);
     }
-    array->latest = serial;
     array->count = count;
     return true;
 }
@@ -97,6 +107,26 @@ static void copy_stripes(versioned_array *to, const versioned_array *from, uint3
     }
 }
 
+/* Stripes from `comparable` on are not whole in both arrays. */
+static void sync_band(versioned_array *to, const versioned_array *from, uint32_t band,
+                      uint32_t comparable, slc_versioned_array_copy_fn *copy) {
+    const uint32_t start = band << STRIPES_PER_BAND_SHIFT;
+    const uint32_t end =
+        min_u32((band + 1) << STRIPES_PER_BAND_SHIFT, stripes_for(from, from->count));
+    for (uint32_t stripe = start; stripe < end; stripe++) {
+        const uint32_t first = stripe;
+        while (stripe < end &&
+               (stripe >= comparable || stamp_of(to, stripe) != stamp_of(from, stripe))) {
+            stripe++;
+        }
+        if (stripe > first) {
+            copy_stripes(to, from, first, stripe, copy);
+        }
+    }
+    memcpy(to->stamps + start, from->stamps + start, (end - start) * sizeof(uint64_t));
+    to->band_stamps[band] = from->band_stamps[band];
+}
+
 bool slc_versioned_array_sync(versioned_array *to, slc_heap *heap, const versioned_array *from,
                               slc_versioned_array_copy_fn *copy) {
     if (to->latest == from->latest && to->count == from->count) {
@@ -108,20 +138,14 @@ bool slc_versioned_array_sync(versioned_array *to, slc_heap *heap, const version
     if (copy && from->count > to->count) {
         memset(item_at(to, to->count), 0, (size_t)(from->count - to->count) * to->item_size);
     }
-    uint32_t stripes = stripes_for(from, from->count);
-    uint32_t comparable = min_u32(to->count, from->count) >> to->stripe_shift;
-    for (uint32_t stripe = 0; stripe < stripes; stripe++) {
-        uint32_t first = stripe;
-        while (stripe < stripes &&
-               (stripe >= comparable || stamp_of(to, stripe) != stamp_of(from, stripe))) {
-            stripe++;
+    const uint32_t comparable = min_u32(to->count, from->count) >> to->stripe_shift;
+    const uint32_t comparable_bands =
+        to->whole == from->whole ? comparable >> STRIPES_PER_BAND_SHIFT : 0;
+    for (uint32_t band = 0, bands = bands_for(from, from->count); band < bands; band++) {
+        if (SLC_UNLIKELY(band >= comparable_bands ||
+                         to->band_stamps[band] != from->band_stamps[band])) {
+            sync_band(to, from, band, comparable, copy);
         }
-        if (stripe > first) {
-            copy_stripes(to, from, first, stripe, copy);
-        }
-    }
-    if (stripes) {
-        memcpy(to->stamps, from->stamps, stripes * sizeof(uint64_t));
     }
     to->count = from->count;
     to->whole = from->whole;

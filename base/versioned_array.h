@@ -1,15 +1,18 @@
 /* An array that exists in several versions, and brings one up to date by copying only what differs.
  *
  * Each stripe carries the serial of its last write. A serial is used for one version only, so two
- * stripes with equal stamps have equal contents, however old either version is. */
+ * stripes with equal stamps have equal contents, however old either version is. Each band of
+ * stripes is stamped in the same way, so that a sync passes quickly over what has not changed. */
 #ifndef SLUICE_BASE_VERSIONED_ARRAY_H
 #define SLUICE_BASE_VERSIONED_ARRAY_H
 
 #include "base/heap.h"
 
+#define STRIPES_PER_BAND_SHIFT 6u
+
 typedef struct versioned_array {
     void *items;
-    uint64_t *stamps;
+    uint64_t *stamps, *band_stamps;
     uint64_t whole;  /* no stripe is older than this */
     uint64_t latest; /* no stripe is newer than this */
     uint32_t count, capacity;
@@ -21,16 +24,22 @@ static inline versioned_array versioned_array_of(size_t item_size, uint32_t stri
     return (versioned_array){.item_size = (uint32_t)item_size, .stripe_shift = stripe_shift};
 }
 
-static inline void versioned_array_touch(versioned_array *array, uint32_t index, uint64_t serial) {
-    array->stamps[index >> array->stripe_shift] = serial;
+/* The two halves of a touch, for tasks that share a versioned array but not its stripes. Whoever
+ * plans them announces each band, and they stamp their stripes. */
+static inline void versioned_array_announce(versioned_array *array, uint32_t index,
+                                            uint64_t serial) {
+    array->band_stamps[index >> array->stripe_shift >> STRIPES_PER_BAND_SHIFT] = serial;
     array->latest = serial;
 }
 
-/* For tasks that share a versioned array but not its stripes. Whoever planned them sets `latest`.
- */
 static inline void versioned_array_stamp(const versioned_array *array, uint32_t index,
                                          uint64_t serial) {
     array->stamps[index >> array->stripe_shift] = serial;
+}
+
+static inline void versioned_array_touch(versioned_array *array, uint32_t index, uint64_t serial) {
+    versioned_array_announce(array, index, serial);
+    versioned_array_stamp(array, index, serial);
 }
 
 static inline void versioned_array_touch_all(versioned_array *array, uint64_t serial) {

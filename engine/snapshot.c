@@ -151,6 +151,9 @@ static bool restore(slc_engine *engine, const slc_snapshot *from) {
     slc_exclusions_copy(&engine->store.exclusions, &from->exclusions);
     slc_contacts_restore(engine->contacts, from->contacts);
     engine->store.pending = from->pending;
+    if (from->pending) {
+        store_mark_all_pages(&engine->store);
+    }
     if (engine->callback_changes != from->callback_changes) {
         slc_store_refilter_all(&engine->store);
     }

@@ -56,6 +56,12 @@ SLC_INLINE void transpose_halves(fw rows[4]) {
     rows[3] = _mm256_shuffle_ps(high01, high23, _MM_SHUFFLE(3, 2, 3, 2));
 }
 
+SLC_INLINE f4 fw_largest_of_each(fw rows[4]) {
+    transpose_halves(rows);
+    const fw both = fw_max(fw_max(rows[0], rows[1]), fw_max(rows[2], rows[3]));
+    return f4_max(_mm256_castps256_ps128(both), _mm256_extractf128_ps(both, 1));
+}
+
 SLC_INLINE void fw_gather(fw columns[4], const void *const items[LANES], size_t offset) {
     SLC_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
@@ -110,6 +116,12 @@ SLC_INLINE fw fw_times_sign(fw v, fw of) {
 SLC_INLINE fw fw_largest(fw v) {
     const u4 pairs = f4_bits(f4_max(v, f4_from_bits(u4_swap_neighbours(f4_bits(v)))));
     return f4_max(f4_from_bits(u4_repeat_low(pairs)), f4_from_bits(u4_repeat_high(pairs)));
+}
+
+/* The largest lane of each of four, which it uses up. */
+SLC_INLINE f4 fw_largest_of_each(fw rows[4]) {
+    f4_transpose(rows);
+    return f4_max(f4_max(rows[0], rows[1]), f4_max(rows[2], rows[3]));
 }
 
 /* Lane i of column j is float j of the four that lie `offset` bytes into item i. */

@@ -15,14 +15,18 @@ typedef enum slc_activity_kind {
 typedef struct slc_activity {
     slc_activity_kind kind;
     uint8_t *lanes; /* array: for ACTIVITY_SOME, four bits for each node, level after level */
+    /* Array: the nodes that have a bit, if `lists_marked`. Few are cleared quicker than all. */
+    uint32_t *marked;
+    bool lists_marked;
     uint32_t level_starts[TREE_MAX_LEVELS];
 } slc_activity;
 
-/* Starts ACTIVITY_SOME with no lane marked. */
-bool slc_activity_begin(slc_activity *activity, slc_heap *heap, const slc_tree *tree);
+/* Starts ACTIVITY_SOME with no lane marked, for up to `most_marks` bodies. */
+bool slc_activity_begin(slc_activity *activity, slc_heap *heap, const slc_tree *tree,
+                        uint32_t most_marks);
 
 /* Marks a leaf's lane, and the lanes above it. */
-void slc_activity_mark(const slc_activity *activity, const slc_tree *tree, uint32_t place);
+void slc_activity_mark(slc_activity *activity, const slc_tree *tree, uint32_t place);
 
 /* One level's marks. A node's are lanes[node & index_mask], whatever the kind. */
 typedef struct slc_active_lanes {

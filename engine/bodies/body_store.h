@@ -20,6 +20,8 @@ enum {
     CHANGE_REPLACED = 1 << 3 /* a body was removed from it or added to it */
 };
 
+#define CHANGED_PAGE_WORDS 64u
+
 struct body_store {
     writer_lock lock;
     version_pool pool;
@@ -34,7 +36,9 @@ struct body_store {
     /* Under the writers' lock, or the step's own while it runs. */
     uint8_t *changes; /* array: CHANGE_* by slot, for every slot of the published version */
     uint32_t pending; /* their union */
-    bool was_shifted; /* ever; a restore leaves it */
+    /* A bit for each page of slots that may have changes. In a vast world, pages share bits. */
+    uint64_t changed_pages[CHANGED_PAGE_WORDS];
+    bool was_shifted;          /* ever; a restore leaves it */
     slc_exclusions exclusions; /* a change marks both bodies CHANGE_REFILTER */
 };
 
@@ -63,10 +67,19 @@ static inline slc_view store_view(const body_store *store) {
 
 /* Notes what has happened to a slot. One that no version has yet is new, and its add will say so.
  */
+static inline void store_mark_page(body_store *store, uint32_t page) {
+    store->changed_pages[page / 64 % CHANGED_PAGE_WORDS] |= (uint64_t)1 << page % 64;
+}
+
+static inline void store_mark_all_pages(body_store *store) {
+    memset(store->changed_pages, 0xFF, sizeof store->changed_pages);
+}
+
 static inline void store_mark(body_store *store, uint32_t slot, uint32_t changes) {
     if (slot < array_length(store->changes)) {
         store->changes[slot] |= (uint8_t)changes;
     }
+    store_mark_page(store, slot >> BOX_PAGE_SHIFT);
     store->pending |= changes;
 }
 

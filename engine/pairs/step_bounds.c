@@ -4,15 +4,17 @@
 #include "base/result.h"
 #include "engine/pairs/step_state.h"
 #include "engine/write/rebuild_all.h"
+#include "geometry/primitives/bounds_kernels.h"
 
 _Static_assert((int)STAGED_MOVED == (int)CHANGE_MOVED, "a staged byte is merged into the changes");
+_Static_assert(SLOT_BLOCK <= BOUNDS_JOB_SIZE, "a block is bounded in one job");
 
 /* Above one staged body in this many, writing every placement costs less than syncing them first.
  */
 #define BODIES_PER_STAGED_FOR_COPY 4u
 
-#define SLOTS_PER_TASK 4096u
-#define SHAPE_LOOKAHEAD 24u
+#define PLACEMENTS_PER_TASK 1024u
+#define PLAIN_SLOTS_PER_TASK 32768u
 
 static uint32_t pages_of(const world_version *version) {
     return divide_up(version->slot_count, BOX_PAGE_SIZE);
@@ -74,72 +76,141 @@ static bool begin_builder(slc_step_state *step) {
                                                (uint32_t)state->copies_boxes << COLUMN_BOX);
 }
 
+/* Tells the version and the store of each page that has staged bodies. */
+static bool announce_staged(slc_step_state *step) {
+    world_version *version = step->writes->builder.version;
+    for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
+         index = next_staged(step, version, index + 1)) {
+        const uint32_t staged = page_any_staged(page_at(step, index)), slot = index * BOX_PAGE_SIZE;
+        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) && !update_stretched_flags(step, index)) {
+            return false;
+        }
+        if (!(staged & STAGED_MOVED)) {
+            continue;
+        }
+        store_mark_page(step->store, index);
+        step->store->pending |= CHANGE_MOVED;
+        /* A page lies within one band of either column. */
+        if (version->columns[COLUMN_PLACEMENT].count) {
+            versioned_array_announce(&version->columns[COLUMN_PLACEMENT], slot, version->serial);
+        }
+        if (POSITIONS_ARE_DOUBLES) {
+            versioned_array_announce(&version->columns[COLUMN_BOX], slot, version->serial);
+        }
+    }
+    return true;
+}
+
+/* The first page from `from` on that may have changes, or one that is not below `end`. */
+static uint32_t next_changed(const body_store *store, uint32_t from, uint32_t end) {
+    for (; from < end; from = (from | 63) + 1) {
+        const uint64_t bits = store->changed_pages[from / 64 % CHANGED_PAGE_WORDS] >> from % 64;
+        if (bits) {
+            return from + lowest_bit(bits);
+        }
+    }
+    return end;
+}
+
+/* The tasks visit only these, so the bodies that stay still cost nothing. */
+static bool list_changed_pages(slc_step_state *step) {
+    slc_bounds_state *state = &step->bounds;
+    slc_heap *heap = step->writes->heap;
+    for (uint32_t k = 0; k < changed_block_count(state); k++) {
+        state->marks[changed_block(state, k)] = (slc_block_marks){0};
+    }
+    array_clear(state->changed_pages);
+    const uint32_t pages = pages_of(step->writes->builder.version);
+    const uint32_t blocks = pages * BLOCKS_PER_PAGE, clear = array_length(state->marks);
+    if (!array_reserve(heap, state->changed_pages, pages) ||
+        !array_resize(heap, state->marks, blocks)) {
+        return false;
+    }
+    if (clear < blocks) {
+        memset(state->marks + clear, 0, (blocks - clear) * sizeof *state->marks);
+    }
+    if (state->copies_placements || state->copies_boxes) {
+        store_mark_all_pages(step->store);
+    }
+    for (uint32_t page = next_changed(step->store, 0, pages); page < pages;
+         page = next_changed(step->store, page + 1, pages)) {
+        array_put(state->changed_pages, page);
+    }
+    return true;
+}
+
 slc_result slc_bounds_plan(slc_step_state *step, slc_phase_plan *plan) {
     slc_bounds_state *state = &step->bounds;
     slc_writer_lock_acquire(&step->store->lock);
     const bool begun = begin_builder(step);
     slc_writer_lock_release(&step->store->lock);
-    if (!begun) {
-        return result_out_of_memory();
-    }
-    world_version *version = step->writes->builder.version;
-    uint32_t staged_pages = 0;
-    for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
-         index = next_staged(step, version, index + 1)) {
-        const uint32_t staged = page_any_staged(page_at(step, index));
-        if (staged & (STAGED_STRETCHED | STAGED_RELAXED) && !update_stretched_flags(step, index)) {
-            return result_out_of_memory();
-        }
-        staged_pages += staged & STAGED_MOVED;
-    }
-    versioned_array *placements = &version->columns[COLUMN_PLACEMENT];
-    if (staged_pages && placements->count) {
-        placements->latest = version->serial;
-    }
-    if (staged_pages && POSITIONS_ARE_DOUBLES) {
-        version->columns[COLUMN_BOX].latest = version->serial;
-    }
     state->had_changes = step->store->pending != 0;
-    step->store->pending |= staged_pages ? CHANGE_MOVED : 0u;
-    plan->task_count = tasks_for(version->slot_count, SLOTS_PER_TASK * (placements->count ? 1 : 8),
-                                 step->thread_count);
-    const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
-    if (!array_resize(step->writes->heap, state->marks, version->slot_count / SLOT_BLOCK) ||
-        !slc_scratch_cut(&step->writes->scratch, &tallies, 1)) {
+    if (!begun || !announce_staged(step) || !list_changed_pages(step)) {
         return result_out_of_memory();
     }
-    return result_ok();
+    const bool has_placements = step->writes->builder.version->columns[COLUMN_PLACEMENT].count;
+    plan->task_count =
+        tasks_for((uint64_t)array_length(state->changed_pages) * BOX_PAGE_SIZE,
+                  has_placements ? PLACEMENTS_PER_TASK : PLAIN_SLOTS_PER_TASK, step->thread_count);
+    const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
+    return slc_scratch_cut(&step->writes->scratch, &tallies, 1) ? result_ok()
+                                                                : result_out_of_memory();
 }
 
 /* ---- Tasks ---- */
+
+/* Returns the staged bodies that need more than that. */
+static uint64_t bound_shapes(const slc_step_state *step, slc_page *page, uint32_t first,
+                             uint64_t staged) {
+    const world_version *version = step->writes->builder.version;
+    const uint32_t *flags = version_flags(version) + first;
+    const slc_placement *placements = page_extras(page)->placements + page_index(first);
+    const float usual_margin = step->store->margin / 2;
+    bounds_job job;
+    uint32_t count = 0, all_flags = 0;
+    for (uint64_t rest = staged; rest; rest &= rest - 1) {
+        const uint32_t i = lowest_bit(rest);
+        all_flags |= flags[i];
+        if (flags[i] & BODY_SHAPED) {
+            SLC_PREFETCH(job.shapes[count] = version_shapes(version)[first + i]);
+            job.poses[count] = &placements[i].pose;
+            job.results[count] = &page->boxes[page_index(first) + i];
+            job.margins[count++] =
+                SLC_LIKELY((flags[i] & (BODY_PADDED | BODY_HAS_TRAITS)) == BODY_PADDED)
+                    ? usual_margin
+                    : body_margin(flags[i], version_traits(version, first + i),
+                                  step->store->margin);
+        }
+    }
+    job.count = count;
+    if (count) {
+        SLC_KERNELS_FOR(slc_bounds_kernels, step->simd)->bound(&job);
+    }
+    const bool is_done = step->bounds.copies_placements && !POSITIONS_ARE_DOUBLES &&
+                         !(all_flags & (BODY_STRETCHED | SLC_BODY_DISABLED));
+    return is_done ? 0 : staged;
+}
 
 /* A plain bounds-only body has its box already. */
 static void place_block(const slc_step_state *step, slc_page *page, uint32_t first,
                         uint64_t staged) {
     const world_version *version = step->writes->builder.version;
     slc_page_extras *extras = page_extras(page);
-    for (; staged; staged &= staged - 1) {
+    for (staged = bound_shapes(step, page, first, staged); staged; staged &= staged - 1) {
         const uint32_t slot = first + lowest_bit(staged), index = page_index(slot);
         const uint32_t flags = version_flags(version)[slot];
         if (!version_has_placement(flags)) {
             continue;
         }
         slc_placement *placement = &extras->placements[index];
-        if (flags & BODY_SHAPED) {
-            SLC_PREFETCH(
-                version_shapes(version)[min_u32(slot + SHAPE_LOOKAHEAD, version->slot_count - 1)]);
-            const float margin =
-                body_margin(flags, version_traits(version, slot), step->store->margin);
-            page_set_box(page, index,
-                         slc_placement_box(placement, version_shapes(version)[slot], margin));
-        } else if (flags & BODY_STRETCHED) {
-            page_set_box(page, index, placement->bounds);
-        } else {
+        if (!(flags & (BODY_SHAPED | BODY_STRETCHED))) {
             placement->bounds = page->boxes[index];
         }
+        const slc_bounds box = flags & BODY_SHAPED ? page->boxes[index] : placement->bounds;
         if (flags & BODY_STRETCHED) {
-            page_set_box(page, index,
-                         slc_box_stretch(page->boxes[index], extras->displacements[index]));
+            page_set_box(page, index, slc_box_stretch(box, extras->displacements[index]));
+        } else if (POSITIONS_ARE_DOUBLES) {
+            page_set_box(page, index, box);
         }
         if (!step->bounds.copies_placements) {
             version_placements(version)[slot] = *placement;
@@ -188,7 +259,7 @@ static void take_page(const slc_step_state *step, uint32_t page_number, slc_chan
         if (marks.staged) {
             merge_staged(&step->store->changes[first], staged);
         }
-        if (extras) {
+        if (extras && marks.staged) {
             place_block(step, page, first, marks.staged);
         }
         if (POSITIONS_ARE_DOUBLES && !step->bounds.copies_boxes) {
@@ -208,10 +279,11 @@ static void take_page(const slc_step_state *step, uint32_t page_number, slc_chan
 }
 
 void slc_bounds_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
-    const index_range pages = share_of(pages_of(step->writes->builder.version), task, task_count);
+    const uint32_t *pages = step->bounds.changed_pages;
+    const index_range share = share_of(array_length(pages), task, task_count);
     slc_change_tally tally = {0};
-    for (uint32_t page = pages.first; page < pages.end; page++) {
-        take_page(step, page, &tally);
+    for (uint32_t k = share.first; k < share.end; k++) {
+        take_page(step, pages[k], &tally);
     }
     step->bounds.tallies[task] = tally;
 }
@@ -245,10 +317,15 @@ slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan) {
 }
 
 void slc_bounds_forget_changes(slc_step_state *step) {
-    if (step->store->pending && step->store->changes) {
-        memset(step->store->changes, 0, array_length(step->store->changes));
+    body_store *store = step->store;
+    const uint32_t slots = array_length(store->changes), pages = divide_up(slots, BOX_PAGE_SIZE);
+    for (uint32_t page = next_changed(store, 0, pages); page < pages;
+         page = next_changed(store, page + 1, pages)) {
+        const uint32_t first = page * BOX_PAGE_SIZE;
+        memset(store->changes + first, 0, min_u32(slots - first, BOX_PAGE_SIZE));
     }
-    step->store->pending = 0;
+    memset(store->changed_pages, 0, sizeof store->changed_pages);
+    store->pending = 0;
     const world_version *version = store_version(step->store);
     for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
          index = next_staged(step, version, index + 1)) {

@@ -16,7 +16,8 @@
 static void mark_changed(slc_step_state *step, uint32_t sparse_trees) {
     const world_version *version = step->results.version;
     const slc_block_marks *marks = step->bounds.marks;
-    for (uint32_t block = 0; sparse_trees && block < array_length(marks); block++) {
+    for (uint32_t k = 0; sparse_trees && k < changed_block_count(&step->bounds); k++) {
+        const uint32_t block = changed_block(&step->bounds, k);
         for (uint64_t changed = marks[block].changed; changed; changed &= changed - 1) {
             const uint32_t slot = block * SLOT_BLOCK + lowest_bit(changed);
             const uint32_t tag = version_tree_tags(version)[slot];
@@ -42,7 +43,8 @@ static bool plan_activity(slc_step_state *step, uint32_t *with_unchanged) {
         if (changed == 0 || changed > count / BODIES_PER_CHANGE_FOR_MARKS) {
             activity->kind = changed ? ACTIVITY_ALL : ACTIVITY_NONE;
             state->has_unchanged |= changed && changed < count;
-        } else if (slc_activity_begin(activity, step->writes->heap, version->trees[index])) {
+        } else if (slc_activity_begin(activity, step->writes->heap, version->trees[index],
+                                      changed)) {
             sparse_trees |= 1u << index;
         } else {
             return false;

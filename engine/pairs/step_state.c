@@ -3,9 +3,11 @@
 void slc_step_state_free(slc_step_state *step) {
     slc_heap *scratch = step->writes->heap, *pairs = step->heap;
     array_free(scratch, step->bounds.marks);
+    array_free(scratch, step->bounds.changed_pages);
     array_free(scratch, step->trees.ids);
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         array_free(scratch, step->search.activities[tree].lanes);
+        array_free(scratch, step->search.activities[tree].marked);
     }
     slc_pair_buffer_free(&step->search.buffer, pairs);
     array_free(pairs, step->pairs.current);

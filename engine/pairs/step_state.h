@@ -22,13 +22,26 @@ typedef struct slc_change_tally {
 } slc_change_tally;
 
 typedef struct slc_bounds_state {
-    slc_block_marks *marks;    /* array */
+    /* Arrays. The marks are by block, and zero but in those pages of slots, which rise. */
+    slc_block_marks *marks;
+    uint32_t *changed_pages;
     slc_change_tally *tallies; /* scratch: by task */
     slc_change_tally tally;
     uint32_t staged_count;
     bool had_changes;                     /* besides what is staged */
     bool copies_placements, copies_boxes; /* the tasks write that whole column, not synced */
 } slc_bounds_state;
+
+#define BLOCKS_PER_PAGE (BOX_PAGE_SIZE / SLOT_BLOCK)
+
+/* The blocks that may have marks are changed_block(state, k), for k below this count. They rise. */
+static inline uint32_t changed_block_count(const slc_bounds_state *state) {
+    return array_length(state->changed_pages) * BLOCKS_PER_PAGE;
+}
+
+static inline uint32_t changed_block(const slc_bounds_state *state, uint32_t k) {
+    return state->changed_pages[k / BLOCKS_PER_PAGE] * BLOCKS_PER_PAGE + k % BLOCKS_PER_PAGE;
+}
 
 /* Each has a bit for each tree. */
 typedef struct slc_trees_state {

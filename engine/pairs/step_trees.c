@@ -68,7 +68,8 @@ static void refresh_arrivals(slc_step_state *step, uint32_t tree) {
 static bool move_staged(slc_step_state *step, uint32_t tree) {
     const slc_tree_editor editor = slc_builder_editor(step->writes, tree);
     const slc_block_marks *marks = step->bounds.marks;
-    for (uint32_t block = 0; block < array_length(marks); block++) {
+    for (uint32_t k = 0; k < changed_block_count(&step->bounds); k++) {
+        const uint32_t block = changed_block(&step->bounds, k);
         uint64_t staged = marks[block].staged;
         for (staged &= staged ? members_of(step->writes->builder.version, block, tree) : 0; staged;
              staged &= staged - 1) {

@@ -176,17 +176,39 @@ static bool vectors_are_valid(column vectors, uint32_t count) {
     return valid;
 }
 
+/* Magnitudes order as their bits do, and a NaN's are above all others. */
 static bool positions_are_valid(column positions, uint32_t count) {
     bool valid = true;
-    for (uint32_t i = 0; i < count; i++) {
-        valid &= position_is_valid(position_at(positions, i));
+    uint32_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (POSITIONS_ARE_DOUBLES) {
+            valid &= position_is_valid(position_at(positions, i));
+        } else {
+            uint32_t bits[3];
+            memcpy(bits, element(positions, i), sizeof bits);
+            largest = max_u32(largest, max_u32(max_u32(bits[0] << 1, bits[1] << 1), bits[2] << 1));
+        }
     }
-    return valid;
+    return valid && largest <= float_bits(SLC_MAX_COORDINATE) << 1;
 }
 
+/* Four at a time. Only a batch with a rotation that is zero, or wrong, is read again. */
 static bool rotations_are_valid(column rotations, uint32_t count) {
+    u4 near_unit = u4_splat(UINT32_MAX);
+    uint32_t done = 0;
+    for (; rotations.first && done + 4 <= count; done += 4) {
+        f4 squares[4];
+        SLC_UNROLL
+        for (uint32_t i = 0; i < 4; i++) {
+            const f4 rotation = f4_load(element(rotations, done + i));
+            squares[i] = f4_mul(rotation, rotation);
+        }
+        f4_transpose(squares);
+        const f4 sum = f4_add(f4_add(squares[0], squares[1]), f4_add(squares[2], squares[3]));
+        near_unit = u4_and(near_unit, f4_less(f4_abs(f4_sub(sum, f4_splat(1))), f4_splat(0.01f)));
+    }
     bool valid = true;
-    for (uint32_t i = 0; rotations.first && i < count; i++) {
+    for (uint32_t i = u4_mask(near_unit) == 0xF ? done : 0; rotations.first && i < count; i++) {
         valid &= rotation_is_valid(rotation_at(rotations, i));
     }
     return valid;

@@ -135,15 +135,8 @@ static slc_bounds unclamped_bounds(const slc_shape *shape, const slc_pose *pose)
     return bounds_in_world(slc_shape_rotated_bounds(shape, &frame), pose->position);
 }
 
-static slc_position clamp_to_limit(slc_position point) {
-    const slc_coordinate limit = SLC_MAX_COORDINATE;
-    return position_min(position_max(point, (slc_position){-limit, -limit, -limit}),
-                        (slc_position){limit, limit, limit});
-}
-
 slc_bounds slc_shape_bounds_at(const slc_shape *shape, const slc_pose *pose) {
-    slc_bounds bounds = unclamped_bounds(shape, pose);
-    return (slc_bounds){clamp_to_limit(bounds.min), clamp_to_limit(bounds.max)};
+    return bounds_within_limit(unclamped_bounds(shape, pose));
 }
 
 static slc_result get_bounds(const slc_shape *shape, const slc_pose *pose, slc_bounds *bounds) {
