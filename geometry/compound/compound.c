@@ -185,7 +185,7 @@ static bool build_child_tree(compound_shape *compound) {
 static slc_result create_compound(const slc_compound_desc *desc, slc_shape **shape) {
     SLC_TRY(validate_compound(desc));
     size_t child_size = sizeof(slc_compound_child) + sizeof(child_placement) + sizeof(uint32_t);
-    if (desc->child_count > SIZE_MAX / 2 / child_size) {
+    if ((uint64_t)desc->child_count * child_size > PTRDIFF_MAX) {
         return result_out_of_memory();
     }
     shape_blueprint blueprint = {.type = SLC_SHAPE_COMPOUND,

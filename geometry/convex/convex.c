@@ -76,7 +76,7 @@ static void solid_face(const convex *body, slc_vec3 direction, convex_face *face
     if (body->kind == CONVEX_BOX) {
         box_face(body->shape->half_size, local, face);
     } else if (body->kind == CONVEX_HULL) {
-        slc_hull_face(as_hull(body->shape), local, face);
+        slc_hull_support_face(as_hull(body->shape), local, face);
     } else if (body->kind == CONVEX_CUSTOM) {
         slc_custom_face(body->shape, local, face);
     } else if (body->kind == CONVEX_SCALED) {

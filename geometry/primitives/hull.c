@@ -24,7 +24,7 @@ static uint32_t scan_for_face(const hull_shape *hull, uint32_t corner, slc_vec3 
     return min_u32(scan.index, hull->face_count - 1);
 }
 
-void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face) {
+void slc_hull_support_face(const hull_shape *hull, slc_vec3 direction, convex_face *face) {
     const uint32_t corner = hull_support_corner(hull, direction);
     face->id = hull->is_linked ? hull_face_at_corner(hull, corner, direction)
                                : scan_for_face(hull, corner, direction);
@@ -47,7 +47,26 @@ uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point) {
 static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->hull = (slc_hull_desc){.points = as_hull(shape)->vertices,
                                  .point_count = as_hull(shape)->vertex_count,
-                                 .material = shape->material};
+                                 .material = shape->material,
+.rounding = shape->radius};
+    info->hull_face_count = as_hull(shape)->face_count;
+    info->hull_error = as_hull(shape)->error;
+    return result_ok();
+}
+
+slc_result slc_shape_get_hull_face(const slc_shape *shape, uint32_t index, slc_hull_face *face) {
+    SLC_REQUIRE(shape);
+    SLC_REQUIRE(face);
+    if (shape->type != SLC_SHAPE_HULL) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "shape", "is not a hull");
+    }
+    const hull_shape *hull = as_hull(shape);
+    if (index >= hull->face_count) {
+        return result_error(SLC_ERROR_OUT_OF_RANGE, "index", "is not below hull_face_count");
+    }
+    *face = (slc_hull_face){hull_normal(hull, index), hull->offsets[index],
+                            hull->face_corners + hull->face_starts[index],
+                            hull->face_starts[index + 1] - hull->face_starts[index]};
     return result_ok();
 }
 
@@ -88,7 +107,7 @@ static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     const basis *r = &frame.rotation;
     const slc_vec3 rows[3] = {
         {r->x.x, r->y.x, r->z.x}, {r->x.y, r->y.y, r->z.y}, {r->x.z, r->y.z, r->z.z}};
-    return bounds_in_world(scan_bounds(hull, rows), pose->position);
+    return bounds_in_world(bounds_inflate(scan_bounds(hull, rows), shape->radius), pose->position);
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {
@@ -118,15 +137,17 @@ static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_pat
     return span_hit(&span, origin, path, hit);
 }
 
-/* Each edge runs one way in one of its faces and the other way in the other. */
+/* Each edge runs one way in one of its faces and the other way in the other. Rounding parts
+ * the two. */
 static void outline(const slc_shape *shape, const outline_pen *pen) {
     const hull_shape *hull = as_hull(shape);
     const uint32_t *corners = hull->face_corners;
     for (uint32_t face = 0; face < hull->face_count; face++) {
         uint32_t end = hull->face_starts[face + 1];
+        const slc_vec3 lift = v3_scale(hull_normal(hull, face), shape->radius);
         for (uint32_t from = end - 1, to = hull->face_starts[face]; to < end; from = to++) {
-            if (corners[from] < corners[to]) {
-                pen_line(pen, hull->vertices[corners[from]], hull->vertices[corners[to]]);
+            if (corners[from] < corners[to] || shape->radius > 0) {
+                pen_line(pen, v3_add(hull->vertices[corners[from]], lift), v3_add(hull->vertices[corners[to]], lift));
             }
         }
     }
@@ -137,3 +158,4 @@ const shape_operations slc_hull_operations = {.describe = describe,
                                               .cast_ray = cast_ray,
                                               .contains = contains,
                                               .outline = outline};
+const shape_operations slc_rounded_hull_operations = {.describe = describe, .bounds = bounds, .outline = outline};

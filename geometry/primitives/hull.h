@@ -30,6 +30,7 @@ typedef struct hull_shape {
     uint32_t *face_starts, *face_corners;
     slc_vec3 inner_point; /* the mean of its vertices; the centre of its bounds may lie outside */
     float flatness;       /* how far a face's corners may be from its plane */
+    float error;          /* the farthest that a limit on its corners left a point outside */
 
     /* Set by slc_hull_link. */
     float thickness; /* it is at least this wide in every direction */
@@ -44,7 +45,7 @@ typedef struct hull_shape {
     uint32_t climb_cells; /* along one side of the cube; zero for a hull that is scanned */
 } hull_shape;
 
-extern const shape_operations slc_hull_operations;
+extern const shape_operations slc_hull_operations, slc_rounded_hull_operations;
 
 static inline const hull_shape *as_hull(const slc_shape *shape) {
     return (const hull_shape *)shape;
@@ -133,10 +134,13 @@ SLC_INLINE uint32_t hull_face_at_corner(const hull_shape *hull, uint32_t corner,
 }
 
 /* As slc_convex_face, in the hull's own frame. */
-void slc_hull_face(const hull_shape *hull, slc_vec3 direction, convex_face *face);
+void slc_hull_support_face(const hull_shape *hull, slc_vec3 direction, convex_face *face);
 
 /* The same as hull_nearest_plane, out of line. */
 uint32_t slc_hull_nearest_plane(const hull_shape *hull, slc_vec3 point);
+
+/* The greatest distance from one of the points to the core; zero if it holds them all. */
+float slc_hull_farthest_outside(const hull_shape *hull, const slc_vec3 *points, uint32_t count);
 
 /* How many cells along a side the cube map of a hull with this many corners needs. */
 uint32_t slc_hull_climb_cells(uint32_t vertex_count);

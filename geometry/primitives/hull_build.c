@@ -6,12 +6,16 @@
 #include <float.h>
 
 #define MAX_POINTS (1u << 24)
+#define MOST_BYTES_PER_POINT 512u /* while it is built */
 /* A bump of this share of the cloud's size counts as flat. */
 #define FLAT_SHARE 4e-6
 /* A thin cloud is judged by this share of its thickness instead, or its edges would move. */
 #define FLAT_SHARE_OF_THICKNESS 1e-3
 /* What rounding to floats can do to a point, as a share of its coordinates. */
 #define INPUT_ROUNDING 2.5e-7
+/* In tolerances: corners this close are one, and a slab is at least this thick. */
+#define WELD_TOLERANCES 2.5
+#define SLAB_TOLERANCES 8
 
 typedef struct builder {
     slc_vec3 *points;
@@ -19,6 +23,7 @@ typedef struct builder {
     quickhull hull;
     hull_faces faces;
     double steps_per_metre, tolerance; /* the tolerance is in steps */
+    float flat_thickness;              /* still to be given to a flat cloud, which then doubles */
 } builder;
 
 /* Hands out the parts of one block. With no block, it only measures. */
@@ -38,7 +43,6 @@ static size_t lay_out_builder(builder *state, void *block, uint32_t point_count)
     size_t n = point_count;
     state->points = carve(&from, n, sizeof(slc_vec3));
     state->is_corner = carve(&from, n, sizeof(bool));
-    state->hull.point_count = point_count;
     state->hull.points = carve(&from, n, sizeof(grid_point));
     state->hull.triangles = carve(&from, quickhull_capacity(point_count), sizeof(hull_triangle));
     state->hull.queue = carve(&from, quickhull_capacity(point_count), sizeof(uint32_t));
@@ -96,16 +100,32 @@ static uint32_t farthest_from_span(const quickhull *hull, uint32_t anchor, const
     return farthest;
 }
 
+static void thicken(builder *state, d3 normal, double negligible) {
+    const double half = max_d(state->flat_thickness, SLAB_TOLERANCES * negligible / state->steps_per_metre) / 2;
+    const uint32_t count = state->hull.point_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const d3 middle = d3_from(state->points[i]);
+        state->points[i] = d3_round(d3_add_scaled(middle, normal, half));
+        state->points[count + i] = d3_round(d3_add_scaled(middle, normal, -half));
+    }
+    state->hull.point_count = 2 * count;
+    state->flat_thickness = 0;
+}
+
 static slc_result find_faces(builder *state) {
     static const char *const too_flat[3] = {"holds only one place, and a hull needs a volume",
                                             "lies on one line, and a hull needs a volume",
-                                            "lies in one plane, and a hull needs a volume"};
+                                            "lies in one plane, and a hull needs a volume or a flat_thickness"};
     double negligible = snap_to_grid(state), thickness = 0;
     d3 axes[3], offset;
     uint32_t first[4] = {farthest_from_span(&state->hull, 0, NULL, 0, &offset)};
     for (uint32_t i = 0; i < 3; i++) {
         first[i + 1] = farthest_from_span(&state->hull, first[0], axes, i, &offset);
         thickness = sqrt(d3_length_squared(offset));
+        if (thickness <= negligible && i == 2 && state->flat_thickness > 0) {
+            thicken(state, d3_cross(axes[0], axes[1]), negligible);
+            return find_faces(state);
+        }
         if (thickness <= negligible) {
             return result_error(SLC_ERROR_INVALID_ARGUMENT, "points", too_flat[i]);
         }
@@ -117,19 +137,33 @@ static slc_result find_faces(builder *state) {
     return result_ok();
 }
 
-/* Returns whether every point was a corner. */
+/* Moves the corners to the front, in order. Returns whether every point was one. */
 static bool keep_corners(builder *state) {
     uint32_t before = state->hull.point_count;
     memset(state->is_corner, 0, before * sizeof *state->is_corner);
     for (uint32_t i = 0; i < state->faces.starts[state->faces.count]; i++) {
         state->is_corner[state->faces.corners[i]] = true;
     }
+    slc_hull_weld_corners(&state->hull, WELD_TOLERANCES * state->tolerance, &state->faces, state->is_corner);
     state->hull.point_count = 0;
     for (uint32_t i = 0; i < before; i++) {
-        state->points[state->hull.point_count] = state->points[i];
-        state->hull.point_count += state->is_corner[i];
+        if (state->is_corner[i]) {
+            const slc_vec3 corner = state->points[i];
+            state->points[i] = state->points[state->hull.point_count];
+            state->points[state->hull.point_count++] = corner;
+        }
     }
     return state->hull.point_count == before;
+}
+
+/* The last round starts from the corners alone, so they make the same hull again. */
+static slc_result find_corners(builder *state, uint32_t max_corners) {
+    state->hull.max_corners = max_corners;
+    do {
+        SLC_TRY(find_faces(state));
+        state->hull.max_corners = 0;
+    } while (!keep_corners(state));
+    return result_ok();
 }
 
 /* ---- The finished shape ---- */
@@ -199,26 +233,38 @@ static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **s
                sizeof(slc_vec3));
         SLC_TRY(result_at(slc_validate_vector(state->points[i], "points"), i));
     }
-    /* The last round starts from the corners alone, so they make the same hull again. */
-    do {
-        SLC_TRY(find_faces(state));
-    } while (!keep_corners(state));
+    state->hull.point_count = desc->point_count;
+    state->flat_thickness = desc->flat_thickness;
+    SLC_TRY(find_corners(state, 0));
+    const uint32_t all_corners = state->hull.point_count;
+    if (desc->max_corners && all_corners > desc->max_corners) {
+        state->flat_thickness = 0;
+        SLC_TRY(find_corners(state, desc->max_corners));
+    }
 
     hull_shape measured;
-    shape_blueprint blueprint = {SLC_SHAPE_HULL, &slc_hull_operations,
+    shape_blueprint blueprint = {SLC_SHAPE_HULL, desc->rounding > 0 ? &slc_rounded_hull_operations : &slc_hull_operations,
                                  lay_out_hull(&measured, NULL, state), desc->material,
                                  &desc->allocator};
     SLC_TRY(slc_shape_allocate(&blueprint, shape));
     hull_shape *hull = (hull_shape *)*shape;
     lay_out_hull(hull, hull, state);
     fill_hull(hull, state);
+    slc_shape_add_radius(*shape, desc->rounding);
+    hull->error = slc_hull_farthest_outside(hull, state->points + hull->vertex_count, all_corners - hull->vertex_count);
     return result_ok();
 }
 
 static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
-    if (desc->point_count < 4) {
+    SLC_TRY(slc_validate_size(desc->rounding, "rounding"));
+    SLC_TRY(slc_validate_size(desc->flat_thickness, "flat_thickness"));
+    if (desc->max_corners > 0 && desc->max_corners < 4) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "max_corners",
+                            "is below 4, and a hull needs a volume");
+    }
+    if (desc->point_count < (desc->flat_thickness > 0 ? 3u : 4u)) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "point_count",
                             "is below 4, and a hull needs a volume");
     }
@@ -234,12 +280,16 @@ static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
     slc_heap heap;
     SLC_TRY(slc_heap_init(&heap, &desc->allocator));
     builder state;
-    size_t size = lay_out_builder(&state, NULL, desc->point_count);
+    const uint32_t room = desc->flat_thickness > 0 ? 2 * desc->point_count : desc->point_count;
+    if ((uint64_t)room * MOST_BYTES_PER_POINT > PTRDIFF_MAX) {
+        return result_out_of_memory();
+    }
+    size_t size = lay_out_builder(&state, NULL, room);
     void *scratch = slc_heap_allocate(&heap, size);
     if (!scratch) {
         return result_out_of_memory();
     }
-    lay_out_builder(&state, scratch, desc->point_count);
+    lay_out_builder(&state, scratch, room);
     slc_result result = build(&state, desc, shape);
     slc_heap_release(&heap, scratch, size);
     return result;

@@ -67,6 +67,9 @@ static void claim_points(quickhull *hull, hull_triangle *triangle, uint32_t *lis
         *place = index;
         highest = max_d(height, highest);
     }
+    if (hull->max_corners) {
+        triangle->height = (float)(highest / sqrt(d3_length_squared(slc_quickhull_area(hull, triangle))));
+    }
 }
 
 /* Marks and queues every triangle that `apex` is above. They are connected. */
@@ -159,10 +162,33 @@ static void start_tetrahedron(quickhull *hull, const uint32_t first[4]) {
     }
 }
 
+/* A closed surface of triangles has two for each corner, less four. */
+static void grow_to_limit(quickhull *hull) {
+    for (;;) {
+        uint32_t live = 0, best = NONE;
+        for (uint32_t i = 0; i < hull->triangle_count; i++) {
+            const hull_triangle *triangle = &hull->triangles[i];
+            live += !triangle->removed;
+            if (triangle->first_outside != NONE &&
+                (best == NONE || triangle->height > hull->triangles[best].height)) {
+                best = i;
+            }
+        }
+        if (best == NONE || live / 2 + 2 >= hull->max_corners) {
+            return;
+        }
+        add_highest_point(hull, best);
+    }
+}
+
 void slc_quickhull(quickhull *hull, const uint32_t first[4]) {
     hull->triangle_count = 0;
     hull->first_free = NONE;
     start_tetrahedron(hull, first);
+    if (hull->max_corners) {
+        grow_to_limit(hull);
+        return;
+    }
     /* Sweeping all triangles in turn grows the hull evenly, which keeps the fans small. */
     for (bool grew = true; grew;) {
         grew = false;

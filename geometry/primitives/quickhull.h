@@ -17,6 +17,7 @@ typedef struct hull_triangle {
     uint32_t corners[3];    /* counter-clockwise from outside */
     uint32_t neighbours[3]; /* across the edge from corner i to the next */
     uint32_t first_outside;
+    float height; /* of that point above it; kept only under a limit */
     bool removed;
 } hull_triangle;
 
@@ -27,6 +28,7 @@ typedef struct quickhull {
     uint32_t *queue;          /* the same */
     uint32_t triangle_count;  /* removed ones included */
     uint32_t first_free;
+    uint32_t max_corners; /* zero for all */
 } quickhull;
 
 /* A hull has fewer than 2n triangles, and a fan of fewer than n is built before any is reused. */
@@ -41,7 +43,8 @@ static inline d3 grid_position(const grid_point *point) {
 /* Outward, and as long as twice the area. */
 d3 slc_quickhull_area(const quickhull *hull, const hull_triangle *triangle);
 
-/* `first` are four points that are not in one plane. */
+/* `first` are four points that are not in one plane. Under a limit, the highest point of all is
+ * added each time. */
 void slc_quickhull(quickhull *hull, const uint32_t first[4]);
 
 #endif

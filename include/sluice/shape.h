@@ -86,14 +86,21 @@ typedef struct slc_tapered_capsule_desc {
     uint32_t material;
 } slc_tapered_capsule_desc;
 
-/* The convex hull of a point cloud, which must span a volume. Corners that stand out by less than
- * about 1e-5 of its size are dropped. A test costs time in proportion to the corners left. */
+/* The convex hull of a point cloud. Corners that stand out, or lie apart, by less than about 1e-5
+ * of its size are dropped. */
 typedef struct slc_hull_desc {
     const void *points; /* slc_vec3 each */
     uint32_t point_count;
     size_t point_stride;
     uint32_t material;
     slc_allocator allocator;
+    float rounding;
+    /* Zero, or at least 4. The points that stand out most are kept, so the hull shrinks, by the
+     * `hull_error` of its info. */
+    uint32_t max_corners;
+    /* Points that lie in one plane are refused unless this is set. They then give a slab this
+     * thick, half on each side; but never thinner than about 3e-5 of its size. */
+    float flat_thickness;
 } slc_hull_desc;
 
 /* The solid half-space dot(normal, p) <= offset. Its bounds stop at SLC_MAX_COORDINATE. */
@@ -275,10 +282,38 @@ typedef struct slc_shape_info {
     slc_tapered_cylinder_desc tapered_cylinder;
     slc_tapered_capsule_desc tapered_capsule;
     slc_scaled_desc scaled; /* its shape is never itself scaled: nested scales are multiplied */
+    uint32_t hull_face_count;
+    float hull_error; /* the farthest that `max_corners` left a point outside the hull */
 } slc_shape_info;
 
 /* The pointers in `info` live as long as the shape. Any thread. */
 SLC_API slc_result slc_shape_get_info(const slc_shape *shape, slc_shape_info *info);
+
+/* A flat side of a hull, before any rounding: where dot(normal, p) == offset. */
+typedef struct slc_hull_face {
+    slc_vec3 normal; /* unit and outward */
+    float offset;
+    const uint32_t *corners; /* among the points of the hull's info; counter-clockwise */
+    uint32_t corner_count;
+} slc_hull_face;
+
+/* `corners` lives as long as the shape. Errors: INVALID_ARGUMENT if it is no hull, OUT_OF_RANGE
+ * unless `index` is below its `hull_face_count`. Any thread. */
+SLC_API slc_result slc_shape_get_hull_face(const slc_shape *shape, uint32_t index,
+                                           slc_hull_face *face);
+
+/* At density 1. The inertia tensor is about the centre, in the shape's axes, row by row. */
+typedef struct slc_mass {
+    float volume;
+    slc_vec3 centre;
+    float inertia[9];
+} slc_mass;
+
+/* Works it out at each call. A compound is the sum of its children, so their overlaps count twice;
+ * sensors, query-only and disabled ones count for nothing. A mesh must be closed. The curves of a
+ * custom shape are sampled, to about 0.3%. Errors: UNSUPPORTED if the shape, or the child at the
+ * result's index, has no finite volume; OUT_OF_RANGE if floats cannot hold the answer. Any thread. */
+SLC_API slc_result slc_shape_get_mass(const slc_shape *shape, slc_mass *mass);
 
 /* The world bounds of the shape at a pose. Errors: a bad pose. Any thread. */
 SLC_API slc_result slc_shape_get_bounds(const slc_shape *shape, const slc_pose *pose,
