@@ -11,7 +11,8 @@
  * the pieces join up into a ball of that many dimensions, times the box along the other axes. */
 static moments of_rounded_box(slc_vec3 half_size, double radius) {
     /* Of the unit ball, by its dimensions: its measure, and the mean of |x| in it. */
-    static const double measure[4] = {1, 2, PI, 4 * PI / 3}, mean[4] = {0, 0.5, 4 / (3 * PI), 0.375};
+    static const double measure[4] = {1, 2, PI, 4 * PI / 3},
+                        mean[4] = {0, 0.5, 4 / (3 * PI), 0.375};
     moments solid = {0};
     for (uint32_t beyond = 0; beyond < 8; beyond++) {
         const uint32_t dimensions = (beyond & 1) + (beyond >> 1 & 1) + (beyond >> 2);
@@ -19,9 +20,10 @@ static moments of_rounded_box(slc_vec3 half_size, double radius) {
         for (uint32_t axis = 0; axis < 3; axis++) {
             const double half = v3_axis(half_size, axis);
             volume *= beyond >> axis & 1 ? radius : 2 * half;
-            squares[axis] = beyond >> axis & 1 ? half * half + 2 * half * radius * mean[dimensions] +
-                                                     radius * radius / (dimensions + 2)
-                                               : half * half / 3;
+            squares[axis] = beyond >> axis & 1
+                                ? half * half + 2 * half * radius * mean[dimensions] +
+                                      radius * radius / (dimensions + 2)
+                                : half * half / 3;
         }
         solid.volume += volume;
         moments_add_diagonal(&solid, d3_scale((d3){squares[0], squares[1], squares[2]}, volume));
@@ -78,7 +80,8 @@ static moments of_revolved(const revolved_shape *shape) {
  *
  * Rounding adds a prism on each face, a wedge of a cylinder along each edge, and a sector of a ball
  * at each corner (Steiner). A sector's integrals are sums over the arcs around it, so each edge
- * adds its own share of them, and each face takes its angle from the 2 pi that a corner starts with. */
+ * adds its own share of them, and each face takes its angle from the 2 pi that a corner starts
+ * with. */
 
 /* The angle between unit vectors, halved until a short series serves. */
 static double angle_between(d3 a, d3 b) {
@@ -97,9 +100,11 @@ static void add_solid_angle(moments *solid, d3 corner, double radius, double ang
     moments_add(solid, &sector, corner);
 }
 
-/* Half of the wedge, since the face across adds the other half; and the arc of the sector at `to`. */
+/* Half of the wedge, since the face across adds the other half; and the arc of the sector at `to`.
+ */
 static void add_side(moments *solid, d3 from, d3 to, const d3 normals[2], double radius) {
-    const d3 edge = d3_sub(to, from), along = d3_unit(edge), change = d3_sub(normals[1], normals[0]);
+    const d3 edge = d3_sub(to, from), along = d3_unit(edge),
+             change = d3_sub(normals[1], normals[0]);
     const d3 middle = d3_unit(d3_add(normals[0], normals[1])), across = d3_unit(change);
     const double angle = angle_between(normals[0], normals[1]);
     const double sine = sqrt(d3_length_squared(d3_cross(normals[0], normals[1])));
@@ -134,7 +139,8 @@ static void add_face(moments *solid, const hull_shape *hull, uint32_t face) {
     const double radius = hull->base.radius;
     const d3 normal = d3_unit(d3_from(hull_normal(hull, face)));
     for (uint32_t side = first + 2; side < end; side++) {
-        const d3 a = corner_of(hull, first), b = corner_of(hull, side - 1), c = corner_of(hull, side);
+        const d3 a = corner_of(hull, first), b = corner_of(hull, side - 1),
+                 c = corner_of(hull, side);
         moments_add_tetrahedron(solid, (d3){0, 0, 0}, a, b, c);
         if (radius > 0) {
             add_prism(solid, a, b, c, d3_scale(normal, radius));
@@ -143,7 +149,8 @@ static void add_face(moments *solid, const hull_shape *hull, uint32_t face) {
     for (uint32_t side = end - 1, next = first; radius > 0 && next < end; side = next++) {
         const d3 from = corner_of(hull, side), to = corner_of(hull, next);
         const d3 after = corner_of(hull, next + 1 < end ? next + 1 : first);
-        const d3 normals[2] = {normal, d3_unit(d3_from(hull_normal(hull, hull->neighbour_faces[side])))};
+        const d3 normals[2] = {normal,
+                               d3_unit(d3_from(hull_normal(hull, hull->neighbour_faces[side])))};
         add_side(solid, from, to, normals, radius);
         add_solid_angle(solid, to, radius,
                         -angle_between(d3_unit(d3_sub(from, to)), d3_unit(d3_sub(after, to))));

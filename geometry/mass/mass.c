@@ -36,7 +36,8 @@ static void add_circulation(triangle_sum *sum, d3 from, d3 to) {
         const double end = 1 + d3_dot(to, axes[i]) * sum->inverse_size;
         const double mean = (start + end) * (start * start + start * end + end * end) *
                             (start * start - start * end + end * end) / 6;
-        sum->circulation[i] += mean * d3_dot(d3_sub(to, from), axes[(i + 1) % 3]) * sum->inverse_size;
+        sum->circulation[i] +=
+            mean * d3_dot(d3_sub(to, from), axes[(i + 1) % 3]) * sum->inverse_size;
     }
 }
 
@@ -58,7 +59,8 @@ static slc_result from_triangles(const slc_shape *shape, moments *solid) {
     SLC_TRY(slc_shape_tessellate(shape, &(slc_tessellation_desc){.triangle = add_triangle,
                                                                  .context = &sum,
                                                                  .segments = SAMPLED_SEGMENTS}));
-    const double leak = fabs(sum.circulation[0]) + fabs(sum.circulation[1]) + fabs(sum.circulation[2]);
+    const double leak =
+        fabs(sum.circulation[0]) + fabs(sum.circulation[1]) + fabs(sum.circulation[2]);
     if (shape_is_surface(shape) && leak > CRACK_SHARE) {
         return no_volume("has a mesh with a hole or a flipped face, which encloses no volume");
     }
@@ -70,9 +72,11 @@ static slc_result from_triangles(const slc_shape *shape, moments *solid) {
             return no_volume("has a mesh whose faces look inward, so its volume is endless");
         }
         const moments inside_out = sum.solid;
-        sum.solid = (moments){-inside_out.volume, d3_scale(inside_out.first, -1),
-                              {d3_scale(inside_out.second[0], -1), d3_scale(inside_out.second[1], -1),
-                               d3_scale(inside_out.second[2], -1)}};
+        sum.solid =
+            (moments){-inside_out.volume,
+                      d3_scale(inside_out.first, -1),
+                      {d3_scale(inside_out.second[0], -1), d3_scale(inside_out.second[1], -1),
+                       d3_scale(inside_out.second[2], -1)}};
     }
     *solid = (moments){0};
     moments_add(solid, &sum.solid, d3_from(sum.centre));
@@ -130,7 +134,8 @@ static slc_result get_mass(const slc_shape *shape, slc_mass *mass) {
     moments solid, centred = {0};
     SLC_TRY(moments_of(shape, &solid));
     if (solid.volume == 0) {
-        return no_volume("has no child but sensors, query-only and disabled ones, and so no volume");
+        return no_volume(
+            "has no child but sensors, query-only and disabled ones, and so no volume");
     }
     const d3 centre = d3_scale(solid.first, 1 / solid.volume);
     moments_add(&centred, &solid, d3_scale(centre, -1));
@@ -140,7 +145,8 @@ static slc_result get_mass(const slc_shape *shape, slc_mass *mass) {
         return result_error(SLC_ERROR_OUT_OF_RANGE, "shape",
                             "is so large or so small that a float cannot hold its inertia");
     }
-    const float xy = (float)(0 - rows[0].y), xz = (float)(0 - rows[0].z), yz = (float)(0 - rows[1].z);
+    const float xy = (float)(0 - rows[0].y), xz = (float)(0 - rows[0].z),
+                yz = (float)(0 - rows[1].z);
     *mass = (slc_mass){.volume = (float)solid.volume,
                        .centre = d3_round(centre),
                        .inertia = {(float)(rows[1].y + rows[2].z), xy, xz, xy,

@@ -48,7 +48,7 @@ static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
     info->hull = (slc_hull_desc){.points = as_hull(shape)->vertices,
                                  .point_count = as_hull(shape)->vertex_count,
                                  .material = shape->material,
-.rounding = shape->radius};
+                                 .rounding = shape->radius};
     info->hull_face_count = as_hull(shape)->face_count;
     info->hull_error = as_hull(shape)->error;
     return result_ok();
@@ -147,7 +147,8 @@ static void outline(const slc_shape *shape, const outline_pen *pen) {
         const slc_vec3 lift = v3_scale(hull_normal(hull, face), shape->radius);
         for (uint32_t from = end - 1, to = hull->face_starts[face]; to < end; from = to++) {
             if (corners[from] < corners[to] || shape->radius > 0) {
-                pen_line(pen, v3_add(hull->vertices[corners[from]], lift), v3_add(hull->vertices[corners[to]], lift));
+                pen_line(pen, v3_add(hull->vertices[corners[from]], lift),
+                         v3_add(hull->vertices[corners[to]], lift));
             }
         }
     }
@@ -158,4 +159,5 @@ const shape_operations slc_hull_operations = {.describe = describe,
                                               .cast_ray = cast_ray,
                                               .contains = contains,
                                               .outline = outline};
-const shape_operations slc_rounded_hull_operations = {.describe = describe, .bounds = bounds, .outline = outline};
+const shape_operations slc_rounded_hull_operations = {
+    .describe = describe, .bounds = bounds, .outline = outline};

@@ -23,6 +23,7 @@ typedef struct builder {
     quickhull hull;
     hull_faces faces;
     double steps_per_metre, tolerance; /* the tolerance is in steps */
+    double rounding;                   /* what floats cannot tell apart, likewise */
     float flat_thickness;              /* still to be given to a flat cloud, which then doubles */
 } builder;
 
@@ -79,7 +80,8 @@ static double snap_to_grid(builder *state) {
             (grid_point){.x = (int32_t)steps.x, .y = (int32_t)steps.y, .z = (int32_t)steps.z};
     }
     double magnitude = v3_largest(v3_max(v3_abs(bounds.min), v3_abs(bounds.max)));
-    return (FLAT_SHARE * size + INPUT_ROUNDING * magnitude) * state->steps_per_metre;
+    state->rounding = INPUT_ROUNDING * magnitude * state->steps_per_metre;
+    return FLAT_SHARE * size * state->steps_per_metre + state->rounding;
 }
 
 /* The point that is farthest from what `axes` span through `anchor`, and its offset from that. */
@@ -100,11 +102,14 @@ static uint32_t farthest_from_span(const quickhull *hull, uint32_t anchor, const
     return farthest;
 }
 
-static void thicken(builder *state, d3 normal, double negligible) {
-    const double half = max_d(state->flat_thickness, SLAB_TOLERANCES * negligible / state->steps_per_metre) / 2;
+static void thicken(builder *state, uint32_t anchor, d3 normal, double negligible) {
+    const double half =
+        max_d(state->flat_thickness, SLAB_TOLERANCES * negligible / state->steps_per_metre) / 2;
+    const double level = d3_dot(d3_from(state->points[anchor]), normal);
     const uint32_t count = state->hull.point_count;
     for (uint32_t i = 0; i < count; i++) {
-        const d3 middle = d3_from(state->points[i]);
+        const d3 given = d3_from(state->points[i]);
+        const d3 middle = d3_add_scaled(given, normal, level - d3_dot(given, normal));
         state->points[i] = d3_round(d3_add_scaled(middle, normal, half));
         state->points[count + i] = d3_round(d3_add_scaled(middle, normal, -half));
     }
@@ -113,9 +118,10 @@ static void thicken(builder *state, d3 normal, double negligible) {
 }
 
 static slc_result find_faces(builder *state) {
-    static const char *const too_flat[3] = {"holds only one place, and a hull needs a volume",
-                                            "lies on one line, and a hull needs a volume",
-                                            "lies in one plane, and a hull needs a volume or a flat_thickness"};
+    static const char *const too_flat[3] = {
+        "holds only one place, and a hull needs a volume",
+        "lies on one line, and a hull needs a volume",
+        "lies in one plane, and a hull needs a volume or a flat_thickness"};
     double negligible = snap_to_grid(state), thickness = 0;
     d3 axes[3], offset;
     uint32_t first[4] = {farthest_from_span(&state->hull, 0, NULL, 0, &offset)};
@@ -123,7 +129,7 @@ static slc_result find_faces(builder *state) {
         first[i + 1] = farthest_from_span(&state->hull, first[0], axes, i, &offset);
         thickness = sqrt(d3_length_squared(offset));
         if (thickness <= negligible && i == 2 && state->flat_thickness > 0) {
-            thicken(state, d3_cross(axes[0], axes[1]), negligible);
+            thicken(state, first[0], d3_cross(axes[0], axes[1]), negligible);
             return find_faces(state);
         }
         if (thickness <= negligible) {
@@ -131,7 +137,9 @@ static slc_result find_faces(builder *state) {
         }
         axes[i] = d3_unit(offset);
     }
-    state->tolerance = min_d(negligible, FLAT_SHARE_OF_THICKNESS * thickness);
+    /* However thin it is, rounding alone does not split a face. */
+    state->tolerance = clamp_d(FLAT_SHARE_OF_THICKNESS * thickness,
+                               min_d(2 * state->rounding, thickness / SLAB_TOLERANCES), negligible);
     slc_quickhull(&state->hull, first);
     slc_hull_merge_faces(&state->hull, state->tolerance, &state->faces);
     return result_ok();
@@ -144,7 +152,8 @@ static bool keep_corners(builder *state) {
     for (uint32_t i = 0; i < state->faces.starts[state->faces.count]; i++) {
         state->is_corner[state->faces.corners[i]] = true;
     }
-    slc_hull_weld_corners(&state->hull, WELD_TOLERANCES * state->tolerance, &state->faces, state->is_corner);
+    slc_hull_weld_corners(&state->hull, WELD_TOLERANCES * state->tolerance, &state->faces,
+                          state->is_corner);
     state->hull.point_count = 0;
     for (uint32_t i = 0; i < before; i++) {
         if (state->is_corner[i]) {
@@ -243,15 +252,16 @@ static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **s
     }
 
     hull_shape measured;
-    shape_blueprint blueprint = {SLC_SHAPE_HULL, desc->rounding > 0 ? &slc_rounded_hull_operations : &slc_hull_operations,
-                                 lay_out_hull(&measured, NULL, state), desc->material,
-                                 &desc->allocator};
+    shape_blueprint blueprint = {
+        SLC_SHAPE_HULL, desc->rounding > 0 ? &slc_rounded_hull_operations : &slc_hull_operations,
+        lay_out_hull(&measured, NULL, state), desc->material, &desc->allocator};
     SLC_TRY(slc_shape_allocate(&blueprint, shape));
     hull_shape *hull = (hull_shape *)*shape;
     lay_out_hull(hull, hull, state);
     fill_hull(hull, state);
     slc_shape_add_radius(*shape, desc->rounding);
-    hull->error = slc_hull_farthest_outside(hull, state->points + hull->vertex_count, all_corners - hull->vertex_count);
+    hull->error = slc_hull_farthest_outside(hull, state->points + hull->vertex_count,
+                                            all_corners - hull->vertex_count);
     return result_ok();
 }
 

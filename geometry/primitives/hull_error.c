@@ -3,7 +3,8 @@
 #include "geometry/primitives/hull.h"
 
 /* For a point that is `height` above the face's plane. */
-static double squared_to_face(const hull_shape *hull, uint32_t face, slc_vec3 point, double height) {
+static double squared_to_face(const hull_shape *hull, uint32_t face, slc_vec3 point,
+                              double height) {
     const d3 normal = d3_from(hull_normal(hull, face));
     const uint32_t end = hull->face_starts[face + 1];
     double to_sides = INFINITY;
@@ -32,7 +33,8 @@ float slc_hull_farthest_outside(const hull_shape *hull, const slc_vec3 *points, 
         /* Most points are already seen to be nearer than an earlier one. */
         for (uint32_t face = 0; face < hull->face_count && nearest > farthest; face++) {
             const double height = height_above(hull, face, points[i]);
-            nearest = height > 0 ? min_d(nearest, squared_to_face(hull, face, points[i], height)) : nearest;
+            nearest = height > 0 ? min_d(nearest, squared_to_face(hull, face, points[i], height))
+                                 : nearest;
         }
         farthest = max_d(farthest, nearest);
     }

@@ -172,7 +172,8 @@ void slc_hull_merge_faces(quickhull *hull, double tolerance, hull_faces *faces) 
     }
 }
 
-void slc_hull_weld_corners(const quickhull *hull, double distance, hull_faces *faces, bool *is_corner) {
+void slc_hull_weld_corners(const quickhull *hull, double distance, hull_faces *faces,
+                           bool *is_corner) {
     /* A unit direction along which the corners of no regular shape line up. */
     const d3 skew = d3_unit((d3){0.5377, 0.3188, 0.7806});
     sorted_item *corners = faces->flat;
@@ -185,7 +186,9 @@ void slc_hull_weld_corners(const quickhull *hull, double distance, hull_faces *f
     heap_sort(corners, count);
     for (uint32_t i = 0; i < count; i++) {
         const d3 place = grid_position(&hull->points[corners[i].index]);
-        for (uint32_t j = i + 1; is_corner[corners[i].index] && j < count && corners[j].x - corners[i].x <= distance; j++) {
+        for (uint32_t j = i + 1;
+             is_corner[corners[i].index] && j < count && corners[j].x - corners[i].x <= distance;
+             j++) {
             const d3 offset = d3_sub(grid_position(&hull->points[corners[j].index]), place);
             is_corner[corners[j].index] &= d3_length_squared(offset) > distance * distance;
         }

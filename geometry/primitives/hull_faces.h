@@ -28,6 +28,7 @@ void slc_hull_merge_faces(quickhull *hull, double tolerance, hull_faces *faces);
 
 /* Unmarks each corner that is within `distance` grid steps of another that stays marked. Faces
  * choose their corners one by one, and two may have taken different twins. */
-void slc_hull_weld_corners(const quickhull *hull, double distance, hull_faces *faces, bool *is_corner);
+void slc_hull_weld_corners(const quickhull *hull, double distance, hull_faces *faces,
+                           bool *is_corner);
 
 #endif

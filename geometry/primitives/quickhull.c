@@ -68,7 +68,8 @@ static void claim_points(quickhull *hull, hull_triangle *triangle, uint32_t *lis
         highest = max_d(height, highest);
     }
     if (hull->max_corners) {
-        triangle->height = (float)(highest / sqrt(d3_length_squared(slc_quickhull_area(hull, triangle))));
+        triangle->height =
+            (float)(highest / sqrt(d3_length_squared(slc_quickhull_area(hull, triangle))));
     }
 }
 

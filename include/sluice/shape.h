@@ -312,7 +312,8 @@ typedef struct slc_mass {
 /* Works it out at each call. A compound is the sum of its children, so their overlaps count twice;
  * sensors, query-only and disabled ones count for nothing. A mesh must be closed. The curves of a
  * custom shape are sampled, to about 0.3%. Errors: UNSUPPORTED if the shape, or the child at the
- * result's index, has no finite volume; OUT_OF_RANGE if floats cannot hold the answer. Any thread. */
+ * result's index, has no finite volume; OUT_OF_RANGE if floats cannot hold the answer. Any thread.
+ */
 SLC_API slc_result slc_shape_get_mass(const slc_shape *shape, slc_mass *mass);
 
 /* The world bounds of the shape at a pose. Errors: a bad pose. Any thread. */
