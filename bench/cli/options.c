@@ -48,7 +48,7 @@ static const struct {
     int id;
     const char *name, *value, *help;
 } known[] = {
-    {BODIES, "bodies", "N", "bodies in the scene (60000; simulate: 5000)"},
+    {BODIES, "bodies", "N", "bodies in the scene (60000; simulate: 5000; characters: 1000)"},
     {STEPS, "steps", "N", "steps, with the one that adds the bodies (200; simulate: 120)"},
     {SEED, "seed", "N", "the scene's seed (0)"},
     {TREES, "trees", "split|shared", "shared puts DEBRIS in MOVING's tree (split)"},
@@ -87,6 +87,8 @@ static const command commands[] = {
     {"simulate", "SIMULATION", command_simulate,
      BODIES | STEPS | SEED | STATISTICS | TRACE | CAPTURE,
      "follow Jolt's solver, beside its own collision jobs"},
+    {"characters", "", command_characters, BODIES | STEPS | SEED,
+     "walk a town, beside Jolt's CharacterVirtual"},
     {"experiments", "", command_experiments, STEPS, "five experiments on layers and trees"},
     {"stress", "", command_stress, BODIES | SEED | SECONDS,
      "query, move and stream beside the step, checking every answer"},
@@ -276,6 +278,9 @@ options options_parse(int argc, char **argv) {
             fail(EXIT_BAD_INPUT, "unknown scene '%s'; see --help", o.operand);
         }
         o.scene.shapes = given & SHAPES ? o.scene.shapes : o.scene.kind->default_shapes;
+    }
+    if (c->run == command_characters && !(given & BODIES)) {
+        o.scene.bodies = 1000;
     }
     if (c->run == command_simulate) {
         o.scene.bodies = given & BODIES ? o.scene.bodies : 5000;

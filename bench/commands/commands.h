@@ -10,6 +10,7 @@ void command_queries(const options *o);
 void command_compare(const options *o);
 void command_experiments(const options *o);
 void command_stress(const options *o);
+void command_characters(const options *o);
 void command_simulate(const options *o);
 void command_rollback(const options *o);
 

@@ -9,16 +9,11 @@
 #define ALONG 1e-4f
 #define MAX_ROUNDS 24u
 
-/* A box around the character, with room for all that it could be said to touch. */
-static aabb extent_at(const mover *m, slc_vec3 at) {
-    return bounds_inflate(bounds_translate(m->extent, at), m->skin + 2 * m->slop);
-}
-
 static float gap_at(const mover *m, obstacle *thing, slc_vec3 at) {
     return slc_obstacle_measure(thing, &m->figure, m->centre, at) - m->skin;
 }
 
-static bool is_behind(const mover *m, const obstacle *thing, slc_vec3 at) {
+SLC_INLINE bool is_behind(const mover *m, const obstacle *thing, slc_vec3 at) {
     return thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
            height_over(thing->face, v3_add(at, m->centre)) < 0;
 }
@@ -90,7 +85,7 @@ static float touching_gap(const mover *m) {
 }
 
 /* How far a bound lets the character go for certain, given that it can go `way`. */
-static float safe_way(const mover *m, const sweep *path, const distance_bound *bound, float way) {
+SLC_INLINE float safe_way(const mover *m, const sweep *path, const distance_bound *bound, float way) {
     const float gap = bound_at(bound, place_on(m, path, way)) - m->skin;
     const float approach = -v3_dot(bound->normal, path->direction);
     if (approach <= ALONG) {
@@ -217,26 +212,45 @@ static void find_nearest_block(mover *m, obstacle *things, uint32_t count, void 
     }
 }
 
+/* How far it can go without leaving the range of its surroundings. */
+static float way_in_range(const mover *m, slc_vec3 direction) {
+    float way = INFINITY;
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const float rate = v3_axis(direction, axis);
+        const float limit = v3_axis(rate > 0 ? m->near.range.max : m->near.range.min, axis);
+        way = rate == 0 ? way : min_f(way, (limit - v3_axis(m->at, axis)) / rate);
+    }
+    return way;
+}
+
+static void sweep_for(mover *m, sweep *path, float length) {
+    path->length = length;
+    const slc_vec3 end = place_on(m, path, length);
+    slc_mover_visit_touchable(m, &m->at, &end, find_first_block, path);
+}
+
 bool slc_mover_sweep(mover *m, slc_vec3 direction, float length, contact *hit) {
     sweep path;
     path.direction = direction;
-    path.length = length;
     path.found = false;
-    const slc_vec3 end = place_on(m, &path, length);
-    slc_mover_visit(m, bounds_union(extent_at(m, m->at), extent_at(m, end)), find_first_block,
-                    &path);
-    if (!path.found) {
-        m->at = end;
-        return false;
+    /* A long sweep for the ground seldom needs more than has been gathered. */
+    if (!box_holds(&m->near.range, place_on(m, &path, length))) {
+        sweep_for(m, &path, clamp_f(0.99f * way_in_range(m, direction), 0, length));
     }
-    const slc_vec3 stop = place_on(m, &path, path.hit.way);
-    if (!path.hit.is_on_face) {
+    if (!path.found) {
+        sweep_for(m, &path, length);
+    }
+    const slc_vec3 stop = place_on(m, &path, path.found ? path.hit.way : length);
+    if (path.found && !path.hit.is_on_face) {
         path.doubt = path.hit.gap + m->slop / 8;
-        slc_mover_visit(m, extent_at(m, stop), find_nearest_block, &path);
+        slc_mover_visit_touchable(m, &stop, &stop, find_nearest_block, &path);
     }
     m->at = stop;
-    *hit = path.hit;
-    return true;
+    if (path.found) {
+        *hit = path.hit;
+    }
+    return path.found;
 }
 
 /* ---- Overlaps ---- */
@@ -264,7 +278,7 @@ static void keep_deepest(mover *m, obstacle *things, uint32_t count, void *conte
 
 bool slc_mover_find_deepest(mover *m, float limit, contact *deepest) {
     depth_search search = {.limit = limit, .deepest = deepest};
-    slc_mover_visit(m, extent_at(m, m->at), keep_deepest, &search);
+    slc_mover_visit_touchable(m, &m->at, &m->at, keep_deepest, &search);
     return search.found;
 }
 
@@ -301,7 +315,7 @@ bool slc_mover_cast_ray(mover *m, slc_vec3 origin, slc_vec3 direction, float len
     ray_search search = {.ray = {origin, direction, length, m->slop / 4}, .hit = hit};
     const aabb box =
         bounds_include((aabb){origin, origin}, v3_add_scaled(origin, direction, length));
-    slc_mover_visit(m, bounds_inflate(box, m->slop), keep_nearest_on_ray, &search);
+    slc_mover_visit_in(m, bounds_inflate(box, m->slop), keep_nearest_on_ray, &search);
     return search.found;
 }
 

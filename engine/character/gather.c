@@ -22,6 +22,15 @@ static bool give_up(gathering *work) {
     return false;
 }
 
+static bool is_touchable(const mover *m, const obstacle *thing) {
+    const slc_vec3 middle = bounds_centre(m->near.range);
+    const slc_vec3 normal = thing->bound.normal;
+    const float spread = v3_dot(v3_abs(normal), v3_sub(m->near.range.max, middle));
+    const bool stays_behind = thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
+                              height_over(thing->face, v3_add(middle, m->centre)) + spread < -m->slop;
+    return !stays_behind && bound_at(&thing->bound, middle) - spread <= m->skin + 2 * m->slop;
+}
+
 /* Returns false once the surroundings are full. */
 static bool add_obstacle(obstacle *thing, void *context) {
     gathering *work = context;
@@ -36,7 +45,7 @@ static bool add_obstacle(obstacle *thing, void *context) {
         work->visit(m, thing, 1, work->context);
         return true;
     }
-    if (near->obstacle_count == OBSTACLE_CAPACITY ||
+    if (near->touchable_count + near->other_count == OBSTACLE_CAPACITY ||
         (!work->kept && near->source_count == SOURCE_CAPACITY)) {
         return give_up(work);
     }
@@ -45,7 +54,7 @@ static bool add_obstacle(obstacle *thing, void *context) {
         work->kept = &near->sources[near->source_count++];
     }
     thing->source = work->kept;
-    near->obstacles[near->obstacle_count++] = *thing;
+    near->obstacles[is_touchable(m, thing) ? near->touchable_count++ : OBSTACLE_CAPACITY - ++near->other_count] = *thing;
     return true;
 }
 
@@ -166,26 +175,55 @@ static void search(mover *m, aabb region, obstacles_fn *visit, void *context) {
                            bounds_in_world(bounds_inflate(region, margin), m->origin), take_leaf);
 }
 
-void slc_mover_gather(mover *m, aabb region) {
+/* The character's box at the origin, with room for all that it could be said to touch. */
+static aabb touching_extent(const mover *m) {
+    return bounds_inflate(m->extent, m->skin + 2 * m->slop);
+}
+
+static aabb region_of(const mover *m, aabb range) {
+    const aabb extent = touching_extent(m);
+    return (aabb){v3_add(range.min, extent.min), v3_add(range.max, extent.max)};
+}
+
+static void gather_in(mover *m, aabb range, aabb region) {
     surroundings *near = &m->near;
+    near->range = range;
     near->region = region;
     near->is_complete = true;
-    near->obstacle_count = near->source_count = near->copy_count = 0;
+    near->touchable_count = near->other_count = near->source_count = near->copy_count = 0;
     search(m, region, NULL, NULL);
 }
 
-static bool box_contains(aabb outer, aabb inner) {
-    return v3_largest(v3_max(v3_sub(outer.min, inner.min), v3_sub(inner.max, outer.max))) <= 0;
+void slc_mover_gather(mover *m, aabb range) {
+    gather_in(m, range, region_of(m, range));
 }
 
-void slc_mover_visit(mover *m, aabb box, obstacles_fn *visit, void *context) {
+/* Casts that stray from the surroundings come several at a time, so these grow with room to spare. */
+
+void slc_mover_visit_touchable(mover *m, const slc_vec3 *from, const slc_vec3 *to,
+                               obstacles_fn *visit, void *context) {
     surroundings *near = &m->near;
-    if (near->is_complete && !box_contains(near->region, box)) {
-        /* With room to spare, since casts that stray come several at a time. */
-        slc_mover_gather(m, bounds_union(near->region, bounds_inflate(box, m->step_height)));
+    if (near->is_complete && !(box_holds(&near->range, *from) && box_holds(&near->range, *to))) {
+        const aabb way = {v3_min(*from, *to), v3_max(*from, *to)};
+        const aabb range = bounds_union(near->range, bounds_inflate(way, m->reach / 16));
+        gather_in(m, range, bounds_union(near->region, region_of(m, range)));
     }
     if (near->is_complete) {
-        visit(m, near->obstacles, near->obstacle_count, context);
+        visit(m, near->obstacles, near->touchable_count, context);
+    } else {
+        search(m, region_of(m, (aabb){v3_min(*from, *to), v3_max(*from, *to)}), visit, context);
+    }
+}
+
+void slc_mover_visit_in(mover *m, aabb box, obstacles_fn *visit, void *context) {
+    surroundings *near = &m->near;
+    if (near->is_complete &&
+        !(box_holds(&near->region, box.min) && box_holds(&near->region, box.max))) {
+        gather_in(m, near->range, bounds_union(near->region, bounds_inflate(box, m->step_height)));
+    }
+    if (near->is_complete) {
+        visit(m, near->obstacles, near->touchable_count, context);
+        visit(m, near->obstacles + OBSTACLE_CAPACITY - near->other_count, near->other_count, context);
     } else {
         search(m, box, visit, context);
     }

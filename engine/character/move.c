@@ -124,17 +124,17 @@ static void mover_begin(mover *m, const slc_query_scope *scope, const slc_charac
     *result = (slc_character_result){.turned.w = 1};
 }
 
-/* Moves the origin to the character, and gathers for a motion of `length` in any direction, with
- * `above` and `below` more along `up`. */
-static void begin_stride(mover *m, float length, float above, float below) {
+/* Moves the origin to the character, and gathers for a motion that walls may bend, with `above` and
+ * `below` more along `up`. Whatever a wall leaves of a motion lies in the ball that it spans. */
+static void begin_stride(mover *m, slc_vec3 way, float above, float below) {
     m->origin = position_add(m->origin, m->at);
     m->at = v3_splat(0);
     /* Far from the world's origin, a position's rounding needs more room than the host gave. */
     m->slop = max_f(m->query.skin / 32, position_rounding(m->origin) / 4 + 1e-6f * m->reach);
     m->skin = max_f(m->query.skin, 4 * m->slop);
-    const aabb near = bounds_inflate(m->extent, length + m->skin + 8 * m->slop);
-    slc_mover_gather(m, bounds_union(bounds_translate(near, v3_scale(m->up, above)),
-                                     bounds_translate(near, v3_scale(m->up, -below))));
+    const aabb ball = bounds_around(v3_scale(way, 0.5f), v3_splat(v3_length(way) / 2 + 8 * m->slop));
+    slc_mover_gather(m, bounds_union(bounds_translate(ball, v3_scale(m->up, above)),
+                                     bounds_translate(ball, v3_scale(m->up, -below))));
 }
 
 static uint32_t strides_for(const mover *m, slc_vec3 way) {
@@ -179,7 +179,7 @@ static void ride(mover *m) {
     const uint32_t count = strides_for(m, way);
     const slc_vec3 stride = v3_scale(way, 1 / (float)count);
     for (uint32_t i = 0; i < count && (i == 0 || !v3_is_zero(m->at)); i++) {
-        begin_stride(m, v3_length(stride), 0, 0);
+        begin_stride(m, stride, 0, 0);
         slc_mover_slide(m, stride);
     }
     m->ridden_slot = 0;
@@ -229,10 +229,12 @@ static void take_strides(mover *m) {
 
     bool grounded = m->desc->was_grounded;
     for (uint32_t i = 0; i < count && (i == 0 || !v3_is_zero(m->at)); i++) {
-        const float step = grounded && rise <= 0 ? m->step_height + 2 * m->query.skin : 0;
-        const float slope = length * m->steepest;
-        begin_stride(m, length, max_f(rise, 0) + (length > 0 ? step + slope : 0),
-                     max_f(-rise, step + slope));
+        if (grounded && rise <= 0) {
+            const float step = length > 0 ? m->step_height + m->reach / 8 : 0;
+            begin_stride(m, level, step, length * m->steepest / 2);
+        } else {
+            begin_stride(m, level, max_f(rise, 0), max_f(-rise, 0));
+        }
         if (i == 0) {
             slc_mover_recover(m);
         }
@@ -277,7 +279,7 @@ bool slc_character_test_fit(const slc_query_scope *scope, const slc_character_de
     slc_character_result unused;
     mover_begin(&m, scope, desc, 0, &unused);
     m.is_fitting = true;
-    begin_stride(&m, 0, 0, 0);
+    begin_stride(&m, v3_splat(0), 0, 0);
     contact deepest;
     return !slc_mover_find_deepest(&m, -m.skin - m.slop, &deepest);
 }

@@ -24,7 +24,11 @@
 typedef struct surroundings {
     aabb region;
     bool is_complete;
-    uint32_t obstacle_count, source_count, copy_count;
+    aabb range; /* where the character can be, and touch nothing outside the region */
+    uint32_t source_count, copy_count;
+    /* Those that it could touch within its range come first. The rest, which only a ray can meet,
+     * are at the far end. */
+    uint32_t touchable_count, other_count;
     obstacle obstacles[OBSTACLE_CAPACITY];
     obstacle_source sources[SOURCE_CAPACITY];
     slc_shape copies[COPY_CAPACITY]; /* of bounds-only boxes, and scaled compounds' children */
@@ -99,6 +103,10 @@ static inline bool mover_can_stand_on(const mover *m, slc_vec3 normal) {
     return v3_dot(normal, m->up) >= m->min_cosine;
 }
 
+static inline bool box_holds(const aabb *box, slc_vec3 point) {
+    return v3_largest(v3_max(v3_sub(box->min, point), v3_sub(point, box->max))) <= 0;
+}
+
 /* The part of a vector that is across `up`. */
 static inline slc_vec3 mover_level(const mover *m, slc_vec3 vector) {
     return v3_add_scaled(vector, m->up, -v3_dot(vector, m->up));
@@ -106,14 +114,19 @@ static inline slc_vec3 mover_level(const mover *m, slc_vec3 vector) {
 
 /* ---- gather.c ---- */
 
-/* Replaces the surroundings with those of a region. */
-void slc_mover_gather(mover *m, aabb region);
+/* Replaces the surroundings with those of a range of places. */
+void slc_mover_gather(mover *m, aabb range);
 
 typedef void obstacles_fn(mover *m, obstacle *things, uint32_t count, void *context);
 
-/* Visits at least the obstacles in a box: all at once from the surroundings, or else one by one,
- * each made anew. Their order depends on the trees' history, so a visitor's result must not. */
-void slc_mover_visit(mover *m, aabb box, obstacles_fn *visit, void *context);
+/* Visits at least the obstacles that the character could touch between two places: all at once from
+ * the surroundings, or else one by one, each made anew. Their order depends on the trees' history,
+ * so a visitor's result must not. */
+void slc_mover_visit_touchable(mover *m, const slc_vec3 *from, const slc_vec3 *to,
+                               obstacles_fn *visit, void *context);
+
+/* The same for all that are in a box. */
+void slc_mover_visit_in(mover *m, aabb box, obstacles_fn *visit, void *context);
 
 /* A contact as the host sees it. */
 slc_hit slc_mover_describe(const mover *m, const contact *met);

@@ -6,11 +6,11 @@
 /* Two normals with this cosine are one, but for rounding. */
 #define SAME_NORMAL 0.999999f
 
-static distance_bound bound_from_plane(const convex *figure, half_space plane) {
+SLC_INLINE distance_bound bound_from_plane(const convex *figure, half_space plane) {
     return (distance_bound){plane.normal, height_over(plane, lowest_point(figure, plane.normal))};
 }
 
-static void keep_face(obstacle *thing, const convex *figure, distance_bound bound, slc_vec3 at) {
+SLC_INLINE void keep_face(obstacle *thing, const convex *figure, distance_bound bound, slc_vec3 at) {
     const slc_vec3 lowest = v3_add(lowest_point(figure, bound.normal), at);
     thing->bound = bound;
     thing->point = v3_add_scaled(lowest, bound.normal, -bound_at(&bound, at));

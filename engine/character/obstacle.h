@@ -61,8 +61,11 @@ static inline float height_over(half_space plane, slc_vec3 point) {
 }
 
 /* The point of a shape that is farthest against a unit normal. */
-static inline slc_vec3 lowest_point(const convex *body, slc_vec3 normal) {
-    return v3_add_scaled(convex_support(body, v3_negate(normal)), normal, -body->radius);
+SLC_INLINE slc_vec3 lowest_point(const convex *body, slc_vec3 normal) {
+    const slc_vec3 down = v3_negate(normal);
+    const slc_vec3 core =
+        body->kind == CONVEX_SEGMENT ? convex_support(body, down) : slc_convex_support(body, down);
+    return v3_add_scaled(core, down, body->radius);
 }
 
 /* ---- surfaces.c ---- */

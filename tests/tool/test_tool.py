@@ -122,6 +122,15 @@ class Commands(ToolTest):
         self.assertGreater(hits[0]["ray_hits"], 0)
         self.assertIn("save_ms", bench("rollback", *size, "--shapes=mixed"))
 
+    def test_characters_walk_alike_on_any_threads_and_as_far_as_jolts(self) -> None:
+        runs = [bench("characters", "--bodies=100", "--steps=60", f"--threads={threads}")
+                for threads in (1, 3)]
+        self.assertEqual(*[run["order_hash"] for run in runs])
+        ours = runs[0]["sluice"]
+        self.assertGreater(ours["grounded_share"], 0.8)
+        if "jolt" in runs[0]:
+            self.assertAlmostEqual(ours["metres_per_s"], runs[0]["jolt"]["metres_per_s"], delta=0.1)
+
     def test_bad_arguments(self) -> None:
         self.assert_refused(["run", "nowhere"], "nowhere")
         self.assert_refused(["run", "grid", "--bodies", "-3"], "--bodies")
