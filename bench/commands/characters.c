@@ -139,7 +139,8 @@ static cJSON *gather_results(const stroll *s, const options *o, const slc_jobs *
                    timing_summarise(&s->batch_ms, s->batch_ms.count).mean * 1000 / s->count);
     const double sluice_ms = output_totals(results, "sluice", s, &s->sluice);
     if (s->jolt.ms.count) {
-        output_measure(results, "times_jolt", output_totals(results, "jolt", s, &s->jolt) / sluice_ms);
+        output_measure(results, "times_jolt",
+                       output_totals(results, "jolt", s, &s->jolt) / sluice_ms);
     }
     return results;
 }
@@ -161,9 +162,9 @@ void command_characters(const options *o) {
     require(slc_bodies_add(s.world, s.place.bodies, s.place.body_count, 0, NULL));
     require(slc_world_step(s.world));
     for (uint32_t i = 0; i < count; i++) {
-        s.descs[i] = (slc_character_desc){s.place.capsule, town_get_start(&s.place, i),
-                                          .step_height = TOWN_STEP_HEIGHT,
-                                          .max_slope = TOWN_MAX_SLOPE};
+        s.descs[i] =
+            (slc_character_desc){s.place.capsule, town_get_start(&s.place, i),
+                                 .step_height = TOWN_STEP_HEIGHT, .max_slope = TOWN_MAX_SLOPE};
     }
     walk(&s, o);
     output_finish(gather_results(&s, o, jobs), o);
@@ -174,7 +175,8 @@ void command_characters(const options *o) {
     timing_free(&s.sluice.ms);
     timing_free(&s.jolt.ms);
     timing_free(&s.batch_ms);
-    void *blocks[] = {s.inputs, s.rises, s.descs, s.results, s.batch_results, s.sluice.last, s.jolt.last};
+    void *blocks[] = {s.inputs,        s.rises,       s.descs,    s.results,
+                      s.batch_results, s.sluice.last, s.jolt.last};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         free(blocks[i]);
     }

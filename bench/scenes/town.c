@@ -49,7 +49,8 @@ static slc_shape *make_box(float x, float y, float z) {
 
 static slc_shape *make_capsule(float radius, float half_height) {
     slc_shape *shape;
-    require(slc_shape_create_capsule(&(slc_capsule_desc){radius, .half_height = half_height}, &shape));
+    require(
+        slc_shape_create_capsule(&(slc_capsule_desc){radius, .half_height = half_height}, &shape));
     return shape;
 }
 
@@ -90,11 +91,11 @@ static slc_shape *make_terrain(float width) {
 /* One mesh, as a modeller would block it out: walls with two doors, stairs and a gallery. */
 static slc_shape *make_house(void) {
     slc_vec3 boxes[MOST_HOUSE_BOXES][2] = {
-        {{-4, -1, -4}, {4, 0.2f, 4}},          {{-4, 0.2f, -4}, {-3.8f, 5, 4}},
-        {{3.8f, 0.2f, -4}, {4, 5, 4}},         {{-3.8f, 0.2f, -4}, {-1, 5, -3.8f}},
-        {{1, 0.2f, -4}, {3.8f, 5, -3.8f}},     {{-1, 2.4f, -4}, {1, 5, -3.8f}},
-        {{-3.8f, 0.2f, 3.8f}, {-1, 5, 4}},     {{1, 0.2f, 3.8f}, {3.8f, 5, 4}},
-        {{-1, 2.4f, 3.8f}, {1, 5, 4}},         {{-3.8f, 2.4f, 1.6f}, {3.8f, 2.6f, 3.8f}}};
+        {{-4, -1, -4}, {4, 0.2f, 4}},      {{-4, 0.2f, -4}, {-3.8f, 5, 4}},
+        {{3.8f, 0.2f, -4}, {4, 5, 4}},     {{-3.8f, 0.2f, -4}, {-1, 5, -3.8f}},
+        {{1, 0.2f, -4}, {3.8f, 5, -3.8f}}, {{-1, 2.4f, -4}, {1, 5, -3.8f}},
+        {{-3.8f, 0.2f, 3.8f}, {-1, 5, 4}}, {{1, 0.2f, 3.8f}, {3.8f, 5, 4}},
+        {{-1, 2.4f, 3.8f}, {1, 5, 4}},     {{-3.8f, 2.4f, 1.6f}, {3.8f, 2.6f, 3.8f}}};
     uint32_t count = 10;
     for (uint32_t step = 0; step < STAIR_STEPS; step++, count++) {
         const float z = (float)step * 0.3f - 2;
@@ -145,18 +146,16 @@ static slc_shape *make_rock(const town *place) {
 
 static void put(town *place, slc_shape *shape, slc_position position, float yaw) {
     slc_shape_retain(shape);
-    place->bodies[place->body_count++] =
-        (slc_body_desc){shape, position, {0, sinf(yaw / 2), 0, cosf(yaw / 2)},
-                        .motion = SLC_MOTION_STATIC};
+    place->bodies[place->body_count++] = (slc_body_desc){
+        shape, position, {0, sinf(yaw / 2), 0, cosf(yaw / 2)}, .motion = SLC_MOTION_STATIC};
 }
 
 static void put_lots(town *place) {
-    static const slc_vec3 wedge[6] = {{-2, 0, -1}, {-2, 0, 1},     {2, 0, -1},
+    static const slc_vec3 wedge[6] = {{-2, 0, -1}, {-2, 0, 1},    {2, 0, -1},
                                       {2, 0, 1},   {2, 1.5f, -1}, {2, 1.5f, 1}};
-    slc_shape *shapes[] = {make_box(8, 0.5f, 8),       make_house(),
-                           make_terrace(),             make_hull(wedge, 6),
-                           make_box(0.4f, 0.7f, 0.4f), make_rock(place),
-                           make_capsule(0.1f, 3)};
+    slc_shape *shapes[] = {
+        make_box(8, 0.5f, 8),       make_house(),     make_terrace(),       make_hull(wedge, 6),
+        make_box(0.4f, 0.7f, 0.4f), make_rock(place), make_capsule(0.1f, 3)};
     for (uint32_t lot = 0; lot < place->lots_a_side * place->lots_a_side; lot++) {
         const uint32_t column = lot % place->lots_a_side, row = lot / place->lots_a_side;
         const float x = ((float)column + 0.5f) * LOT_SIZE, z = ((float)row + 0.5f) * LOT_SIZE;
@@ -182,8 +181,8 @@ town town_create(uint32_t walker_count, uint64_t seed) {
     town place = {.seed = seed,
                   .lots_a_side = (uint32_t)ceil(sqrt(walker_count / 10.0)),
                   .capsule = make_capsule(0.3f, 0.6f)};
-    place.bodies =
-        allocate((size_t)place.lots_a_side * place.lots_a_side * BODIES_A_LOT + 5, sizeof *place.bodies);
+    place.bodies = allocate((size_t)place.lots_a_side * place.lots_a_side * BODIES_A_LOT + 5,
+                            sizeof *place.bodies);
     const float width = (float)place.lots_a_side * LOT_SIZE, half = width / 2;
     slc_shape *terrain = make_terrain(width), *wall = make_box(half + 1, 10, 0.5f);
     put(&place, terrain, (slc_position){0}, 0);

@@ -85,7 +85,8 @@ static float touching_gap(const mover *m) {
 }
 
 /* How far a bound lets the character go for certain, given that it can go `way`. */
-SLC_INLINE float safe_way(const mover *m, const sweep *path, const distance_bound *bound, float way) {
+SLC_INLINE float safe_way(const mover *m, const sweep *path, const distance_bound *bound,
+                          float way) {
     const float gap = bound_at(bound, place_on(m, path, way)) - m->skin;
     const float approach = -v3_dot(bound->normal, path->direction);
     if (approach <= ALONG) {

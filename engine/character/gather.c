@@ -26,8 +26,9 @@ static bool is_touchable(const mover *m, const obstacle *thing) {
     const slc_vec3 middle = bounds_centre(m->near.range);
     const slc_vec3 normal = thing->bound.normal;
     const float spread = v3_dot(v3_abs(normal), v3_sub(m->near.range.max, middle));
-    const bool stays_behind = thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
-                              height_over(thing->face, v3_add(middle, m->centre)) + spread < -m->slop;
+    const bool stays_behind =
+        thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
+        height_over(thing->face, v3_add(middle, m->centre)) + spread < -m->slop;
     return !stays_behind && bound_at(&thing->bound, middle) - spread <= m->skin + 2 * m->slop;
 }
 
@@ -54,7 +55,8 @@ static bool add_obstacle(obstacle *thing, void *context) {
         work->kept = &near->sources[near->source_count++];
     }
     thing->source = work->kept;
-    near->obstacles[is_touchable(m, thing) ? near->touchable_count++ : OBSTACLE_CAPACITY - ++near->other_count] = *thing;
+    near->obstacles[is_touchable(m, thing) ? near->touchable_count++
+                                           : OBSTACLE_CAPACITY - ++near->other_count] = *thing;
     return true;
 }
 
@@ -198,7 +200,8 @@ void slc_mover_gather(mover *m, aabb range) {
     gather_in(m, range, region_of(m, range));
 }
 
-/* Casts that stray from the surroundings come several at a time, so these grow with room to spare. */
+/* Casts that stray from the surroundings come several at a time, so these grow with room to spare.
+ */
 
 void slc_mover_visit_touchable(mover *m, const slc_vec3 *from, const slc_vec3 *to,
                                obstacles_fn *visit, void *context) {
@@ -223,7 +226,8 @@ void slc_mover_visit_in(mover *m, aabb box, obstacles_fn *visit, void *context) 
     }
     if (near->is_complete) {
         visit(m, near->obstacles, near->touchable_count, context);
-        visit(m, near->obstacles + OBSTACLE_CAPACITY - near->other_count, near->other_count, context);
+        visit(m, near->obstacles + OBSTACLE_CAPACITY - near->other_count, near->other_count,
+              context);
     } else {
         search(m, box, visit, context);
     }

@@ -132,7 +132,8 @@ static void begin_stride(mover *m, slc_vec3 way, float above, float below) {
     /* Far from the world's origin, a position's rounding needs more room than the host gave. */
     m->slop = max_f(m->query.skin / 32, position_rounding(m->origin) / 4 + 1e-6f * m->reach);
     m->skin = max_f(m->query.skin, 4 * m->slop);
-    const aabb ball = bounds_around(v3_scale(way, 0.5f), v3_splat(v3_length(way) / 2 + 8 * m->slop));
+    const aabb ball =
+        bounds_around(v3_scale(way, 0.5f), v3_splat(v3_length(way) / 2 + 8 * m->slop));
     slc_mover_gather(m, bounds_union(bounds_translate(ball, v3_scale(m->up, above)),
                                      bounds_translate(ball, v3_scale(m->up, -below))));
 }

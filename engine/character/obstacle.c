@@ -2,6 +2,7 @@
 #include "engine/character/obstacle.h"
 
 #include "geometry/convex/face_normal.h"
+#include "geometry/convex/solid.h"
 
 /* Two normals with this cosine are one, but for rounding. */
 #define SAME_NORMAL 0.999999f
@@ -10,7 +11,8 @@ SLC_INLINE distance_bound bound_from_plane(const convex *figure, half_space plan
     return (distance_bound){plane.normal, height_over(plane, lowest_point(figure, plane.normal))};
 }
 
-SLC_INLINE void keep_face(obstacle *thing, const convex *figure, distance_bound bound, slc_vec3 at) {
+SLC_INLINE void keep_face(obstacle *thing, const convex *figure, distance_bound bound,
+                          slc_vec3 at) {
     const slc_vec3 lowest = v3_add(lowest_point(figure, bound.normal), at);
     thing->bound = bound;
     thing->point = v3_add_scaled(lowest, bound.normal, -bound_at(&bound, at));
@@ -182,13 +184,13 @@ bool slc_obstacle_cast_ray(const obstacle *thing, const probe_ray *ray, float *d
     const slc_shape *shape = thing->piece.shape;
     const transform *frame = &thing->piece.frame;
     const slc_vec3 origin = transform_to_local(frame, ray->origin);
-    if (shape->operations->contains(shape, origin)) {
+    if (shape_contains(shape, origin)) {
         return true;
     }
     const slc_cast_path path = {.direction = basis_unrotate(&frame->rotation, ray->direction),
                                 .length = ray->length};
     slc_cast_hit hit = {.triangle = SLC_NO_INDEX};
-    if (!shape->operations->cast_ray(shape, origin, &path, &hit)) {
+    if (!shape_cast_ray(shape, origin, &path, &hit)) {
         return false;
     }
     *distance = hit.distance;

@@ -177,6 +177,11 @@ void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds 
 slc_result slc_shape_test_validate(const slc_shape_test *test);
 void slc_shape_test_run(const slc_shape_test *test, slc_shape_test_result *result);
 
+/* ---- query_turning.c ---- */
+
+/* A time of impact in which a shape turns. */
+void slc_shape_test_turning(const slc_shape_test *test, slc_shape_test_result *result);
+
 /* ---- query_hits.c ---- */
 
 /* Gives a hit of the body its response, asks the post-filter, and keeps it if it counts. `manifold`

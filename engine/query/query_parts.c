@@ -7,6 +7,10 @@ slc_part_search slc_part_search_in(slc_bounds region) {
     return (slc_part_search){.region = region};
 }
 
+slc_part_search slc_part_search_near(slc_bounds region, const float *within) {
+    return (slc_part_search){.region = region, .within = within};
+}
+
 slc_part_search slc_part_search_along(slc_bounds start, slc_vec3 direction, float length) {
     slc_part_cast cast = {world_bounds_centre(start), direction,
                           v3_scale(world_bounds_size(start), 0.5f), length};
@@ -17,6 +21,10 @@ slc_part_search slc_part_search_along(slc_bounds start, slc_vec3 direction, floa
 
 bool slc_parts_visit_children(const slc_shape_part *compound, const slc_part_search *search,
                               slc_part_fn *visit, void *context) {
+    if (search->within) {
+        return slc_compound_visit_nearest(compound, &search->region, search->within, visit,
+                                          context);
+    }
     return search->is_cast
                ? slc_compound_visit_along(compound, &search->cast, visit, context)
                : slc_compound_visit_overlapping(compound, &search->region, visit, context);

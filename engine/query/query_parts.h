@@ -6,14 +6,16 @@
 #include "base/platform/compiler.h"
 #include "geometry/core/shape.h"
 
-/* Where children are looked for: in a box, or along a box's path. */
+/* Where children are looked for: in a box, near one, or along a box's path. */
 typedef struct slc_part_search {
     bool is_cast;
     slc_bounds region;
+    const float *within; /* null, or a distance from the region, which a visitor may lower */
     slc_part_cast cast;
 } slc_part_search;
 
 slc_part_search slc_part_search_in(slc_bounds region);
+slc_part_search slc_part_search_near(slc_bounds region, const float *within);
 slc_part_search slc_part_search_along(slc_bounds start, slc_vec3 direction, float length);
 
 /* Visits a compound's direct children. These two return false if `visit` stopped them. */

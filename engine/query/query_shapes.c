@@ -47,6 +47,8 @@ slc_result slc_shape_test_validate(const slc_shape_test *test) {
     if (test->kind == SLC_TEST_TIME_OF_IMPACT) {
         SLC_TRY(slc_validate_vector(test->displacement_a, "displacement_a"));
         SLC_TRY(slc_validate_vector(test->displacement_b, "displacement_b"));
+        SLC_TRY(slc_validate_vector(test->turn_a, "turn_a"));
+        SLC_TRY(slc_validate_vector(test->turn_b, "turn_b"));
         SLC_TRY(slc_query_validate_gaps(test->skin, test->tolerance));
     }
     if (shape_is_convex(test->shape_a) || is_all_convex(test->shape_b) ||
@@ -113,10 +115,12 @@ static bool sweep_leaves(const slc_shape_part *leaf_b, void *context) {
 /* Where the leaves that could meet `part` are, as it moves along `direction`. */
 static slc_part_search search_near(const shape_trial *trial, const slc_shape_part *part,
                                    slc_vec3 direction) {
-    slc_bounds near = slc_part_get_bounds(part, trial->reach + SLC_DEFAULT_TOLERANCE);
-    return trial->test->kind == SLC_TEST_TIME_OF_IMPACT
-               ? slc_part_search_along(near, direction, trial->path.length)
-               : slc_part_search_in(near);
+    if (trial->test->kind != SLC_TEST_TIME_OF_IMPACT) {
+        return slc_part_search_near(slc_part_get_bounds(part, SLC_DEFAULT_TOLERANCE),
+                                    &trial->reach);
+    }
+    return slc_part_search_along(slc_part_get_bounds(part, trial->reach + SLC_DEFAULT_TOLERANCE),
+                                 direction, trial->path.length);
 }
 
 static bool test_leaf_of_a(const slc_shape_part *leaf_a, void *context) {
@@ -129,6 +133,11 @@ static bool test_leaf_of_a(const slc_shape_part *leaf_a, void *context) {
 }
 
 void slc_shape_test_run(const slc_shape_test *test, slc_shape_test_result *result) {
+    if (test->kind == SLC_TEST_TIME_OF_IMPACT &&
+        !(v3_is_zero(test->turn_a) && v3_is_zero(test->turn_b))) {
+        slc_shape_test_turning(test, result);
+        return;
+    }
     shape_trial trial = {.test = test,
                          .a = {.shape = test->shape_a, .pose = test->pose_a},
                          .b = {.shape = test->shape_b, .pose = test->pose_b},

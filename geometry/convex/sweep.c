@@ -6,6 +6,8 @@
 #define MAX_ROUNDS 48
 /* A gap that counts as closed, as a share of the coordinates at the contact. */
 #define ARRIVED 4e-7f
+/* The most of a shape that the tolerance may take. */
+#define THIN_SHARE 0.1f
 #define FAR_SIZES 1024.0f
 #define FAR_CAUTION 0x1p-16
 
@@ -20,18 +22,28 @@ static convex advanced(const convex *mover, slc_vec3 direction, double way) {
     return moved;
 }
 
-/* Whether the mover's whole line keeps `clearance` from the target, judged along the part of
- * `normal` that is at right angles to it. */
+static double width_along(const convex *body, slc_vec3 axis) {
+    return 2 * body->radius +
+           d3_dot(d3_from(axis), d3_between(slc_convex_support(body, v3_negate(axis)),
+                                            slc_convex_support(body, axis)));
+}
+
+/* Whether the mover's whole line keeps `clearance` from the target, less the tolerance, judged
+ * along the part of `normal` that is at right angles to it. */
 static bool clears_sideways(const convex *target, const convex *mover, slc_vec3 direction,
-                            slc_vec3 normal, float clearance) {
+                            slc_vec3 normal, float clearance, float tolerance) {
     d3 forward = d3_from(direction);
     d3 side = d3_cross(forward, d3_cross(d3_from(normal), forward));
     if (d3_length_squared(side) < 0.25) {
         return false;
     }
     side = d3_unit(side);
-    double gap = -d3_dot(minkowski_support(mover, target, side).point, side);
-    return gap - (mover->radius + target->radius) >= clearance;
+    const double gap = -d3_dot(minkowski_support(mover, target, side).point, side);
+    const double lack = clearance - (gap - (mover->radius + target->radius));
+    /* Two plates that are thinner than the tolerance still meet edge to edge. */
+    return lack <= 0 ||
+           (lack <= tolerance && lack <= THIN_SHARE * max_d(width_along(mover, d3_round(side)),
+                                                            width_along(target, d3_round(side))));
 }
 
 /* Whether a mover that has arrived would only slide along the target, as over the next tile of a
@@ -40,9 +52,9 @@ static bool only_grazes(const convex *target, const convex *arrived, const slc_c
                         slc_vec3 normal, float start_distance) {
     /* A tolerance as large as the shapes would let them pass through each other. */
     float tolerance =
-        min_f(path->tolerance, 0.1f * max_f(convex_size(target), convex_size(arrived)));
-    float clearance = clamp_f(start_distance, 0, path->skin) - tolerance;
-    if (clears_sideways(target, arrived, path->direction, normal, clearance)) {
+        min_f(path->tolerance, THIN_SHARE * max_f(convex_size(target), convex_size(arrived)));
+    float clearance = clamp_f(start_distance, 0, path->skin);
+    if (clears_sideways(target, arrived, path->direction, normal, clearance, tolerance)) {
         return true;
     }
     if (tolerance == 0 || arrived->radius + target->radius + path->skin > 4 * tolerance) {
@@ -51,7 +63,7 @@ static bool only_grazes(const convex *target, const convex *arrived, const slc_c
     convex further = advanced(arrived, path->direction, 16 * tolerance);
     convex_separation inside;
     return slc_convex_separation(&further, target, INFINITY, &inside) &&
-           clears_sideways(target, arrived, path->direction, inside.normal, clearance);
+           clears_sideways(target, arrived, path->direction, inside.normal, clearance, tolerance);
 }
 
 /* Updates `contact` for the mover's new place. Where sharp shapes have just met, the direction

@@ -141,7 +141,7 @@ SLC_API slc_result slc_world_query_batch(const slc_world *world, const slc_query
 typedef enum slc_shape_test_kind {
     SLC_TEST_DISTANCE = 0,      /* the closest points, or the deepest if the shapes overlap */
     SLC_TEST_PENETRATION = 1,   /* the same, but only if they touch, which is quicker */
-    SLC_TEST_TIME_OF_IMPACT = 2 /* when they first touch, as each moves in a line without turning */
+    SLC_TEST_TIME_OF_IMPACT = 2 /* when they first touch, as each moves in a line, and turns */
 } slc_shape_test_kind;
 
 typedef struct slc_shape_test {
@@ -153,6 +153,9 @@ typedef struct slc_shape_test {
     slc_vec3 displacement_a, displacement_b;
     float skin, tolerance;
     bool back_faces;
+    /* How each turns meanwhile, at a steady rate about its pose's position: the axis in the world,
+     * as long as the angle in radians. With any turn, triangles count from both sides. */
+    slc_vec3 turn_a, turn_b;
 } slc_shape_test;
 
 /* All zero unless `found`. */

@@ -90,13 +90,33 @@ static void add_stairs(level *place, rng *random) {
     add_random_bricks(place, random, steps, 8);
 }
 
+static slc_shape *random_rock(rng *random, slc_vec3 size) {
+    const uint32_t kind = rng_below(random, CONVEX_KINDS + 3);
+    slc_shape *rock = NULL;
+    if (kind == CONVEX_KINDS) {
+        assert_ok(
+            slc_shape_create_cylinder(&(slc_cylinder_desc){size.x, .half_height = size.y}, &rock));
+    } else if (kind == CONVEX_KINDS + 1) {
+        assert_ok(slc_shape_create_cone(&(slc_cone_desc){size.x, .half_height = size.y}, &rock));
+    } else if (kind == CONVEX_KINDS + 2) {
+        const slc_compound_child parts[2] = {{sphere_of(1), .position.x = 0.7f},
+                                             {box_of(0.5f, 1, 0.5f), .position.x = -0.5f}};
+        slc_shape *pair = new_compound(parts, 2);
+        assert_ok(slc_shape_create_scaled(&(slc_scaled_desc){pair, .scale = size}, &rock));
+        slc_shape_release(pair);
+    } else {
+        rock = convex_of(kind, size.x, random);
+    }
+    return rock;
+}
+
 static void add_prop(level *place, rng *random) {
     brick box = {.half_size = rng_vector(random, 0.05f, 1.3f)};
     const uint32_t kind = rng_below(random, 8);
     if (kind == 0) {
         add_stairs(place, random);
     } else if (kind == 1) {
-        slc_shape *rock = convex_of(rng_below(random, CONVEX_KINDS), box.half_size.x, random);
+        slc_shape *rock = random_rock(random, box.half_size);
         const slc_vec3 spot = random_spot(random, box.half_size.y / 2);
         add_placed(place, rock, spot, rng_rotation(random));
     } else {
