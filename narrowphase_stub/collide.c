@@ -1,8 +1,11 @@
-/* The built-in narrow phase: sends each batch to the algorithm for its two types. */
-#include "geometry/convex/placing.h"
-#include "geometry/manifold/box_contact.h"
-#include "geometry/surface/plane.h"
+/* The built-in narrow phase: sends each pair of a batch along its route. */
+#include "narrowphase_stub/collide.h"
+
+#include "base/platform/float_mode.h"
 #include "geometry/surface/surface.h"
+
+/* What a call from the host takes at a time, on the stack. */
+#define PAIRS_AT_ONCE 16u
 
 /* Where the manifolds of one pair go. */
 typedef struct manifold_sink {
@@ -12,9 +15,9 @@ typedef struct manifold_sink {
 } manifold_sink;
 
 static void deliver(const slc_raw_manifold *manifold, void *context) {
-    const manifold_sink *outlet = context;
-    if (!outlet->swapped) {
-        outlet->batch->emit(outlet->batch, outlet->index, manifold);
+    const manifold_sink *sink = context;
+    if (!sink->swapped) {
+        sink->batch->emit(sink->batch, sink->index, manifold);
         return;
     }
     slc_raw_manifold turned = {.normal = v3_negate(manifold->normal),
@@ -26,101 +29,117 @@ static void deliver(const slc_raw_manifold *manifold, void *context) {
         turned.points[i].on_a = manifold->points[i].on_b;
         turned.points[i].on_b = manifold->points[i].on_a;
     }
-    outlet->batch->emit(outlet->batch, outlet->index, &turned);
+    sink->batch->emit(sink->batch, sink->index, &turned);
 }
 
-static void finish_manifold(contact_patch *patch, slc_vec3 normal, slc_position origin,
-                            slc_raw_manifold *manifold) {
-    manifold->normal = normal;
-    manifold->point_count = slc_reduce_points(patch->points, patch->count, normal);
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        slc_raw_point point = patch->points[i];
-        point.on_a = v3_add(point.on_a, origin);
-        point.on_b = v3_add(point.on_b, origin);
-        manifold->points[i] = point;
-    }
+static slc_shape_pair turned_round(const slc_shape_pair *pair) {
+    return (slc_shape_pair){pair->shape_b, pair->shape_a,      pair->pose_b,
+                            pair->pose_a,  pair->max_distance, pair->first_only};
 }
 
-static bool convex_contact(const slc_shape_pair *pair, slc_raw_manifold *manifold) {
-    slc_position origin = shared_origin(pair->shape_a, &pair->pose_a, pair->shape_b, &pair->pose_b);
-    convex a = place_convex(pair->shape_a, &pair->pose_a, origin);
-    convex b = place_convex(pair->shape_b, &pair->pose_b, origin);
-    convex_separation separation;
-    if (!slc_convex_separation(&a, &b, pair->max_distance, &separation)) {
-        return false;
-    }
-    contact_patch patch;
-    if (pair->first_only) {
-        patch.count = 1;
-        patch.points[0] = separation_point(&separation, 0);
-    } else {
-        slc_convex_patch(&a, &b, &separation, pair->max_distance, &patch);
-    }
-    finish_manifold(&patch, separation.normal, origin, manifold);
-    return true;
+static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t index) {
+    const slc_shape_pair *given = &batch->pairs[index];
+    manifold_sink sink = {batch, index, shape_is_surface(given->shape_a)};
+    const slc_shape_pair pair = sink.swapped ? turned_round(given) : *given;
+    slc_surface_collide(&pair, deliver, &sink);
 }
 
-static bool box_contact(const slc_shape_pair *pair, slc_raw_manifold *manifold) {
-    box_outcome outcome = slc_box_contact(pair, manifold);
-    return outcome == BOXES_UNDECIDED ? convex_contact(pair, manifold) : outcome == BOXES_TOUCH;
-}
-
-static bool plane_contact(const slc_shape_pair *pair, slc_raw_manifold *manifold) {
-    slc_position origin = pair->pose_a.position;
-    convex body = place_convex(pair->shape_a, &pair->pose_a, origin);
-    half_space plane = slc_plane_place(pair->shape_b, &pair->pose_b, origin);
-    convex_separation separation = slc_plane_separation(&body, plane);
-    if (separation.distance > pair->max_distance) {
-        return false;
-    }
-    contact_patch patch;
-    slc_plane_patch(&body, plane, &separation, pair->max_distance, &patch);
-    finish_manifold(&patch, separation.normal, origin, manifold);
-    return true;
-}
-
-typedef bool contact_fn(const slc_shape_pair *pair, slc_raw_manifold *manifold);
-
-SLC_INLINE void collide_solids(const slc_shape_pair *pair, contact_fn *contact,
-                               manifold_sink *outlet) {
-    slc_raw_manifold manifold;
-    if (contact(pair, &manifold)) {
-        manifold.material_a = pair->shape_a->material;
-        manifold.material_b = pair->shape_b->material;
-        deliver(&manifold, outlet);
+/* `indices` has each test's pair. */
+static void answer_solids(const collide_job *job, const uint32_t *indices, uint32_t count) {
+    job->kernels->collide(job->tests, count, job->tolerance);
+    for (uint32_t i = 0; i < count; i++) {
+        solid_test *test = &job->tests[i];
+        const slc_shape_pair *pair = &job->batch->pairs[indices[i]];
+        if (job->tally) {
+            solid_tally_add(job->tally, test);
+        }
+        if (test->point_count == 0) {
+            continue;
+        }
+        if (pair->first_only) {
+            slc_solid_test_keep_deepest(test);
+        }
+        slc_raw_manifold manifold;
+        slc_solid_test_manifold(test, test->pose_a == &pair->pose_b, &manifold);
+        job->batch->emit(job->batch, indices[i], &manifold);
     }
 }
 
-/* One shape is a plane, a mesh or a height field. */
-static void collide_with_ground(const slc_narrowphase_batch *batch, uint32_t index) {
-    slc_shape_pair pair = batch->pairs[index];
-    if (!slc_shapes_supported(pair.shape_a, pair.shape_b)) {
-        batch->refuse(batch, index);
-        return;
+/* The pairs in a range, whose caches start at the job's first. */
+static void collide_range(const collide_job *job, uint32_t first, uint32_t end) {
+    uint32_t indices[MOST_SOLID_TESTS], count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        const slc_shape_pair *pair = &job->batch->pairs[i];
+        const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
+        if (route.kernel == KERNEL_NONE) {
+            job->batch->refuse(job->batch, i);
+        } else if (route.kernel == KERNEL_SURFACE) {
+            collide_with_surface(job->batch, i);
+        } else {
+            const slc_shape *shapes[2] = {pair->shape_a, pair->shape_b};
+            const slc_pose *poses[2] = {&pair->pose_a, &pair->pose_b};
+            const uint32_t a = route.swapped, b = !route.swapped;
+            solid_test_ask(&job->tests[count], route.kernel, shapes[a], poses[a], shapes[b],
+                           poses[b], pair->max_distance, &job->caches[i - first].solid);
+            indices[count++] = i;
+        }
+        if (count == job->test_capacity || (count > 0 && i + 1 == end)) {
+            answer_solids(job, indices, count);
+            count = 0;
+        }
     }
-    manifold_sink outlet = {batch, index, !shape_is_convex(pair.shape_a)};
-    if (outlet.swapped) {
-        pair = (slc_shape_pair){pair.shape_b, pair.shape_a,      pair.pose_b,
-                                pair.pose_a,  pair.max_distance, pair.first_only};
+}
+
+void slc_collide_pairs(const collide_job *job) {
+    collide_range(job, 0, job->batch->pair_count);
+}
+
+/* A host may have used the bytes for something else. */
+static void take_cache(shape_pair_cache *cache, const slc_narrowphase_cache *given,
+                       const slc_shape_pair *pair) {
+    const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
+    const slc_shape_pair routed = route.swapped ? turned_round(pair) : *pair;
+    cache->of_host = *given;
+    if (route.kernel < SOLID_KERNEL_COUNT &&
+        !slc_solid_cache_is_sound(&cache->solid, route.kernel, routed.shape_a, routed.shape_b)) {
+        *cache = (shape_pair_cache){0};
     }
-    if (pair.shape_b->family == FAMILY_PLANE) {
-        collide_solids(&pair, plane_contact, &outlet);
-    } else {
-        slc_surface_collide(&pair, deliver, &outlet);
+}
+
+/* `given` may be null. */
+static void collide_for_host(const slc_narrowphase_batch *batch, slc_narrowphase_cache *given,
+                             float tolerance) {
+    solid_test tests[PAIRS_AT_ONCE];
+    shape_pair_cache caches[PAIRS_AT_ONCE];
+    const collide_job job = {.batch = batch,
+                             .caches = caches,
+                             .tolerance = tolerance,
+                             .kernels = SLC_KERNELS_FOR(slc_solid_kernels, slc_simd_best()),
+                             .tests = tests,
+                             .test_capacity = PAIRS_AT_ONCE};
+    for (uint32_t first = 0; first < batch->pair_count; first += PAIRS_AT_ONCE) {
+        const uint32_t count = min_u32(batch->pair_count - first, PAIRS_AT_ONCE);
+        memset(caches, 0, count * sizeof *caches);
+        for (uint32_t i = 0; given && i < count; i++) {
+            take_cache(&caches[i], &given[first + i], &batch->pairs[first + i]);
+        }
+        collide_range(&job, first, first + count);
+        for (uint32_t i = 0; given && i < count; i++) {
+            given[first + i] = caches[i].of_host;
+        }
     }
 }
 
 void slc_narrowphase_collide(const slc_narrowphase_batch *batch, void *context) {
     (void)context;
-    for (uint32_t i = 0; i < batch->pair_count; i++) {
-        const slc_shape_pair *pair = &batch->pairs[i];
-        const slc_shape *a = pair->shape_a, *b = pair->shape_b;
-        if (!shape_is_convex(a) || !shape_is_convex(b)) {
-            collide_with_ground(batch, i);
-        } else if (a->core == CONVEX_BOX && b->core == CONVEX_BOX && a->radius + b->radius == 0) {
-            collide_solids(pair, box_contact, &(manifold_sink){batch, i, false});
-        } else {
-            collide_solids(pair, convex_contact, &(manifold_sink){batch, i, false});
-        }
-    }
+    const float_mode host = float_mode_enter();
+    collide_for_host(batch, NULL, 0);
+    float_mode_leave(host);
+}
+
+void slc_narrowphase_collide_cached(const slc_cached_batch *cached, void *context) {
+    (void)context;
+    const float_mode host = float_mode_enter();
+    collide_for_host(cached->batch, cached->caches, resolve_tolerance(cached->contact_tolerance));
+    float_mode_leave(host);
 }

@@ -2,9 +2,6 @@
 #include "geometry/convex/support.h"
 #include "geometry/core/precise.h"
 
-/* A face that is steeper to the direction than this cosine supports with an edge or an end. */
-#define LEAST_FACING 0.1f
-
 slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction) {
     return convex_support(body, direction);
 }
@@ -48,14 +45,11 @@ static void segment_face(const convex *body, slc_vec3 direction, convex_face *fa
 }
 
 static void box_face(slc_vec3 half_size, slc_vec3 direction, convex_face *face) {
-    static const uint8_t corners[6][4] = {{0, 2, 6, 4}, {1, 5, 7, 3}, {0, 4, 5, 1},
-                                          {2, 3, 7, 6}, {0, 1, 3, 2}, {4, 6, 7, 5}};
-    uint32_t axis = v3_largest_axis(v3_abs(direction));
-    bool negative = v3_axis(direction, axis) < 0;
-    face->id = 2 * axis + negative;
-    face->normal = along_axis(axis, negative ? -1.0f : 1.0f);
+    face->id = box_face_toward(direction);
+    face->normal = box_face_normal(face->id);
+    const uint32_t *corners = box_face_corners(face->id);
     for (uint32_t i = 0; i < 4; i++) {
-        face_append(face, box_corner(half_size, corners[face->id][i]), corners[face->id][i]);
+        face_append(face, box_corner(half_size, corners[i]), corners[i]);
     }
 }
 

@@ -45,9 +45,11 @@ static inline float convex_size(const convex *body) {
 /* Depths that differ by less than this share of the smaller shape's size count as equal, so that
  * rounding does not change a manifold's features from one step to the next. */
 #define CONTACT_SLACK 5e-5f
+/* However large the shapes, so that it stays well within what a manifold may miss. */
+#define MOST_SLACK 1e-4f
 
 static inline float convex_slack(const convex *body) {
-    return CONTACT_SLACK * convex_size(body);
+    return min_f(CONTACT_SLACK * convex_size(body), MOST_SLACK);
 }
 
 /* The point of the core that is farthest along `direction`, which need not be unit. */
@@ -83,6 +85,17 @@ bool slc_convex_sweep(const convex *target, const convex *mover, const slc_cast_
                       slc_cast_hit *hit);
 
 /* ---- Contact points ---- */
+
+/* A face that is steeper to the direction than this cosine supports with an edge or an end. */
+#define LEAST_FACING 0.1f
+/* Edges within this sine of each other, seen along the normal, lie side by side. */
+#define PARALLEL_SINE 0.05f
+
+/* What features are sums of. `side` tells the two shapes of a pair apart. */
+static inline uint32_t corner_tag(uint32_t corner, uint32_t side) {
+    const uint32_t tag = (2 * corner + side + 1) * 0x9E3779B1u;
+    return (tag ^ tag >> 15) * 0x85EBCA6Bu;
+}
 
 #define PATCH_CAPACITY (2 * CONVEX_FACE_CAPACITY)
 

@@ -142,11 +142,34 @@ void slc_shape_draw(const slc_shape *shape, const outline_pen *pen);
 /* A valid size that is not zero. */
 slc_result slc_shape_validate_extent(float extent, const char *name);
 
-/* Bit i of `corner` puts it on the negative side of axis i. */
-static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
-    static const slc_vec3 signs[8] = {{1, 1, 1},  {-1, 1, 1},  {1, -1, 1},  {-1, -1, 1},
+/* Bit i of a box's corner puts it on the negative side of axis i. A ninth follows, for wide loads. */
+static inline const slc_vec3 *box_corner_signs(void) {
+    static const slc_vec3 signs[9] = {{1, 1, 1},  {-1, 1, 1},  {1, -1, 1},  {-1, -1, 1},
                                       {1, 1, -1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, -1}};
-    return v3_mul(half_size, signs[corner]);
+    return signs;
+}
+
+static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
+    return v3_mul(half_size, box_corner_signs()[corner]);
+}
+
+/* A box's face is twice its axis, plus one on the negative side. */
+static inline uint32_t box_face_toward(slc_vec3 direction) {
+    const uint32_t axis = v3_largest_axis(v3_abs(direction));
+    return 2 * axis + (v3_axis(direction, axis) < 0);
+}
+
+static inline slc_vec3 box_face_normal(uint32_t face) {
+    static const slc_vec3 normals[6] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                        {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+    return normals[face];
+}
+
+/* Four, counter-clockwise. */
+static inline const uint32_t *box_face_corners(uint32_t face) {
+    static const uint32_t corners[6][4] = {{0, 2, 6, 4}, {1, 5, 7, 3}, {0, 4, 5, 1},
+                                           {2, 3, 7, 6}, {0, 1, 3, 2}, {4, 6, 7, 5}};
+    return corners[face];
 }
 
 static inline bool shape_is_convex(const slc_shape *shape) {

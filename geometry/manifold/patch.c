@@ -5,9 +5,6 @@
 #include "geometry/convex/convex.h"
 #include "geometry/manifold/clip.h"
 
-/* Edges within this sine of each other, seen along the normal, lie side by side. */
-#define PARALLEL_SINE 0.05f
-
 typedef struct tagged_face {
     convex_face face;
     float radius;
@@ -27,8 +24,7 @@ static void find_face(const convex *body, slc_vec3 direction, uint32_t side, tag
     slc_convex_face(body, direction, &tagged->face);
     tagged->radius = body->radius;
     for (uint32_t i = 0; i < tagged->face.count; i++) {
-        uint32_t tag = (2 * tagged->face.vertex_ids[i] + side + 1) * 0x9E3779B1u;
-        tagged->tags[i] = (tag ^ tag >> 15) * 0x85EBCA6Bu;
+        tagged->tags[i] = corner_tag(tagged->face.vertex_ids[i], side);
     }
 }
 

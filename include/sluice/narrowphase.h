@@ -58,6 +58,26 @@ typedef void slc_narrowphase_fn(const slc_narrowphase_batch *batch, void *contex
  * `context` is unused. Any thread. */
 SLC_API void slc_narrowphase_collide(const slc_narrowphase_batch *batch, void *context);
 
+/* ---- With a cache ---- */
+
+/* What two shapes keep from step to step. It is zero when their bodies' bounds first meet, and after
+ * a change of shape. Snapshots and written worlds copy it, so it must hold no pointer. */
+typedef struct slc_narrowphase_cache {
+    uint32_t words[36];
+} slc_narrowphase_cache;
+
+/* It lives for one call. */
+typedef struct slc_cached_batch {
+    const slc_narrowphase_batch *batch;
+    slc_narrowphase_cache *caches; /* one for each of the batch's pairs, to read and to write */
+    float contact_tolerance;       /* as in the world's desc */
+} slc_cached_batch;
+
+typedef void slc_cached_narrowphase_fn(const slc_cached_batch *cached, void *context);
+
+/* The built-in narrow phase, reusing what it can. `context` is unused. Any thread. */
+SLC_API void slc_narrowphase_collide_cached(const slc_cached_batch *cached, void *context);
+
 #ifdef __cplusplus
 }
 #endif

@@ -156,7 +156,7 @@ Test(degenerate, sweeps) {
 /* A manifold may prefer a face to an edge, or keep old features, if they are this nearly as deep.
  */
 static double contact_tolerance(const aligned_pair *pair) {
-    return min_d(0.8e-3, 0.02 * pair->thickness) + 14 * pair->rounding;
+    return min_d(0.8e-3, 0.02 * pair->thickness) + pair->rounding;
 }
 
 static void check_on_surface(const aligned_pair *pair, const solid *body, slc_position point) {
