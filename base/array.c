@@ -56,7 +56,7 @@ bool slc_array_copy(slc_heap *heap, void *to_address, const void *from, size_t e
     }
     char *to = array_at(to_address);
     array_set_length(to, length);
-    if (to && from) {
+    if (to && from && to != from) {
         memcpy(to, from, length * element_size);
     }
     return true;

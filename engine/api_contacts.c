@@ -32,6 +32,10 @@ slc_contact_list slc_world_get_contacts(const slc_world *world) {
     return world ? slc_contacts_get(world->engine->contacts) : (slc_contact_list){0};
 }
 
+slc_index_list slc_world_get_changed_contacts(const slc_world *world) {
+    return world ? slc_contacts_get_changed(world->engine->contacts) : (slc_index_list){0};
+}
+
 slc_events slc_world_get_contact_events(const slc_world *world) {
     return world ? slc_contacts_get_events(world->engine->contacts) : (slc_events){0};
 }

@@ -27,7 +27,7 @@ struct slc_engine {
     slc_world world;
     slc_heap heaps[HEAP_COUNT];
     slc_jobs *jobs;
-    slc_narrowphase_fn *narrowphase; /* never null */
+    slc_narrowphase_fn *narrowphase; /* null for a host's that has a cache */
 
     /* Each part uses only those before it. */
     body_store store;

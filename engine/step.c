@@ -23,11 +23,15 @@ static slc_result plan_phase(slc_engine *engine, slc_phase_plan *plan) {
     case PHASE_PAIRS:
         return slc_pair_events_plan(&engine->step, plan);
     /* -> pair hook, shape filter, narrow phase, listener */
+    case PHASE_MOTION:
+        return slc_motion_plan(engine->contacts, plan);
+    case PHASE_SCREEN:
+        return slc_screen_plan(engine->contacts, plan);
     case PHASE_CONTACTS:
-        return slc_contacts_plan(engine->contacts, plan);
+        return slc_update_plan(engine->contacts, plan);
     /* -> contacts, begin and end events */
     case PHASE_EVENTS:
-        return slc_contact_events_plan(engine->contacts, plan);
+        return slc_lists_plan(engine->contacts, plan);
     /* Nothing can fail any more, so the new results replace the last step's. */
     default:
         slc_pairs_accept(&engine->step);
@@ -58,12 +62,18 @@ static void run_phase(slc_engine *engine, uint32_t task) {
     case PHASE_PAIRS:
         slc_pair_events_run(&engine->step, task, count);
         break;
+    case PHASE_MOTION:
+        slc_motion_run(engine->contacts, task, count);
+        break;
+    case PHASE_SCREEN:
+        slc_screen_run(engine->contacts, task);
+        break;
     case PHASE_CONTACTS:
-        slc_contacts_run(engine->contacts, task);
+        slc_update_run(engine->contacts, task);
         break;
     default:
         SLC_ASSERT(engine->driver.phase == PHASE_EVENTS);
-        slc_contact_events_run(engine->contacts, task);
+        slc_lists_run(engine->contacts, task);
         break;
     }
 }
@@ -79,7 +89,7 @@ static slc_result begin(slc_engine *engine, bool commit_only) {
     slc_store_unlock(&engine->store);
 
     slc_step_driver *driver = &engine->driver;
-    driver->phase = idle ? PHASE_CONTACTS : PHASE_BOUNDS;
+    driver->phase = idle ? PHASE_MOTION : PHASE_BOUNDS;
     driver->plan = (slc_phase_plan){0};
     driver->commit_only = commit_only;
     slc_observe_leaving_step(engine);

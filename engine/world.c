@@ -27,7 +27,10 @@ static slc_result create_parts(slc_engine *engine, const slc_world_desc *desc,
                                               .world = &engine->world,
                                               .narrowphase = engine->narrowphase,
                                               .narrowphase_context = desc->narrowphase_context,
+                                              .cached_narrowphase = desc->cached_narrowphase,
                                               .margin = desc->margin,
+                                              .contact_tolerance = desc->contact_tolerance,
+                                              .simd = desc->simd,
                                               .thread_count = thread_count});
     return engine->contacts ? slc_observers_create(engine) : result_out_of_memory();
 }
@@ -36,6 +39,11 @@ slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
     SLC_REQUIRE(world);
     slc_world_desc given = desc ? *desc : (slc_world_desc){0};
     SLC_TRY(slc_validate_size(given.margin, "margin"));
+    SLC_TRY(slc_validate_size(value_or_default(given.contact_tolerance, 0), "contact_tolerance"));
+    if (given.narrowphase && given.cached_narrowphase) {
+        return result_error(SLC_ERROR_INVALID_ARGUMENT, "cached_narrowphase",
+                            "is given with `narrowphase`, whose place it takes");
+    }
     if (!slc_simd_resolve(&given.simd)) {
         return result_error(SLC_ERROR_UNSUPPORTED, "simd", "is not a path that this machine has");
     }
@@ -53,7 +61,8 @@ slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
     engine->world = (slc_world){engine, ORDER_OUTSIDE_CALLBACKS};
     slc_jobs_retain(given.jobs);
     engine->jobs = given.jobs;
-    engine->narrowphase = given.narrowphase ? given.narrowphase : slc_narrowphase_collide;
+    engine->narrowphase =
+        given.narrowphase || given.cached_narrowphase ? given.narrowphase : slc_narrowphase_collide;
     const slc_result result = create_parts(engine, &given, kernels);
     if (slc_failed(result)) {
         slc_world_destroy(&engine->world);

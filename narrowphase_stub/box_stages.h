@@ -34,8 +34,8 @@ SLC_INLINE void offer_edge_axes(axis_lanes *best, v3w half, v3w place, v3w edge,
             reach = fw_add(reach, fw_abs(fw_add_product(fw_mul(v3w_part(sides[i], u), along_u),
                                                         v3w_part(sides[i], v), along_v)));
         }
-        const fw apart =
-            fw_abs(fw_add_product(fw_mul(v3w_part(place, u), along_u), v3w_part(place, v), along_v));
+        const fw apart = fw_abs(
+            fw_add_product(fw_mul(v3w_part(place, u), along_u), v3w_part(place, v), along_v));
         const fw gap = fw_sub(apart, reach);
         const fw squared = fw_add_product(fw_mul(along_u, along_u), along_v, along_v);
         const fw score = fw_div(fw_mul(gap, fw_abs(gap)), squared);
@@ -70,7 +70,7 @@ SLC_INLINE void hand_on_lanes(pipeline *pipe, const lane_batch *batch, fw distan
     fw_store(distances, distance);
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         solid_test *test = batch_test(batch, lane);
-        test->rung = RUNG_CLOSED_FORM;
+        test->rung = SLC_RUNG_CLOSED_FORM;
         test->distance = distances[lane];
         test->has_witness = has_lane(witnessed, lane);
         test->corners[0] = test->corners[1] = 0;

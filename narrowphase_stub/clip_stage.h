@@ -132,7 +132,8 @@ SLC_INLINE void clip_edges_of_b(clip_lanes *clip, uint32_t corners, v3w slope, c
     lane_mask outside[4][4];
     SLC_UNROLL
     for (uint32_t edge = 0; edge < 4; edge++) {
-        const fw on_line = measure_sides(&clip->a, edge, &clip->b, corners, clip->slack, sides[edge]);
+        const fw on_line =
+            measure_sides(&clip->a, edge, &clip->b, corners, clip->slack, sides[edge]);
         SLC_UNROLL
         for (uint32_t i = 0; i < corners; i++) {
             outside[edge][i] = fw_less(on_line, sides[edge][i]);
@@ -207,7 +208,8 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
     clip.kept = fw_zero();
     v3w across[2];
     span_across(clip.axis, across);
-    const v3w scale_a = v4w_gather(picks[0].scales, 0).v, scale_b = v4w_gather(picks[1].scales, 0).v;
+    const v3w scale_a = v4w_gather(picks[0].scales, 0).v,
+              scale_b = v4w_gather(picks[1].scales, 0).v;
     for (uint32_t i = 0; i < 4; i++) {
         set_corner(&clip.a, i, v3w_sub(picked_corner(&picks[0], i, scale_a), place.v), across);
     }
@@ -269,7 +271,8 @@ SLC_INLINE bool keep_candidates(const pipeline *pipe, solid_test *test, const fa
     kept &= ~((picks[0].counts[lane] == 3 ? 8u << FIRST_CORNER_OF_A : 0) |
               (picks[1].counts[lane] == 3 ? 8u | 8u << FIRST_EXIT : 0));
     if (has_lane(found->end_on, lane) && kept == (1u | 1u << FIRST_EXIT)) {
-        kept = found->distances[0][lane] <= found->distances[FIRST_EXIT][lane] ? 1 : 1u << FIRST_EXIT;
+        kept =
+            found->distances[0][lane] <= found->distances[FIRST_EXIT][lane] ? 1 : 1u << FIRST_EXIT;
     }
     float least = INFINITY;
     for (; kept; kept &= kept - 1) {

@@ -44,15 +44,16 @@ static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t in
     slc_surface_collide(&pair, deliver, &sink);
 }
 
-/* `indices` has each test's pair. */
-static void answer_solids(const collide_job *job, const uint32_t *indices, uint32_t count) {
+/* `indices` has each test's pair, and `first` is the pair of the first outcome. */
+static void answer_solids(const collide_job *job, uint32_t first, const uint32_t *indices,
+                          uint32_t count) {
     job->kernels->collide(job->tests, count, job->tolerance);
     for (uint32_t i = 0; i < count; i++) {
         solid_test *test = &job->tests[i];
         const slc_shape_pair *pair = &job->batch->pairs[indices[i]];
-        if (job->tally) {
-            solid_tally_add(job->tally, test);
-        }
+        job->rungs[test->rung]++;
+        job->outcomes[indices[i] - first] = (collide_outcome){
+            test->point_count > 0 && kernel_has_cache(test->kernel), solid_test_clearance(test)};
         if (test->point_count == 0) {
             continue;
         }
@@ -65,16 +66,18 @@ static void answer_solids(const collide_job *job, const uint32_t *indices, uint3
     }
 }
 
-/* The pairs in a range, whose caches start at the job's first. */
+/* The pairs in a range, whose caches and outcomes start at the job's first. */
 static void collide_range(const collide_job *job, uint32_t first, uint32_t end) {
     uint32_t indices[MOST_SOLID_TESTS], count = 0;
     for (uint32_t i = first; i < end; i++) {
         const slc_shape_pair *pair = &job->batch->pairs[i];
         const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
+        job->outcomes[i - first] = (collide_outcome){0};
         if (route.kernel == KERNEL_NONE) {
             job->batch->refuse(job->batch, i);
         } else if (route.kernel == KERNEL_SURFACE) {
             collide_with_surface(job->batch, i);
+            job->rungs[SLC_RUNG_SURFACE]++;
         } else {
             const slc_shape *shapes[2] = {pair->shape_a, pair->shape_b};
             const slc_pose *poses[2] = {&pair->pose_a, &pair->pose_b};
@@ -84,7 +87,7 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
             indices[count++] = i;
         }
         if (count == job->test_capacity || (count > 0 && i + 1 == end)) {
-            answer_solids(job, indices, count);
+            answer_solids(job, first, indices, count);
             count = 0;
         }
     }
@@ -111,7 +114,11 @@ static void collide_for_host(const slc_narrowphase_batch *batch, slc_narrowphase
                              float tolerance) {
     solid_test tests[PAIRS_AT_ONCE];
     shape_pair_cache caches[PAIRS_AT_ONCE];
+    collide_outcome outcomes[PAIRS_AT_ONCE];
+    uint64_t rungs[SLC_RUNG_COUNT] = {0};
     const collide_job job = {.batch = batch,
+                             .outcomes = outcomes,
+                             .rungs = rungs,
                              .caches = caches,
                              .tolerance = tolerance,
                              .kernels = SLC_KERNELS_FOR(slc_solid_kernels, slc_simd_best()),

@@ -13,6 +13,11 @@ typedef union shape_pair_cache {
 _Static_assert(sizeof(shape_pair_cache) == sizeof(slc_narrowphase_cache),
                "a host can hand its caches to the built-in narrow phase");
 
+typedef struct collide_outcome {
+    bool keeps_cache; /* it will be of use in the next step */
+    float clearance;  /* of solids that are apart */
+} collide_outcome;
+
 typedef struct collide_job {
     const slc_narrowphase_batch *batch; /* its two types are not read */
     shape_pair_cache *caches;           /* one for each of its pairs */
@@ -20,7 +25,8 @@ typedef struct collide_job {
     const slc_solid_kernels *kernels;
     solid_test *tests; /* working memory */
     uint32_t test_capacity;
-    solid_tally *tally; /* may be null */
+    collide_outcome *outcomes; /* one for each pair */
+    uint64_t *rungs;           /* counts to add to */
 } collide_job;
 
 void slc_collide_pairs(const collide_job *job);

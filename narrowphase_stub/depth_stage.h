@@ -1,11 +1,12 @@
 /* The depth of two cores that overlap: the separating axis test, with nearly every axis ruled out
  * before it is measured.
  *
- * Take any point of the other shape, a *probe*. The gap along a face's normal is at most the probe's
- * height above that face. The gap across an edge is at most the greater of its heights above the
- * edge's two faces, while those are negative. So one wide scan of the planes with the deepest point
- * leaves only the few faces around it, and their edges. If it leaves none, the probe is the centre
- * of a ball inside the shape, no shorter move can take it out, and the search is over. */
+ * Take any point of the other shape, a *probe*. The gap along a face's normal is at most the
+ * probe's height above that face. The gap across an edge is at most the greater of its heights
+ * above the edge's two faces, while those are negative. So one wide scan of the planes with the
+ * deepest point leaves only the few faces around it, and their edges. If it leaves none, the probe
+ * is the centre of a ball inside the shape, no shorter move can take it out, and the search is
+ * over. */
 #ifndef SLUICE_NARROWPHASE_STUB_DEPTH_STAGE_H
 #define SLUICE_NARROWPHASE_STUB_DEPTH_STAGE_H
 
@@ -91,8 +92,8 @@ static float offer_edges(depth_search *search, const uint32_t corners[2][2], con
                          slc_vec3 outward) {
     solid_test *test = search->test;
     const transform *b = &search->sides[0].other;
-    const slc_vec3 axis =
-        v3_scale(pair->across, copysignf(1 / v3_length(pair->across), v3_dot(pair->across, outward)));
+    const slc_vec3 axis = v3_scale(
+        pair->across, copysignf(1 / v3_length(pair->across), v3_dot(pair->across, outward)));
     const uint32_t of_a = polytope_support(test->a, axis);
     const uint32_t of_b = polytope_support(test->b, v3_negate(basis_unrotate(&b->rotation, axis)));
     const float gap = v3_dot(axis, v3_sub(transform_to_outer(b, polytope_corner(test->b, of_b)),
@@ -413,7 +414,7 @@ static void separate_by_depth(pipeline *pipe, solid_test *test) {
     test->distance = test->gap - (test->a->radius + test->b->radius);
     const bool apart = test->distance > test->max_distance;
     cache->normal = has_axis ? test->axis : cache->normal;
-    test->rung = resumed ? RUNG_RESUMED : test->rung;
+    test->rung = resumed ? SLC_RUNG_RESUMED : test->rung;
     /* Cores that do not overlap may be nearest at a corner, which no axis here measures. */
     if (resumed && !apart && (!has_axis || test->gap > 0)) {
         cache->hint = HINT_AXIS;

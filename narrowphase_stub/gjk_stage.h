@@ -112,7 +112,8 @@ SLC_INLINE on_face nearest_on_face(v3w corner, v3w first, v3w second) {
     const fw squared = v3w_length_squared(normal), inverse = fw_div(fw_splat(1), squared);
     const fw of_first = fw_mul(fw_negate(v3w_dot(across, second)), inverse);
     const fw of_second = fw_mul(v3w_dot(across, first), inverse);
-    const fw least = fw_scale(fw_mul(v3w_length_squared(first), v3w_length_squared(second)), SLIVER);
+    const fw least =
+        fw_scale(fw_mul(v3w_length_squared(first), v3w_length_squared(second)), SLIVER);
     const lane_mask within = mask_and(fw_less(fw_zero(), fw_min(of_first, of_second)),
                                       fw_less(fw_add(of_first, of_second), fw_splat(1)));
     return (on_face){normal,   inverse,   v3w_dot(normal, corner),
@@ -171,8 +172,8 @@ SLC_INLINE void grow_simplex(gjk_lanes *gjk, const gjk_vertex *newest) {
         levels[dropped] = face.level;
     }
     /* Each level is the volume between the origin and one face. Inside, all four have one sign. */
-    const fw base = fw_negate(v3w_dot(v[0].point, v3w_cross(v3w_sub(v[1].point, v[0].point),
-                                                            v3w_sub(v[2].point, v[0].point))));
+    const fw base = fw_negate(v3w_dot(
+        v[0].point, v3w_cross(v3w_sub(v[1].point, v[0].point), v3w_sub(v[2].point, v[0].point))));
     const v3w signs = v3w_times_sign((v3w){levels[0], levels[1], levels[2]}, base);
     const lane_mask holds =
         mask_and(gjk->active, fw_less(fw_zero(), fw_min(v3w_smallest(signs), fw_abs(base))));
@@ -234,8 +235,9 @@ SLC_INLINE void start_gjk(gjk_lanes *gjk, const lane_batch *batch, corner_picks 
 }
 
 SLC_INLINE fw simplex_rounding(const gjk_vertex v[3]) {
-    const fw size = fw_max(fw_max(v3w_largest(v3w_abs(v[0].point)), v3w_largest(v3w_abs(v[1].point))),
-                           v3w_largest(v3w_abs(v[2].point)));
+    const fw size =
+        fw_max(fw_max(v3w_largest(v3w_abs(v[0].point)), v3w_largest(v3w_abs(v[1].point))),
+               v3w_largest(v3w_abs(v[2].point)));
     return fw_scale(size, 2 * ROUNDING);
 }
 
@@ -331,7 +333,7 @@ static void separate_by_gjk(pipeline *pipe, const lane_batch *batch) {
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         solid_test *test = batch_test(batch, lane);
         solid_cache *cache = test->cache;
-        test->rung = v3_is_zero(cache->normal) ? RUNG_SEARCHED : RUNG_RESUMED;
+        test->rung = v3_is_zero(cache->normal) ? SLC_RUNG_SEARCHED : SLC_RUNG_RESUMED;
         test->distance = distances[lane];
         test->has_witness = true;
         cache->normal = test->axis;

@@ -18,7 +18,7 @@ SLC_INLINE uint32_t answer_with_point(const lane_batch *batch, v3w normal, v3w o
     SCATTER(batch, points, v3w_sub(on_b, v3w_scale(normal, radius_b)), distance);
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         solid_test *test = batch_test(batch, lane);
-        test->rung = RUNG_CLOSED_FORM;
+        test->rung = SLC_RUNG_CLOSED_FORM;
         test->point_count = has_lane(touching, lane);
         test->features[0] = 0;
     }

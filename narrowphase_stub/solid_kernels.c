@@ -58,7 +58,7 @@ static void find_stale(pipeline *pipe, const uint16_t *items, uint32_t count, te
         const uint32_t holding = relate(&batch);
         for (uint32_t lane = 0; lane < batch.count; lane++) {
             solid_test *test = batch_test(&batch, lane);
-            test->rung = RUNG_REUSED;
+            test->rung = SLC_RUNG_REUSED;
             list_add_if(&pipe->reused, pipe, test, has_lane(holding, lane));
             list_add_if(stale, pipe, test, !has_lane(holding, lane));
         }

@@ -17,8 +17,8 @@ static void keep_patch(solid_test *test, contact_patch *patch, float tolerance) 
     SLC_ASSERT(count > 0);
     for (uint32_t i = 0; i < count; i++) {
         const patch_point *point = &patch->points[i];
-        test->cache->points[i] = (solid_point){v3_add_scaled(point->on_b, test->axis, radius),
-                                               point->distance + radii};
+        test->cache->points[i] =
+            (solid_point){v3_add_scaled(point->on_b, test->axis, radius), point->distance + radii};
         test->cache->features[i] = point->feature;
     }
     solid_keep_points(test, count, tolerance);
@@ -127,7 +127,7 @@ bool slc_solid_collide_general(solid_test *test, float tolerance) {
                            ? patch_on_plane(test, &separation, &patch)
                            : patch_of_convexes(test, tolerance, &separation, &patch);
     const basis axes = basis_from_quat(test->pose_a->rotation);
-    test->rung = RUNG_GENERAL;
+    test->rung = SLC_RUNG_GENERAL;
     test->point_count = 0;
     test->distance = separation.distance;
     test->cache->normal = test->axis = basis_unrotate(&axes, separation.normal);
@@ -162,7 +162,7 @@ void slc_solid_test_manifold(const solid_test *test, bool swapped, slc_raw_manif
     manifold->material_b = (swapped ? test->a : test->b)->material;
     manifold->point_count = test->point_count;
     for (uint32_t i = 0; i < test->point_count; i++) {
-        manifold->points[i] = solid_test_point(test, i, swapped);
+        solid_test_point(test, i, swapped, &manifold->points[i]);
     }
 }
 

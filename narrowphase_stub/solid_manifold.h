@@ -3,6 +3,7 @@
 #ifndef SLUICE_NARROWPHASE_STUB_SOLID_MANIFOLD_H
 #define SLUICE_NARROWPHASE_STUB_SOLID_MANIFOLD_H
 
+#include "geometry/convex/convex.h"
 #include "geometry/primitives/hull.h"
 #include "narrowphase_stub/solids.h"
 

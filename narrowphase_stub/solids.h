@@ -4,7 +4,10 @@
 #define SLUICE_NARROWPHASE_STUB_SOLIDS_H
 
 #include "base/platform/paths.h"
+#include "base/platform/simd.h"
 #include "geometry/core/shape.h"
+
+#include <sluice/profile.h>
 
 /* ---- The kind-by-kind table ---- */
 
@@ -86,20 +89,12 @@ static inline void solid_cache_start(solid_cache *cache, slc_vec3 axis) {
     cache->normal = axis;
 }
 
-/* Whether bytes from a file are safe to use as the cache of these two shapes, in a route's order. */
-bool slc_solid_cache_is_sound(const solid_cache *cache, uint32_t kernel, const slc_shape *a, const slc_shape *b);
+/* Whether bytes from a file are safe to use as the cache of these two shapes, in a route's order.
+ */
+bool slc_solid_cache_is_sound(const solid_cache *cache, uint32_t kernel, const slc_shape *a,
+                              const slc_shape *b);
 
 /* ---- Tests ---- */
-
-/* How much work settled a test. */
-typedef enum solid_rung {
-    RUNG_REUSED,      /* the last features, measured again */
-    RUNG_CLOSED_FORM, /* a formula with no search */
-    RUNG_RESUMED,     /* a search from the last simplex or axis */
-    RUNG_SEARCHED,    /* a search from nothing */
-    RUNG_GENERAL,     /* GJK and EPA in doubles */
-    RUNG_COUNT
-} solid_rung;
 
 /* Each vector has a number after it, since lanes load and store four floats at a time. */
 typedef struct solid_test {
@@ -112,7 +107,7 @@ typedef struct solid_test {
     uint8_t kernel;
 
     /* The answer, in the world's axes. */
-    uint8_t rung;        /* a solid_rung */
+    uint8_t rung;        /* an slc_rung */
     uint8_t point_count; /* zero if they are apart; the cache's normal then parts them */
     bool has_witness;    /* see below */
     uint16_t corners[2];
@@ -147,15 +142,6 @@ static inline void solid_test_ask(solid_test *test, uint32_t kernel, const slc_s
     test->kernel = (uint8_t)kernel;
 }
 
-/* How many tests each kernel settled on each rung. */
-typedef struct solid_tally {
-    uint32_t tests[SOLID_KERNEL_COUNT][RUNG_COUNT];
-} solid_tally;
-
-static inline void solid_tally_add(solid_tally *tally, const solid_test *test) {
-    tally->tests[test->kernel][test->rung]++;
-}
-
 /* The most tests in one call. */
 #define MOST_SOLID_TESTS 256u
 
@@ -169,15 +155,43 @@ typedef struct slc_solid_kernels {
 
 SLC_DECLARE_KERNELS(slc_solid_kernels);
 
-/* A point of the answer, for the pair in its own order. */
-SLC_INLINE slc_raw_point solid_test_point(const solid_test *test, uint32_t index, bool swapped) {
+/* Of shapes that are apart: how far they must move to touch, less what rounding may have added. */
+static inline float solid_test_clearance(const solid_test *test) {
+    const float size = v3_largest(v3_abs(test->offset)) + test->b->reach;
+    return test->distance - test->max_distance - 2e-6f * size;
+}
+
+/* And the axis for their next test to start from. */
+static inline slc_vec3 solid_test_axis(const solid_test *test) {
+    return kernel_has_cache(test->kernel) ? test->cache->normal : v3_splat(0);
+}
+
+/* Writes a point of the answer, for the pair in its own order, to something that starts as an
+ * slc_raw_point does. */
+SLC_INLINE void solid_test_point(const solid_test *test, uint32_t index, bool swapped, void *to) {
+    static const float sides[3] = {-1, 0, -1};
     const solid_point *point = &test->points[index];
-    const slc_position origin = test->pose_b->position;
-    const slc_position ends[2] = {
-        position_add(origin, v3_add_scaled(point->on_b, test->normal, -point->distance)),
-        position_add(origin, point->on_b)};
-    return (slc_raw_point){ends[swapped], ends[!swapped], point->distance, test->features[index],
-                           SLC_NO_INDEX};
+    const f4 on_b = f4_load(point);
+    const f4 across = f4_mul(f4_load(&test->normal), f4_splat(point->distance));
+    char *bytes = to;
+    SLC_UNROLL
+    for (uint32_t end = 0; end < 2; end++) {
+        const f4 offset = f4_add(on_b, f4_mul(across, f4_splat(sides[swapped + end])));
+        char *place = bytes + end * sizeof(slc_position);
+        if (POSITIONS_ARE_DOUBLES) {
+            float parts[4];
+            f4_store(parts, offset);
+            const slc_position sum = position_add(test->pose_b->position, v3_from_array(parts));
+            memcpy(place, &sum, sizeof sum);
+        } else {
+            /* The fourth lane lands on the next member, which is written after it. */
+            f4_store(place, f4_add(f4_load(&test->pose_b->position), offset));
+        }
+    }
+    const uint32_t triangle = SLC_NO_INDEX;
+    memcpy(bytes + offsetof(slc_raw_point, distance), &point->distance, sizeof point->distance);
+    memcpy(bytes + offsetof(slc_raw_point, feature), &test->features[index], sizeof triangle);
+    memcpy(bytes + offsetof(slc_raw_point, triangle), &triangle, sizeof triangle);
 }
 
 /* Subtracting from zero leaves no negative zero. */

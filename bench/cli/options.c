@@ -38,9 +38,10 @@ enum {
     MAP = 1 << 24,
     HELP = 1 << 25,
     VERSION = 1 << 26,
+    TOLERANCE = 1 << 27,
 
     EVERYWHERE = THREADS | SIMD | JSON,
-    OF_SCENES = BODIES | STEPS | SEED | TREES | SHAPES | ROUTE,
+    OF_SCENES = BODIES | STEPS | SEED | TREES | SHAPES | ROUTE | TOLERANCE,
     OF_RUNS = STATISTICS | REPORT | TRACE | CAPTURE
 };
 
@@ -54,6 +55,7 @@ static const struct {
     {TREES, "trees", "split|shared", "shared puts DEBRIS in MOVING's tree (split)"},
     {SHAPES, "shapes", "none|boxes|mixed", "none makes bounds-only bodies (none; rubble: mixed)"},
     {ROUTE, "route", "table|mask|custom", "how the layer rules are given (table)"},
+    {TOLERANCE, "tolerance", "METRES", "the contact tolerance; 0 reuses no points (the library's)"},
     {COUNT, "count", "N", "rays, and boxes, to query (200000)"},
     {PEERS, "peers", "LIST", "names between commas (all that are built in)"},
     {SECONDS, "seconds", "S", "compare: a peer's time on a scene (20); stress: its length (10)"},
@@ -85,7 +87,7 @@ static const command commands[] = {
     {"compare", "[SCENE]", command_compare, OF_SCENES | COUNT | PEERS | SECONDS,
      "the same work on Sluice, its peers and two baselines"},
     {"simulate", "SIMULATION", command_simulate,
-     BODIES | STEPS | SEED | STATISTICS | TRACE | CAPTURE,
+     BODIES | STEPS | SEED | TOLERANCE | STATISTICS | TRACE | CAPTURE,
      "follow Jolt's solver, beside its own collision jobs"},
     {"characters", "", command_characters, BODIES | STEPS | SEED,
      "walk a town, beside Jolt's CharacterVirtual"},
@@ -137,6 +139,15 @@ static double parse_seconds(const char *text) {
     return value;
 }
 
+static float parse_tolerance(const char *text) {
+    char *end;
+    float value = strtof(text, &end);
+    if (end == text || *end || !(value >= 0 && value <= 1e6f)) {
+        fail(EXIT_BAD_INPUT, "--tolerance takes a number from 0 to 1000000, not '%s'", text);
+    }
+    return value > 0 ? value : SLC_EXACTLY_ZERO;
+}
+
 static uint32_t parse_choice(const char *name, const char *text, const char *const *choices) {
     char all[128] = "";
     for (uint32_t k = 0; choices[k]; k++) {
@@ -174,6 +185,9 @@ static void take_option(options *o, int id, const char *name, const char *text) 
         break;
     case PEERS:
         o->peers = text;
+        break;
+    case TOLERANCE:
+        o->driver.contact_tolerance = parse_tolerance(text);
         break;
     case SECONDS:
         o->seconds = parse_seconds(text);

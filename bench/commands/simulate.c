@@ -37,7 +37,7 @@ typedef struct follower {
 
     /* Summed over the timed steps. */
     touch_counts touching;
-    uint64_t staged, pairs, contacts;
+    uint64_t staged, pairs, contacts, rungs[SLC_RUNG_COUNT];
 } follower;
 
 static int compare_keys(const void *a, const void *b) {
@@ -90,6 +90,7 @@ static void follow_step(follower *f) {
         f->staged += staged;
         f->pairs += pairs;
         f->contacts += contacts.count;
+        statistics_add_rungs(world, f->rungs);
     }
     output_progress(f->options, "step", step + 1, warm_up + f->options->steps);
 }
@@ -133,6 +134,10 @@ static cJSON *gather_results(follower *f) {
     output_mean(f, touching, "sluice", f->touching.sluice);
     output_mean(f, touching, "jolt", f->touching.jolt);
     output_mean(f, touching, "both", f->touching.both);
+    cJSON *rungs = cJSON_AddObjectToObject(results, "rungs");
+    for (uint32_t rung = 0; rung < SLC_RUNG_COUNT; rung++) {
+        output_mean(f, rungs, rung_names[rung], f->rungs[rung]);
+    }
     if (f->statistics) {
         statistics_finish(f->statistics, results);
     }

@@ -135,6 +135,7 @@ driver *driver_create(const driver_desc *desc, const frame *first, slc_allocator
     slc_world_desc world = {.rules = d->rules,
                             .jobs = d->jobs,
                             .margin = desc->margin,
+                            .contact_tolerance = desc->contact_tolerance,
                             .simd = desc->simd,
                             .allocator = allocator};
     require(slc_world_create(&world, &d->world));

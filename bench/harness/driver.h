@@ -18,7 +18,7 @@ typedef struct driver_desc {
     slc_simd simd;
     route route;
     bool shared_trees;
-    float margin;
+    float margin, contact_tolerance;
 } driver_desc;
 
 typedef struct driver {

@@ -139,3 +139,14 @@ void statistics_finish(statistics *s, cJSON *results) {
     shfree(s->phases);
     free(s);
 }
+
+const char *const rung_names[SLC_RUNG_COUNT] = {"still_apart", "reused",  "closed_form", "resumed",
+                                                "searched",    "general", "surface",     "host"};
+
+void statistics_add_rungs(slc_world *world, uint64_t sums[SLC_RUNG_COUNT]) {
+    slc_statistics last;
+    require(slc_world_get_statistics(world, &last));
+    for (uint32_t rung = 0; rung < SLC_RUNG_COUNT; rung++) {
+        sums[rung] += last.rungs[rung];
+    }
+}

@@ -2,7 +2,7 @@
 #ifndef SLUICE_ENGINE_BODIES_COUNTERS_H
 #define SLUICE_ENGINE_BODIES_COUNTERS_H
 
-#include <sluice/filter.h>
+#include <sluice/profile.h>
 
 typedef struct filter_count {
     uint64_t in, rejected;
@@ -18,6 +18,7 @@ typedef struct slc_step_counters {
     /* The contact stage fills these. `geometry` is shape pairs tested and found apart. */
     filter_count hook, shape, geometry, listener;
     uint64_t unsupported_pairs, contacts, manifolds, cached_pairs;
+    uint64_t rungs[SLC_RUNG_COUNT];
 
     uint64_t changed_bodies, pairs, node_tests;
     uint64_t tree_node_tests[SLC_MAX_TREES]; /* a test between two trees counts for both */

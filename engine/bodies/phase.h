@@ -20,6 +20,8 @@ typedef enum slc_phase_id {
     PHASE_SEARCH,
     PHASE_ORDER,
     PHASE_PAIRS,
+    PHASE_MOTION,
+    PHASE_SCREEN,
     PHASE_CONTACTS,
     PHASE_EVENTS,
     PHASE_FINISH,

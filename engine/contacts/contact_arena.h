@@ -5,7 +5,7 @@
 #include "base/array.h"
 
 /* What a task takes at a time, so that it seldom touches the shared counter. */
-#define ARENA_CHUNK 16384u
+#define ARENA_CHUNK 8192u
 
 typedef struct arena_spill arena_spill;
 

@@ -21,7 +21,7 @@ static void prepare_call(callback_args *args, const contact_worker *worker, slc_
                                     .a = &args->a,
                                     .b = &args->b,
                                     .response = response,
-                                    .task = worker->task};
+                                    .task = worker->task_index};
 }
 
 static slc_contact_side side_of(const world_version *version, slc_body body,
@@ -86,10 +86,9 @@ static void take_edits(slc_manifold *manifold, const slc_manifold *edited) {
     manifold->flags = manifold_flags(manifold);
 }
 
-bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
-                         pair_listener *listener, slc_manifold *manifold) {
+bool slc_callback_listen(const contact_worker *worker, open_pair *pair, pair_listener *listener,
+                         slc_manifold *manifold) {
     const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
-    pair_cache *record = pair->record;
     manifold->value = listener->link.value;
     slc_manifold shown = *manifold;
     listener->args.call.manifold = &shown;
@@ -108,10 +107,10 @@ bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
     listener->link.added |= valid;
     listener->accepted |= valid;
     if (!valid || manifold->point_count == 0 || manifold->response == SLC_RESPONSE_IGNORE) {
-        record->causes |= valid ? CAUSE_LISTENER : CAUSE_VALIDATE;
-        record->flags |= RECORD_FILTERED;
+        pair->causes |= valid ? CAUSE_LISTENER : CAUSE_VALIDATE;
+        pair->flags |= PAIR_FILTERED;
         return false;
     }
-    record->causes |= manifold->response < before ? CAUSE_TOUCH_LISTENER : 0u;
+    pair->causes |= manifold->response < before ? CAUSE_TOUCH_LISTENER : 0u;
     return true;
 }

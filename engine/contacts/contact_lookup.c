@@ -5,7 +5,11 @@
 _Static_assert(offsetof(slc_contact, b) == offsetof(slc_pair, b), "a contact starts as a pair");
 
 slc_contact_list slc_contacts_get(const slc_contact_stage *stage) {
-    return (slc_contact_list){stage->contacts, array_length(stage->contacts)};
+    return (slc_contact_list){stage->last.contacts, array_length(stage->last.contacts)};
+}
+
+slc_index_list slc_contacts_get_changed(const slc_contact_stage *stage) {
+    return (slc_index_list){stage->last.changed, array_length(stage->last.changed)};
 }
 
 slc_events slc_contacts_get_events(const slc_contact_stage *stage) {
@@ -14,10 +18,11 @@ slc_events slc_contacts_get_events(const slc_contact_stage *stage) {
 }
 
 /* The index of two bodies, named in either order, in an ordered list; or SLC_NO_INDEX. */
-static uint32_t find_pair(const void *list, size_t stride, uint32_t count, slc_body a, slc_body b) {
+SLC_INLINE uint32_t find_pair(const void *list, size_t stride, sort_key_fn *key_at, uint32_t count,
+                              slc_body a, slc_body b) {
     slc_pair pair =
         slc_body_get_slot(a) < slc_body_get_slot(b) ? (slc_pair){a, b} : (slc_pair){b, a};
-    uint32_t index = slc_contacts_lower_bound(list, stride, count, slot_key(pair.a, pair.b));
+    uint32_t index = lower_bound(list, (index_range){0, count}, key_at, slot_key(pair.a, pair.b));
     bool found =
         index < count && memcmp((const char *)list + index * stride, &pair, sizeof pair) == 0;
     return found ? index : SLC_NO_INDEX;
@@ -25,7 +30,7 @@ static uint32_t find_pair(const void *list, size_t stride, uint32_t count, slc_b
 
 const slc_contact *slc_contacts_find(const slc_contact_stage *stage, slc_body a, slc_body b) {
     slc_contact_list list = slc_contacts_get(stage);
-    uint32_t index = find_pair(list.items, sizeof *list.items, list.count, a, b);
+    uint32_t index = find_pair(list.items, sizeof *list.items, contact_key_at, list.count, a, b);
     return index == SLC_NO_INDEX ? NULL : &list.items[index];
 }
 
@@ -78,8 +83,8 @@ slc_result slc_contacts_list_of_body(slc_contact_stage *stage, slc_body body,
             found = offer(&list.items[index->entries[i]], body, contacts, capacity, found);
         }
     }
-    for (uint32_t i = slc_contacts_lower_bound(list.items, sizeof *list.items, list.count,
-                                               slot_key(body, (slc_body){0}));
+    for (uint32_t i = lower_bound(list.items, (index_range){0, list.count}, contact_key_at,
+                                  slot_key(body, (slc_body){0}));
          i < list.count && slc_body_get_slot(list.items[i].a) == slot; i++) {
         found = offer(&list.items[i], body, contacts, capacity, found);
     }
@@ -88,20 +93,20 @@ slc_result slc_contacts_list_of_body(slc_contact_stage *stage, slc_body body,
 }
 
 contact_causes slc_contacts_get_causes_at(const slc_contact_stage *stage, uint32_t index) {
-    const pair_cache *records = stage->current->records;
-    if (index >= array_length(records)) {
+    if (index >= array_length(stage->last.states)) {
         return (contact_causes){SLC_RESPONSE_IGNORE, CAUSE_BOUNDS_ONLY};
     }
-    const pair_cache *record = &records[index];
-    slc_response touching = record->flags & RECORD_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH;
-    return (contact_causes){record->manifold_count ? touching : SLC_RESPONSE_IGNORE,
-                            record->causes};
+    const pair_state *state = &stage->last.states[index];
+    const slc_response touching =
+        state->flags & PAIR_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH;
+    return (contact_causes){state->flags & PAIR_TOUCHING ? touching : SLC_RESPONSE_IGNORE,
+                            state->causes};
 }
 
 bool slc_contacts_get_causes(const slc_contact_stage *stage, slc_body a, slc_body b,
                              contact_causes *verdict) {
     slc_pair_list pairs = slc_pairs_get(stage->inputs.step);
-    uint32_t index = find_pair(pairs.items, sizeof *pairs.items, pairs.count, a, b);
+    uint32_t index = find_pair(pairs.items, sizeof *pairs.items, pair_key_at, pairs.count, a, b);
     if (index == SLC_NO_INDEX) {
         return false;
     }

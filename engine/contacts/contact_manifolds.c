@@ -1,21 +1,17 @@
-/* Turns a pair's hits into manifolds, in the place where the host will read them: combines the
- * bodies' surfaces, hands on the last step's warm-start values, and passes each to the listener. */
+/* Turns a pair's hits into a record: combines the bodies' surfaces, hands on the last step's
+ * warm-start values, and passes each manifold to the listener. */
 #include "engine/contacts/contact_worker.h"
+#include "engine/contacts/point_matching.h"
 
 #define DEFAULT_FRICTION 0.5f
 #define STATIC_DOMINANCE 128
 
-/* A point whose feature is new is still an old one if it is this near to it, and if the cosine
- * between their normals is at least this. */
-#define SAME_POINT_DISTANCE 0.02f
-#define SAME_POINT_COSINE 0.9f
-
 /* ---- Surfaces ---- */
 
-typedef struct pair_surface {
+typedef struct combined_material {
     float friction, restitution;
     int16_t dominance;
-} pair_surface;
+} combined_material;
 
 static float combine(float a, float b, uint32_t rule_a, uint32_t rule_b) {
     switch (max_u32(rule_a, rule_b)) {
@@ -36,301 +32,239 @@ static int dominance_of(uint32_t flags, int own) {
     return flags_motion(flags) == SLC_MOTION_STATIC ? STATIC_DOMINANCE : own;
 }
 
-SLC_INLINE pair_surface surface_of(const world_version *version, const open_pair *pair) {
-    if (!((pair->flags_a | pair->flags_b) & BODY_HAS_TRAITS)) {
-        return (pair_surface){
-            DEFAULT_FRICTION, 0,
-            (int16_t)(dominance_of(pair->flags_a, 0) - dominance_of(pair->flags_b, 0))};
+SLC_INLINE combined_material material_between(const world_version *version, slc_pair bodies) {
+    const uint32_t slot_a = slc_body_get_slot(bodies.a), slot_b = slc_body_get_slot(bodies.b);
+    const uint32_t flags_a = version_flags(version)[slot_a],
+                   flags_b = version_flags(version)[slot_b];
+    if (!((flags_a | flags_b) & BODY_HAS_TRAITS)) {
+        return (combined_material){DEFAULT_FRICTION, 0,
+                                   (int16_t)(dominance_of(flags_a, 0) - dominance_of(flags_b, 0))};
     }
-    const slc_body_traits *a = version_traits(version, slc_body_get_slot(pair->bodies.a));
-    const slc_body_traits *b = version_traits(version, slc_body_get_slot(pair->bodies.b));
-    return (pair_surface){
+    const slc_body_traits *a = version_traits(version, slot_a),
+                          *b = version_traits(version, slot_b);
+    return (combined_material){
         combine(value_or_default(a->friction, DEFAULT_FRICTION),
                 value_or_default(b->friction, DEFAULT_FRICTION), a->friction_combine,
                 b->friction_combine),
         combine(a->restitution, b->restitution, a->restitution_combine, b->restitution_combine),
-        (int16_t)(dominance_of(pair->flags_a, a->dominance) -
-                  dominance_of(pair->flags_b, b->dominance))};
-}
-
-/* ---- Points ---- */
-
-_Static_assert(offsetof(slc_contact_point, flags) == sizeof(slc_raw_point),
-               "a contact point starts as a raw one");
-
-static bool same_feature(const slc_contact_point *old, const slc_raw_point *point) {
-    return old->feature == point->feature && old->triangle == point->triangle;
-}
-
-static bool same_place(const slc_contact_point *old, const slc_raw_point *point) {
-    return v3_length_squared(v3_sub(old->on_a, point->on_a)) <=
-           SAME_POINT_DISTANCE * SAME_POINT_DISTANCE;
-}
-
-static void inherit(slc_contact_point *point, const slc_contact_point *old) {
-    point->flags = 0;
-    memcpy(point->warm_start, old->warm_start, sizeof point->warm_start);
-}
-
-/* Pairs off the points that are still new with the old ones in `unused`, and returns the rest. */
-SLC_INLINE uint32_t match_points(slc_contact_point *points, const slc_raw_manifold *raw,
-                                 const slc_manifold *old, uint32_t unused,
-                                 bool (*same)(const slc_contact_point *, const slc_raw_point *)) {
-    for (uint32_t i = 0; i < raw->point_count && unused; i++) {
-        for (uint32_t left = points[i].flags ? unused : 0; left; left &= left - 1) {
-            uint32_t candidate = lowest_bit(left);
-            if (same(&old->points[candidate], &raw->points[i])) {
-                inherit(&points[i], &old->points[candidate]);
-                unused &= ~(1u << candidate);
-                break;
-            }
-        }
-    }
-    return unused;
-}
-
-/* `old` may be null. Each of its points is handed on at most once. */
-SLC_INLINE void write_points(slc_contact_point *points, const slc_raw_manifold *raw,
-                             const slc_manifold *old) {
-    uint32_t unused = old ? (1u << old->point_count) - 1 : 0;
-    bool some_new = false;
-    for (uint32_t i = 0; i < raw->point_count; i++) {
-        memcpy(&points[i], &raw->points[i], sizeof raw->points[i]);
-        /* Nearly always a point keeps its place in the manifold. */
-        if (unused >> i & 1 && same_feature(&old->points[i], &raw->points[i])) {
-            inherit(&points[i], &old->points[i]);
-            unused ^= 1u << i;
-        } else {
-            points[i].flags = SLC_POINT_NEW;
-            memset(points[i].warm_start, 0, sizeof points[i].warm_start);
-            some_new = true;
-        }
-    }
-    if (some_new && unused) {
-        unused = match_points(points, raw, old, unused, same_feature);
-        if (v3_dot(old->normal, raw->normal) >= SAME_POINT_COSINE) {
-            match_points(points, raw, old, unused, same_place);
-        }
-    }
-}
-
-/* Of two sub-shapes' last manifolds, the one that `raw` continues, or null if they had none. */
-static const slc_manifold *predecessor(const pair_cache *last, index_range candidates,
-                                       const slc_raw_manifold *raw) {
-    const slc_manifold *best = NULL;
-    float best_score = 0;
-    for (uint32_t i = candidates.first; i < candidates.end; i++) {
-        const slc_manifold *old = &last->manifolds[i];
-        /* Materials decide, then normals. Nearness parts those that are alike, such as two treads
-         * of a stair. */
-        float apart = v3_length_squared(v3_sub(old->points[0].on_a, raw->points[0].on_a));
-        float score = v3_dot(old->normal, raw->normal) - 0.01f * apart / (1 + apart);
-        score +=
-            old->material_a == raw->material_a && old->material_b == raw->material_b ? 4.0f : 0.0f;
-        if (!best || score > best_score) {
-            best = old;
-            best_score = score;
-        }
-    }
-    return best;
+        (int16_t)(dominance_of(flags_a, a->dominance) - dominance_of(flags_b, b->dominance))};
 }
 
 /* ---- Manifolds ---- */
 
-SLC_INLINE void write_manifold(slc_manifold *manifold, slc_contact_point *points,
-                               const slc_raw_manifold *raw, const slc_manifold *old,
-                               pair_surface surface, slc_response response) {
-    write_points(points, raw, old);
-    *manifold = (slc_manifold){.points = points,
-                               .point_count = (uint16_t)raw->point_count,
-                               .dominance = surface.dominance,
-                               .normal = raw->normal,
-                               .response = response,
-                               .material_a = raw->material_a,
-                               .material_b = raw->material_b,
-                               .friction = surface.friction,
-                               .restitution = surface.restitution};
-    manifold->flags = manifold_flags(manifold);
+/* All but its normal, its points and what the shapes give. */
+SLC_INLINE slc_manifold manifold_of(slc_contact_point *points, combined_material material,
+                                    slc_response response) {
+    return (slc_manifold){.points = points,
+                          .dominance = material.dominance,
+                          .response = response,
+                          .friction = material.friction,
+                          .restitution = material.restitution};
 }
 
-static void count_miss(contact_worker *worker, pair_cache *record, const shape_test *test) {
-    worker->tally.geometry.rejected++;
-    record->causes |= test->refused ? CAUSE_UNSUPPORTED : CAUSE_APART;
+pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, const pair_state *state,
+                                   const solid_test *test) {
+    const pair_record counts = {.manifold_count = 1, .cache_count = kernel_has_cache(test->kernel)};
+    pair_record *record = slc_stage_record(worker, counts, size_of_manifolds(1, test->point_count));
+    if (!record) {
+        return NULL;
+    }
+    if (counts.cache_count) {
+        record_caches(record)->solid = *test->cache;
+    }
+    const bool swapped = state->flags & PAIR_SWAPPED;
+    slc_manifold *manifold = record_manifolds(record);
+    *manifold = manifold_of((void *)(manifold + 1), material_between(worker->version, bodies),
+                            state->flags & PAIR_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH);
+    manifold->material_a = (swapped ? test->b : test->a)->material;
+    manifold->material_b = (swapped ? test->a : test->b)->material;
+    write_solid_manifold(manifold, test, swapped, SLC_POINT_NEW);
+    for (uint32_t i = 0; i < test->point_count; i++) {
+        memset(manifold->points[i].warm_start, 0, sizeof manifold->points[i].warm_start);
+    }
+    return record;
 }
 
 /* A record under construction, and how far the merge with the last one has come. */
 typedef struct record_writer {
     contact_worker *worker;
-    const open_pair *pair;
+    open_pair *pair;
     part_pair roots;
-    pair_surface surface;
+    combined_material material;
     slc_contact_point *points;
-    listener_state *links; /* null without a listener */
-    index_range last_manifolds;
-    uint32_t last_link;
+    listener_state *listeners; /* null without a listener */
+    uint32_t last_manifold, last_listener;
+    last_points last; /* of the sub-shapes at hand */
     pair_listener listener;
 } record_writer;
 
 static void seek_manifolds(record_writer *writer, uint64_t key) {
-    const pair_cache *last = writer->pair->last;
-    index_range range = {writer->last_manifolds.end, writer->last_manifolds.end};
-    for (; range.end < last->manifold_count && manifold_key(&last->manifolds[range.end]) <= key;
-         range.end++) {
-        range.first += manifold_key(&last->manifolds[range.end]) < key;
+    const pair_record *last = writer->pair->last;
+    const slc_manifold *manifolds = record_manifolds(last);
+    uint32_t first = writer->last_manifold, end = first;
+    for (; end < last->manifold_count && manifold_key(&manifolds[end]) <= key; end++) {
+        first += manifold_key(&manifolds[end]) < key;
     }
-    writer->last_manifolds = range;
+    writer->last_manifold = end;
+    writer->last = (last_points){.manifolds = manifolds + first, .manifold_count = end - first};
+    contact_worker *worker = writer->worker;
+    if (!slc_last_points_index(&writer->last, worker->stage->inputs.heap,
+                               &worker->window->point_keys)) {
+        worker->result = result_out_of_memory();
+        writer->last.manifold_count = 0;
+    }
 }
 
-/* The link of these sub-shapes. Those before them that were passed over touch no more. */
-static listener_state seek_link(record_writer *writer, uint64_t key) {
-    const pair_cache *last = writer->pair->last;
-    while (writer->last_link < last->link_count &&
-           record_links(last)[writer->last_link].sub_shapes <= key) {
-        const listener_state *link = &record_links(last)[writer->last_link++];
-        if (link->sub_shapes == key) {
-            return *link;
+/* The listener's state for these sub-shapes. Those that are passed over touch no more. */
+static listener_state seek_listener(record_writer *writer, uint64_t key) {
+    const pair_record *last = writer->pair->last;
+    while (writer->last_listener < last->listener_count &&
+           record_listeners(last)[writer->last_listener].sub_shapes <= key) {
+        const listener_state *state = &record_listeners(last)[writer->last_listener++];
+        if (state->sub_shapes == key) {
+            return *state;
         }
-        slc_callback_removed(writer->worker, writer->pair->bodies, link);
+        slc_callback_removed(writer->worker, writer->pair->bodies, state);
     }
     return (listener_state){.sub_shapes = key};
 }
 
-static bool is_complete(const pair_cache *record) {
-    return record->causes & CAUSE_TOUCH_SENSOR && record->manifold_count > 0;
+static bool is_complete(const open_pair *pair) {
+    return pair->causes & CAUSE_TOUCH_SENSOR && pair->record->manifold_count > 0;
 }
 
 static void record_hit(record_writer *writer, const part_pair *parts, const slc_raw_manifold *raw) {
-    const open_pair *pair = writer->pair;
-    pair_cache *record = pair->record;
-    slc_manifold *manifold = &record->manifolds[record->manifold_count];
-    bool sensor = has_sensor_child(parts);
-    write_manifold(manifold, writer->points, raw,
-                   predecessor(pair->last, writer->last_manifolds, raw), writer->surface,
-                   sensor ? SLC_RESPONSE_TOUCH : pair->response);
+    open_pair *pair = writer->pair;
+    slc_manifold *manifold = &record_manifolds(pair->record)[pair->record->manifold_count];
+    const bool sensor = has_sensor_child(parts);
+    *manifold =
+        manifold_of(writer->points, writer->material, sensor ? SLC_RESPONSE_TOUCH : pair->response);
+    manifold->normal = raw->normal;
     manifold->sub_shape_a = parts->a.sub_shape;
     manifold->sub_shape_b = parts->b.sub_shape;
     manifold->material_a = parts->a.material ? parts->a.material : raw->material_a;
     manifold->material_b = parts->b.material ? parts->b.material : raw->material_b;
-    record->causes |= sensor ? CAUSE_TOUCH_CHILD_SENSOR : 0u;
+    manifold->point_count = (uint16_t)raw->point_count;
+    for (uint32_t i = 0; i < raw->point_count; i++) {
+        memcpy(&writer->points[i], &raw->points[i], offsetof(slc_contact_point, flags));
+    }
+    manifold->flags = manifold_flags(manifold);
+    slc_match_points(manifold, &writer->last);
+
+    pair->causes |= sensor ? CAUSE_TOUCH_CHILD_SENSOR : 0u;
     writer->worker->tally.listener.in++;
-    if (writer->links && !slc_callback_listen(writer->worker, pair, &writer->listener, manifold)) {
+    if (writer->listeners &&
+        !slc_callback_listen(writer->worker, pair, &writer->listener, manifold)) {
         writer->worker->tally.listener.rejected++;
         return;
     }
     writer->points += manifold->point_count;
-    record->manifold_count++;
-    record->flags |= manifold->response == SLC_RESPONSE_BLOCK ? RECORD_BLOCKS : 0u;
+    pair->record->manifold_count++;
+    pair->flags |= manifold->response == SLC_RESPONSE_BLOCK ? PAIR_BLOCKS : 0u;
 }
 
 static void record_test(record_writer *writer, const part_pair *parts, uint32_t first_hit) {
     contact_worker *worker = writer->worker;
-    pair_cache *record = writer->pair->record;
+    open_pair *pair = writer->pair;
     pair_listener *listener = &writer->listener;
-    uint64_t key = sub_shape_key(parts->a.sub_shape, parts->b.sub_shape);
-    seek_manifolds(writer, key);
-    if (writer->links) {
-        slc_callback_prepare(&listener->args, worker, writer->pair, parts);
-        listener->link = seek_link(writer, key);
+    seek_manifolds(writer, key_of_parts(parts));
+    if (writer->listeners) {
+        slc_callback_prepare(&listener->args, worker, pair, parts);
+        listener->link = seek_listener(writer, key_of_parts(parts));
         listener->accepted = false;
     }
-    shape_hit *hits = worker->scratch->hits;
-    for (uint32_t hit = first_hit; hit != SLC_NO_INDEX && !is_complete(record);
+    const shape_hit *hits = worker->window->hits;
+    for (uint32_t hit = first_hit; hit != SLC_NO_INDEX && !is_complete(pair);
          hit = hits[hit].next) {
         record_hit(writer, parts, &hits[hit].raw);
     }
-    if (writer->links) {
+    if (writer->listeners) {
         if (!listener->accepted) {
-            slc_callback_removed(worker, writer->pair->bodies, &listener->link);
+            slc_callback_removed(worker, pair->bodies, &listener->link);
             listener->link.added = false;
         }
-        writer->links[record->link_count++] = listener->link;
+        writer->listeners[pair->record->listener_count++] = listener->link;
     }
 }
 
-/* Takes a block with room for every hit. False if there are none, or after a failure. */
-static bool take_block(record_writer *writer) {
+static void keep_caches(const contact_worker *worker, const open_pair *pair) {
+    const window_scratch *window = worker->window;
+    for (uint32_t i = pair->tests.first, kept = 0; kept < pair->record->cache_count; i++) {
+        if (window->outcomes[i].keeps_cache) {
+            if (pair->record->has_keys) {
+                record_keys(pair->record)[kept] = key_of_test(worker, &window->tests[i]);
+            }
+            record_caches(pair->record)[kept++] = window->caches[i];
+        }
+    }
+}
+
+/* Stages a record with room for every hit. False if there is nothing to keep, or after a failure.
+ */
+static bool begin_record(record_writer *writer) {
     contact_worker *worker = writer->worker;
-    const contact_scratch *scratch = worker->scratch;
-    const open_pair *pair = writer->pair;
-    size_t links = 0, manifolds = 0, points = 0;
+    const window_scratch *window = worker->window;
+    open_pair *pair = writer->pair;
+    uint32_t caches = 0, listeners = 0;
+    size_t manifolds = 0, points = 0;
+    bool has_keys = false;
     for (uint32_t i = pair->tests.first; i < pair->tests.end; i++) {
-        const shape_test *test = &scratch->tests[i];
+        const shape_test *test = &window->tests[i];
+        caches += window->outcomes[i].keeps_cache;
+        has_keys |= window->outcomes[i].keeps_cache && key_of_test(worker, test) != 0;
         if (test->first_hit == SLC_NO_INDEX) {
-            count_miss(worker, pair->record, test);
+            worker->tally.geometry.rejected++;
+            pair->causes |= test->refused ? CAUSE_UNSUPPORTED : CAUSE_APART;
             continue;
         }
-        links += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
-        for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = scratch->hits[hit].next) {
+        listeners += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
+        for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = window->hits[hit].next) {
             if (test->parts != SLC_NO_INDEX) {
-                slc_pair_mend_seams(worker, pair, &writer->roots, test, &scratch->hits[hit].raw);
+                slc_pair_mend_seams(worker, pair, &writer->roots, test, &window->hits[hit].raw);
             }
             manifolds++;
-            points += scratch->hits[hit].raw.point_count;
+            points += window->hits[hit].raw.point_count;
         }
     }
-    listener_state *block =
-        manifolds ? worker_take(worker, block_size(links, manifolds, points)) : NULL;
-    if (block) {
-        writer->links = links ? block : NULL;
-        pair->record->manifolds = (void *)(block + links);
-        writer->points = (void *)(pair->record->manifolds + manifolds);
+    const pair_record counts = {
+        .listener_count = listeners, .cache_count = caches & INT32_MAX, .has_keys = has_keys};
+    if (manifolds + caches > 0) {
+        pair->record = slc_stage_record(worker, counts, size_of_manifolds(manifolds, points));
     }
-    return block;
+    if (!pair->record) {
+        return false;
+    }
+    keep_caches(worker, pair);
+    writer->listeners = listeners ? record_listeners(pair->record) : NULL;
+    writer->points = (void *)(record_manifolds(pair->record) + manifolds);
+    pair->record->listener_count = 0;
+    return true;
 }
 
-static SLC_NOINLINE void record_any_hits(contact_worker *worker, const open_pair *pair) {
-    pair_cache *record = pair->record;
-    record_writer writer; /* the listener's arguments are large, and filled only if used */
+void slc_pair_record_hits(contact_worker *worker, open_pair *pair) {
+    record_writer writer; /* the listener's arguments are large, and filled only if they are used */
     writer.worker = worker;
     writer.pair = pair;
-    writer.last_manifolds = (index_range){0, 0};
-    writer.last_link = 0;
+    writer.last_manifold = writer.last_listener = 0;
     writer.listener.standing = SLC_VALIDATE_ACCEPT;
     writer.roots = slc_pair_roots(worker, pair);
-    if (take_block(&writer)) {
-        writer.surface = surface_of(worker->version, pair);
-        for (uint32_t i = pair->tests.first; i < pair->tests.end && !is_complete(record); i++) {
-            const shape_test *test = &worker->scratch->tests[i];
+    if (begin_record(&writer)) {
+        writer.material = material_between(worker->version, pair->bodies);
+        for (uint32_t i = pair->tests.first; i < pair->tests.end && !is_complete(pair); i++) {
+            const shape_test *test = &worker->window->tests[i];
             if (test->first_hit != SLC_NO_INDEX) {
-                bool is_root = test->parts == SLC_NO_INDEX;
-                record_test(&writer, is_root ? &writer.roots : &worker->scratch->parts[test->parts],
+                const bool is_root = test->parts == SLC_NO_INDEX;
+                record_test(&writer, is_root ? &writer.roots : &worker->window->parts[test->parts],
                             test->first_hit);
             }
         }
-        /* A sensor may have stopped short, and the links must end where the manifolds begin. */
-        if (writer.links) {
-            memmove(record_links(record), writer.links, block_size(record->link_count, 0, 0));
+        /* A sensor may have stopped short, and the states must end where the manifolds begin. */
+        if (writer.listeners) {
+            memmove(record_listeners(pair->record), writer.listeners,
+                    pair->record->listener_count * sizeof *writer.listeners);
         }
     }
     if (pair->callbacks & SLC_BODY_WANTS_LISTENER) {
-        seek_link(&writer, UINT64_MAX);
-    }
-}
-
-/* Most pairs are two plain shapes with one manifold or none, and no listener. */
-void slc_pair_record_hits(contact_worker *worker, const open_pair *pair) {
-    pair_cache *record = pair->record;
-    const pair_cache *last = pair->last;
-    const shape_test *test = &worker->scratch->tests[pair->tests.first];
-    if (pair->tests.end - pair->tests.first != 1 || test->parts != SLC_NO_INDEX ||
-        test->first_hit != test->last_hit || pair->callbacks & SLC_BODY_WANTS_LISTENER ||
-        last->manifold_count > 1) {
-        record_any_hits(worker, pair);
-        return;
-    }
-    if (test->first_hit == SLC_NO_INDEX) {
-        count_miss(worker, record, test);
-        return;
-    }
-    const slc_raw_manifold *raw = &worker->scratch->hits[test->first_hit].raw;
-    slc_manifold *manifold = worker_take(worker, block_size(0, 1, raw->point_count));
-    if (manifold) {
-        write_manifold(manifold, (void *)(manifold + 1), raw,
-                       last->manifold_count ? last->manifolds : NULL,
-                       surface_of(worker->version, pair), pair->response);
-        worker->tally.listener.in++;
-        record->manifolds = manifold;
-        record->manifold_count = 1;
-        record->flags |= pair->response == SLC_RESPONSE_BLOCK ? RECORD_BLOCKS : 0u;
+        seek_listener(&writer, UINT64_MAX);
     }
 }

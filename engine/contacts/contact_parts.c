@@ -1,4 +1,4 @@
-/* the shape filter: descends through a pair's compounds to the leaves that may touch, asking the
+/* Descends through a pair's compounds to the leaves that may touch, asking the
  * children's flags and bits and the shape filter on the way. */
 #include "base/search.h"
 #include "engine/contacts/contact_worker.h"
@@ -34,14 +34,14 @@ static bool holds(const slc_shape_part *part, uint32_t sub_shape) {
 
 /* A contact that ends counts as filtered only if a filter took shapes that were touching. */
 static void prune(const part_walk *walk, uint32_t cause) {
-    pair_cache *record = walk->pair->record;
-    const pair_cache *last = walk->pair->last;
+    open_pair *pair = walk->pair;
+    const slc_manifold *last = record_manifolds(pair->last);
     walk->worker->tally.shape.rejected++;
-    record->causes |= cause;
-    for (uint32_t i = 0; i < last->manifold_count && !(record->flags & RECORD_FILTERED); i++) {
-        if (walk->pair->reshaped || (holds(&walk->parts.a, last->manifolds[i].sub_shape_a) &&
-                                     holds(&walk->parts.b, last->manifolds[i].sub_shape_b))) {
-            record->flags |= RECORD_FILTERED;
+    pair->causes |= cause;
+    for (uint32_t i = 0; i < pair->last->manifold_count && !(pair->flags & PAIR_FILTERED); i++) {
+        if (walk->pair->reshaped || (holds(&walk->parts.a, last[i].sub_shape_a) &&
+                                     holds(&walk->parts.b, last[i].sub_shape_b))) {
+            pair->flags |= PAIR_FILTERED;
         }
     }
 }
@@ -71,13 +71,13 @@ static bool filter_accepts(const part_walk *walk) {
 
 static bool keep_leaves(const part_walk *walk) {
     contact_worker *worker = walk->worker;
-    if (worker->part_count == array_length(worker->scratch->parts) &&
-        !array_resize(worker->stage->inputs.heap, worker->scratch->parts,
+    if (worker->part_count == array_length(worker->window->parts) &&
+        !array_resize(worker->stage->inputs.heap, worker->window->parts,
                       (size_t)worker->part_count * 2)) {
         worker->result = result_out_of_memory();
         return false;
     }
-    worker->scratch->parts[worker->part_count++] = walk->parts;
+    worker->window->parts[worker->part_count++] = walk->parts;
     return true;
 }
 
@@ -112,10 +112,6 @@ static bool descend(const part_walk *walk) {
     return true;
 }
 
-static uint64_t key_of(const part_pair *parts) {
-    return sub_shape_key(parts->a.sub_shape, parts->b.sub_shape);
-}
-
 /* Shell's sort: most pairs have a handful of leaves, and qsort may allocate. */
 static void sort_leaves(part_pair *leaves, uint32_t count) {
     uint32_t gap = 1;
@@ -124,8 +120,8 @@ static void sort_leaves(part_pair *leaves, uint32_t count) {
     }
     for (; gap > 0; gap /= 3) {
         for (uint32_t i = gap; i < count; i++) {
-            for (uint32_t j = i; j >= gap && key_of(&leaves[j]) < key_of(&leaves[j - gap]);
-                 j -= gap) {
+            for (uint32_t j = i;
+                 j >= gap && key_of_parts(&leaves[j]) < key_of_parts(&leaves[j - gap]); j -= gap) {
                 part_pair earlier = leaves[j - gap];
                 leaves[j - gap] = leaves[j];
                 leaves[j] = earlier;
@@ -139,17 +135,18 @@ void slc_pair_add_parts(contact_worker *worker, open_pair *pair) {
     if (!descend(&(part_walk){worker, pair, slc_pair_roots(worker, pair)})) {
         return;
     }
-    if (worker->part_count == first && !(pair->record->causes & CAUSES_OF_PRUNING)) {
-        pair->record->causes |= CAUSE_APART;
+    if (worker->part_count == first && !(pair->causes & CAUSES_OF_PRUNING)) {
+        pair->causes |= CAUSE_APART;
     }
-    sort_leaves(&worker->scratch->parts[first], worker->part_count - first);
+    sort_leaves(&worker->window->parts[first], worker->part_count - first);
     for (uint32_t i = first; i < worker->part_count; i++) {
-        const part_pair *leaves = &worker->scratch->parts[i];
-        slc_shape_pair *test = window_add_test(worker, leaves->a.shape, leaves->b.shape, i);
+        const part_pair *leaves = &worker->window->parts[i];
+        slc_shape_pair *test =
+            slc_window_add_test(worker, pair, leaves->a.shape, leaves->b.shape, i);
         if (!test) {
             return;
         }
-        bool sensor = has_sensor_child(leaves) || pair->record->causes & CAUSE_TOUCH_SENSOR;
+        bool sensor = has_sensor_child(leaves) || pair->causes & CAUSE_TOUCH_SENSOR;
         test->pose_a = leaves->a.pose;
         test->pose_b = leaves->b.pose;
         test->max_distance = sensor ? 0 : pair->margin;
@@ -166,13 +163,13 @@ typedef struct seam_leaves {
 } seam_leaves;
 
 static uint64_t part_key_at(const void *pairs, uint32_t index) {
-    return key_of((const part_pair *)pairs + index);
+    return key_of_parts((const part_pair *)pairs + index);
 }
 
 static bool has_passed(const seam_leaves *leaves, uint64_t key) {
     const uint32_t at =
         lower_bound(leaves->passed, (index_range){0, leaves->count}, part_key_at, key);
-    return at < leaves->count && key_of(&leaves->passed[at]) == key;
+    return at < leaves->count && key_of_parts(&leaves->passed[at]) == key;
 }
 
 static bool leaf_of_a_takes_part(uint32_t sub_shape, const void *context) {
@@ -185,25 +182,30 @@ static bool leaf_of_b_takes_part(uint32_t sub_shape, const void *context) {
     return has_passed(leaves, sub_shape_key(leaves->mended->a.sub_shape, sub_shape));
 }
 
-/* A host's own narrow phase has the last word on its manifolds. */
+/* A host's own narrow phase has the last word, unless it only said what the built-in one says. */
 void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
                          const part_pair *roots, const shape_test *test, slc_raw_manifold *raw) {
-    const contact_scratch *scratch = worker->scratch;
-    const part_pair *parts = &scratch->parts[test->parts];
-    if (has_sensor_child(parts) || pair->record->causes & CAUSE_TOUCH_SENSOR ||
-        worker->stage->inputs.narrowphase != slc_narrowphase_collide) {
+    const window_scratch *window = worker->window;
+    const part_pair *parts = &window->parts[test->parts];
+    if (has_sensor_child(parts) || pair->causes & CAUSE_TOUCH_SENSOR) {
         return;
     }
-    const seam_leaves leaves = {&scratch->parts[scratch->tests[pair->tests.first].parts], parts,
+    const seam_leaves leaves = {&window->parts[window->tests[pair->tests.first].parts], parts,
                                 pair->tests.end - pair->tests.first};
+    slc_raw_manifold mended = *raw;
     if (parts->a.sub_shape != 0) {
         slc_compound_mend_seam(&(slc_seam){&roots->a, &parts->a, &parts->b, true, pair->margin,
                                            leaf_of_a_takes_part, &leaves},
-                               raw);
+                               &mended);
     }
     if (parts->b.sub_shape != 0) {
         slc_compound_mend_seam(&(slc_seam){&roots->b, &parts->b, &parts->a, false, pair->margin,
                                            leaf_of_b_takes_part, &leaves},
-                               raw);
+                               &mended);
     }
+    if (!same_bits(&mended.normal, &raw->normal, sizeof raw->normal) &&
+        !slc_window_is_built_in(worker, test, raw)) {
+        return;
+    }
+    *raw = mended;
 }

@@ -1,20 +1,48 @@
-/* The contact stage's life, and the serial parts of its step: cutting the pairs into tasks, and
- * accepting or discarding what they made. */
-#include "base/maths.h"
+/* The contact stage's life, and the serial parts of its step: cutting the pairs into tasks, finding
+ * homes for their records, and accepting or discarding what they made. */
 #include "base/result.h"
-#include "base/search.h"
 #include "engine/contacts/contact_state.h"
 
-#define PAIRS_PER_TASK 256u
+#define PAIRS_PER_TASK 512u
+/* Room in the arena for a burst of new contacts. */
+#define SPARE_BYTES_PER_PAIR 16u
 
 slc_contact_stage *slc_contacts_create(const contact_inputs *inputs) {
     slc_contact_stage *stage = slc_heap_allocate_zeroed(inputs->heap, sizeof *stage);
     if (stage) {
         stage->inputs = *inputs;
-        stage->current = &stage->generations[0];
-        stage->next = &stage->generations[1];
+        stage->kernels = SLC_KERNELS_FOR(slc_solid_kernels, inputs->simd);
+        stage->tolerance = resolve_tolerance(inputs->contact_tolerance);
     }
     return stage;
+}
+
+void slc_contacts_free_scratch(slc_contact_stage *stage) {
+    slc_heap *heap = stage->inputs.heap;
+    for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
+        array_free(heap, stage->tasks[i].tests);
+        array_free(heap, stage->tasks[i].caches);
+        slc_window_destroy(stage->tasks[i].window, heap);
+    }
+    array_free(heap, stage->tasks);
+    array_free(heap, stage->motion);
+    array_free(heap, stage->next_states);
+    array_free(heap, stage->visits);
+    array_free(heap, stage->released);
+    array_free(heap, stage->changed_contacts);
+    array_free(heap, stage->edits);
+    array_free(heap, stage->index.starts);
+    array_free(heap, stage->index.entries);
+    slc_arena_free(&stage->arena, heap);
+    stage->index.valid = false;
+    stage->claimed_before = 0;
+}
+
+void slc_contact_results_free(contact_results *results, slc_heap *heap) {
+    array_free(heap, results->states);
+    array_free(heap, results->last_poses);
+    array_free(heap, results->contacts);
+    array_free(heap, results->changed);
 }
 
 void slc_contacts_destroy(slc_contact_stage *stage) {
@@ -22,137 +50,233 @@ void slc_contacts_destroy(slc_contact_stage *stage) {
         return;
     }
     slc_heap *heap = stage->inputs.heap;
-    for (size_t i = 0; i < SLC_COUNT_OF(stage->generations); i++) {
-        array_free(heap, stage->generations[i].records);
-        slc_arena_free(&stage->generations[i].arena, heap);
-    }
-    for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
-        slc_contact_scratch_destroy(stage->tasks[i].scratch, heap);
-    }
-    slc_arena_free(&stage->long_lived, heap);
-    array_free(heap, stage->tasks);
-    array_free(heap, stage->contacts);
+    slc_contacts_free_scratch(stage);
+    slc_contact_results_free(&stage->last, heap);
+    slc_pool_free(&stage->pool, heap);
     array_free(heap, stage->began);
     array_free(heap, stage->ended);
-    array_free(heap, stage->index.starts);
-    array_free(heap, stage->index.entries);
     slc_heap_release(heap, stage, sizeof *stage);
 }
 
-/* The first idle step still has work: it marks every contact unchanged. */
-static bool has_work(const slc_contact_stage *stage, uint32_t pair_count) {
-    const contact_generation *current = stage->current;
-    if (pair_count == 0) {
-        return array_length(current->records) > 0;
-    }
-    return !stage->inputs.step->results.idle || current->tally.computed > 0 ||
-           stage->inputs.step->results.version->every_step_count > 0;
-}
+/* ---- The screen ---- */
 
-static bool make_tasks(slc_contact_stage *stage, slc_heap *heap, uint32_t task_count) {
-    if (!array_reserve(heap, stage->tasks, task_count)) {
+/* Until a body has a shape, the pairs have no states. */
+static bool give_pairs_states(slc_contact_stage *stage) {
+    const uint32_t count = slc_pairs_get(stage->inputs.step).count;
+    if (array_length(stage->last.states) == count) {
+        return true;
+    }
+    SLC_ASSERT(array_length(stage->last.states) == 0);
+    if (!array_resize(stage->inputs.heap, stage->last.states, count)) {
         return false;
     }
-    while (array_length(stage->tasks) < task_count) {
-        contact_task task = {.scratch = slc_contact_scratch_create(heap)};
-        if (!task.scratch) {
-            return false;
-        }
-        array_put(stage->tasks, task);
+    for (uint32_t i = 0; i < count; i++) {
+        stage->last.states[i] = *last_state(stage, SLC_NO_INDEX);
     }
     return true;
 }
 
-static bool make_room(slc_contact_stage *stage, slc_heap *heap, uint32_t pair_count,
-                      uint32_t task_count) {
-    const contact_tally *last = &stage->current->tally;
-    stage->evicting = last->long_lived > 0 && last->long_lived_full;
-    /* With nobody resting, the last step copied every unchanged pair. Twice that leaves as much
-     * again to fill before the next eviction. */
-    if (last->long_lived == 0 &&
-        !slc_arena_reset(&stage->long_lived, heap, 2 * last->copied_bytes)) {
+/* Once one task has needed a window they all get one, so that none allocates later. */
+static bool make_tasks(slc_contact_stage *stage, uint32_t task_count) {
+    slc_heap *heap = stage->inputs.heap;
+    bool has_window = false;
+    if (!array_reserve(heap, stage->tasks, task_count)) {
         return false;
     }
-    size_t bytes = arena_claimed(&stage->current->arena) + (size_t)task_count * ARENA_CHUNK;
-    array_clear(stage->next->records);
-    return slc_arena_reset(&stage->next->arena, heap, bytes) &&
-           array_resize(heap, stage->next->records, pair_count) &&
-           make_tasks(stage, heap, task_count);
+    while (array_length(stage->tasks) < task_count) {
+        array_put(stage->tasks, (contact_task){0});
+    }
+    for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
+        has_window |= stage->tasks[i].window != NULL;
+    }
+    for (contact_task *task = stage->tasks; task < stage->tasks + task_count; task++) {
+        task->window = has_window && !task->window ? slc_window_create(heap) : task->window;
+        if ((has_window && !task->window) ||
+            !array_reserve(heap, task->tests, stage->window_size) ||
+            !array_reserve(heap, task->caches, stage->window_size)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static uint32_t ended_before(const slc_step_results *results, uint32_t last_pair) {
-    return lower_bound(results->ended_indices, (index_range){0, results->ended_count}, u32_at,
-                       last_pair);
+/* One step's burst, such as the first step's, spills to the heap and is not kept. */
+static bool reset_arena(slc_contact_stage *stage, uint32_t task_count, uint32_t pair_count) {
+    const size_t claimed = arena_claimed(&stage->arena);
+    const size_t usual = claimed < stage->claimed_before ? claimed : stage->claimed_before;
+    stage->claimed_before = claimed;
+    return slc_arena_reset(&stage->arena, stage->inputs.heap,
+                           usual + (size_t)task_count * ARENA_CHUNK +
+                               (size_t)pair_count * SPARE_BYTES_PER_PAIR);
 }
 
 /* Each task also takes the last step's pairs that sort among its own. */
-static void share_pairs(slc_contact_stage *stage, uint32_t pair_count, uint32_t task_count) {
-    const slc_step_results *results = &stage->inputs.step->results;
-    uint32_t last_count = array_length(stage->current->records);
-    uint32_t first = 0, ended_indices = 0;
+static void share_pairs(slc_contact_stage *stage, uint32_t task_count) {
+    const slc_step_results *results = stage_results(stage);
+    index_range last = {0, results->last_pair_count}, lost = {0, results->ended_count};
     for (uint32_t i = 0; i < task_count; i++) {
         contact_task *task = &stage->tasks[i];
-        task->pairs = share_of(pair_count, i, task_count);
-        task->previous_index = results->previous_index;
-        task->last_pairs = (index_range){first, last_count};
-        if (task->pairs.end < pair_count) {
-            slc_pair next = results->pairs[task->pairs.end];
-            task->last_pairs.end = slc_contacts_lower_bound(results->last_pairs, sizeof next,
-                                                            last_count, slot_key(next.a, next.b));
+        task->pairs = share_of(results->pair_count, i, task_count);
+        task->last_pairs = last;
+        if (task->pairs.end < results->pair_count) {
+            task->last_pairs.end = lower_bound(results->last_pairs, last, pair_key_at,
+                                               pair_key_at(results->pairs, task->pairs.end));
         }
-        first = task->last_pairs.end;
-        task->ended_indices = (index_range){ended_indices, ended_before(results, first)};
-        ended_indices = task->ended_indices.end;
+        task->lost = (index_range){
+            lost.first, lower_bound(results->ended_indices, lost, u32_at, task->last_pairs.end)};
+        last.first = task->last_pairs.end;
+        lost.first = task->lost.end;
     }
     stage->task_count = task_count;
 }
 
-slc_result slc_contacts_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
-    const slc_step_results *results = &stage->inputs.step->results;
-    uint32_t pair_count = results->version->shaped_count ? results->pair_count : 0;
-    stage->task_count = plan->task_count = 0;
-    if (!has_work(stage, pair_count)) {
-        return result_ok();
+slc_result slc_screen_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
+    const slc_step_results *results = stage_results(stage);
+    slc_heap *heap = stage->inputs.heap;
+    if (!stage->is_running || results->pair_count + results->last_pair_count == 0) {
+        return stage->is_running && !give_pairs_states(stage) ? result_out_of_memory()
+                                                              : result_ok();
     }
-    uint32_t task_count = tasks_for(pair_count, PAIRS_PER_TASK, stage->inputs.thread_count);
-    if (!make_room(stage, stage->inputs.heap, pair_count, task_count)) {
+    const uint32_t count = results->pair_count, all = count + results->resting_count;
+    const uint32_t task_count = tasks_for(count, PAIRS_PER_TASK, stage->inputs.thread_count);
+    /* A sparse step's count wanders, so its arrays are sized by all the pairs. */
+    const uint32_t room = max_u32(count, all / 8);
+    stage->window_size = min_u32(all + 1, MOST_SOLID_TESTS);
+    if (!give_pairs_states(stage) ||
+        !array_reserve(heap, stage->last.states, results->is_sparse ? all : 0) ||
+        !array_reserve(heap, stage->next_states, room) ||
+        !array_reserve(heap, stage->visits, room + task_count) ||
+        !array_reserve(heap, stage->released, max_u32(results->last_pair_count, room)) ||
+        !make_tasks(stage, task_count) || !reset_arena(stage, task_count, all)) {
         return result_out_of_memory();
     }
-    share_pairs(stage, pair_count, task_count);
+    array_set_length(stage->next_states, count);
+    share_pairs(stage, task_count);
     plan->task_count = task_count;
     return result_ok();
 }
 
-void slc_contacts_swap(slc_contact_stage *stage) {
-    contact_generation *outgoing = stage->current;
-    stage->current = stage->next;
-    stage->next = outgoing;
-    stage->index.valid = false;
+/* ---- The update ---- */
+
+static uint32_t blocks_needed(const slc_contact_stage *stage, uint32_t size_class) {
+    uint32_t needed = 0;
+    for (uint32_t i = 0; i < stage->task_count; i++) {
+        const contact_task *task = &stage->tasks[i];
+        needed += size_class < task->class_count ? task->blocks_needed[size_class] : 0;
+    }
+    return needed;
+}
+
+slc_result slc_update_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
+    uint32_t class_count = 0;
+    for (uint32_t i = 0; i < stage->task_count; i++) {
+        SLC_TRY(stage->tasks[i].result);
+        class_count = max_u32(class_count, stage->tasks[i].class_count);
+    }
+    for (uint32_t size_class = 0; size_class < class_count; size_class++) {
+        const uint32_t count =
+            pool_in_use(&stage->pool, size_class) + blocks_needed(stage, size_class);
+        if (!slc_pool_hold(&stage->pool, stage->inputs.heap, size_class, count)) {
+            return result_out_of_memory();
+        }
+    }
+    if (!slc_lists_reserve(stage)) {
+        return result_out_of_memory();
+    }
+    /* From here the step cannot fail. */
+    for (uint32_t i = 0; i < stage->task_count; i++) {
+        contact_task *task = &stage->tasks[i];
+        for (uint32_t size_class = 0; size_class < task->class_count; size_class++) {
+            if (task->blocks_needed[size_class]) {
+                task->blocks[size_class] =
+                    pool_take(&stage->pool, size_class, task->blocks_needed[size_class]);
+            }
+        }
+    }
+    plan->task_count = stage->task_count;
+    if (stage->is_running && stage->task_count == 0) {
+        slc_motion_settle(stage, 0, 1);
+    }
+    return result_ok();
+}
+
+/* ---- Afterwards ---- */
+
+static void release_blocks(slc_contact_stage *stage) {
+    for (const contact_task *task = stage->tasks; task && task < stage->tasks + stage->task_count;
+         task++) {
+        for (uint32_t i = 0; i < task->released_count; i++) {
+            const pair_state *state =
+                last_state(stage, stage->released[task->last_pairs.first + i]);
+            pool_release(&stage->pool, state->size_class, state->record);
+        }
+    }
+}
+
+static void patch_states(slc_contact_stage *stage) {
+    const slc_step_results *results = stage_results(stage);
+    for (uint32_t i = 0; i < results->pair_count; i++) {
+        if (results->previous_index[i] != SLC_NO_INDEX) {
+            stage->last.states[results->last_places[results->previous_index[i]]] =
+                stage->next_states[i];
+        }
+    }
+    slc_splice(stage->last.states, sizeof(pair_state), results->edits, results->edit_count,
+               stage->next_states);
 }
 
 void slc_contacts_accept(slc_contact_stage *stage) {
-    if (stage->task_count > 0) {
-        slc_contacts_swap(stage);
+    const slc_step_results *results = stage_results(stage);
+    if (!stage->is_running) {
+        return;
     }
+    if (results->is_sparse) {
+        slc_lists_patch(stage);
+    }
+    release_blocks(stage);
+    if (results->is_sparse) {
+        patch_states(stage);
+    } else if (stage->task_count > 0) {
+        pair_state *outgoing = stage->last.states;
+        stage->last.states = stage->next_states;
+        stage->next_states = outgoing;
+    }
+    if (results->version->shaped_count == 0) {
+        array_clear(stage->last.states);
+    }
+    stage->inputs.step->has_pair_states = array_length(stage->last.states) > 0;
+    stage->index.valid &= stage->task_count == 0;
     stage->task_count = 0;
+    stage->is_running = false;
 }
 
 void slc_contacts_discard(slc_contact_stage *stage) {
     array_clear(stage->began);
     array_clear(stage->ended);
+    array_clear(stage->motion);
     stage->task_count = 0;
+    stage->is_running = false;
 }
 
+/* A shift rounds the positions, which may use up any clearance. */
 void slc_contacts_shift(slc_contact_stage *stage, slc_position offset) {
-    const slc_contact *contacts = stage->contacts;
-    for (uint32_t i = 0; i < array_length(contacts); i++) {
-        for (uint32_t m = 0; m < contacts[i].manifold_count; m++) {
-            const slc_manifold *manifold = &contacts[i].manifolds[m];
+    const contact_results *last = &stage->last;
+    for (uint32_t i = 0; i < array_length(last->contacts); i++) {
+        for (uint32_t m = 0; m < last->contacts[i].manifold_count; m++) {
+            const slc_manifold *manifold = &last->contacts[i].manifolds[m];
             for (uint32_t p = 0; p < manifold->point_count; p++) {
                 slc_contact_point *point = &manifold->points[p];
                 point->on_a = position_shift(point->on_a, offset);
                 point->on_b = position_shift(point->on_b, offset);
             }
         }
+    }
+    for (uint32_t i = 0; i < array_length(last->states); i++) {
+        if (!(last->states[i].flags & PAIR_HAS_RECORD)) {
+            last->states[i].clearance = 0;
+        }
+    }
+    for (uint32_t slot = 0; slot < array_length(last->last_poses); slot++) {
+        last->last_poses[slot].position = position_shift(last->last_poses[slot].position, offset);
     }
 }

@@ -17,9 +17,11 @@ typedef struct contact_inputs {
     slc_heap *heap;
     slc_step_state *step;   /* its results and pair events are read, and its counters added to */
     const slc_world *world; /* for callbacks */
-    slc_narrowphase_fn *narrowphase; /* never null */
+    slc_narrowphase_fn *narrowphase; /* null only if the next is not */
+    slc_cached_narrowphase_fn *cached_narrowphase;
     void *narrowphase_context;
-    float margin;
+    float margin, contact_tolerance;
+    slc_simd simd;
     uint32_t thread_count;
 } contact_inputs;
 
@@ -32,19 +34,25 @@ void slc_contacts_set_callbacks(slc_contact_stage *stage, const slc_callbacks_de
 
 /* Of the last good step. Listing by body needs the writers' lock, since it builds an index. */
 slc_contact_list slc_contacts_get(const slc_contact_stage *stage);
+slc_index_list slc_contacts_get_changed(const slc_contact_stage *stage);
 slc_events slc_contacts_get_events(const slc_contact_stage *stage);
 const slc_contact *slc_contacts_find(const slc_contact_stage *stage, slc_body a, slc_body b);
 slc_result slc_contacts_list_of_body(slc_contact_stage *stage, slc_body body,
                                      const slc_contact **contacts, uint32_t capacity,
                                      uint32_t *count);
 
-/* PHASE_CONTACTS: hook, shape filter, narrow phase, listener. */
-slc_result slc_contacts_plan(slc_contact_stage *stage, slc_phase_plan *plan);
-void slc_contacts_run(slc_contact_stage *stage, uint32_t task_index);
+/* The phases, as contact_state.h describes them. The update's plan is the last that can fail. */
+slc_result slc_motion_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_motion_run(slc_contact_stage *stage, uint32_t task, uint32_t task_count);
+slc_result slc_screen_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_screen_run(slc_contact_stage *stage, uint32_t task_index);
+slc_result slc_update_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_update_run(slc_contact_stage *stage, uint32_t task_index);
+slc_result slc_lists_plan(slc_contact_stage *stage, slc_phase_plan *plan);
+void slc_lists_run(slc_contact_stage *stage, uint32_t task_index);
 
-/* PHASE_EVENTS: gathers the tasks' contacts and events. The last thing in a step that may fail. */
-slc_result slc_contact_events_plan(slc_contact_stage *stage, slc_phase_plan *plan);
-void slc_contact_events_run(slc_contact_stage *stage, uint32_t task_index);
+/* Between steps: frees all that only a running step needs. */
+void slc_contacts_free_scratch(slc_contact_stage *stage);
 
 /* One of these ends every step. Discarding also empties the event lists; it may follow a failure in
  * any phase, and it follows a restore. */

@@ -1,8 +1,8 @@
-/* One task of the contact phase. It takes its pairs a window at a time, small enough to stay in the
- * nearest cache, through three passes:
+/* One task of the screen. Plain pairs go straight to the kernels (contact_screen.c). The others go
+ * a window at a time, small enough to stay in the nearest cache, through three passes:
  *
  *     filter    pair hook, compounds, shape filter      pairs -> tests      contact_pairs.c
- *     collide   the narrow phase, by pair of types      tests -> hits       contact_window.c
+ *     collide   the narrow phase                        tests -> hits       contact_window.c
  *     record    warm starts, listener                   hits -> manifolds   contact_manifolds.c */
 #ifndef SLUICE_ENGINE_CONTACTS_CONTACT_WORKER_H
 #define SLUICE_ENGINE_CONTACTS_CONTACT_WORKER_H
@@ -10,21 +10,25 @@
 #include "base/result.h"
 #include "engine/contacts/contact_state.h"
 #include "filters/group_mask.h"
-#include "geometry/core/shape.h"
 
 /* A window closes at this many pairs or tests. One pair of compounds can take it past that. */
 #define WINDOW_SIZE 64u
 
+#define CAUSES_OF_BODIES (CAUSE_TOUCH_LAYER | CAUSE_TOUCH_SENSOR | CAUSE_TOUCH_SOLVER_BITS)
+
 /* A pair that changed, on its way through a window. */
 typedef struct open_pair {
     slc_pair bodies;
-    pair_cache *record;
-    const pair_cache *last; /* never null; empty if it began */
+    uint32_t index;          /* among the step's pairs */
+    const pair_record *last; /* never null */
+    pair_record *record;     /* in the arena, once it has anything to keep */
+    uint32_t causes, flags;  /* CAUSE_* and PAIR_*, so far */
     index_range tests;
-    uint32_t flags_a, flags_b;
     uint32_t callbacks; /* SLC_BODY_WANTS_PAIR_HOOK and its like: those that apply */
     slc_response response;
     float margin;
+    float clearance; /* of two solids, if it spared them their test; otherwise zero */
+    bool only_moved;
     bool reshaped; /* nothing of `last` carries over */
 } open_pair;
 
@@ -34,9 +38,8 @@ typedef struct part_pair {
 
 /* Two shapes that are not compounds. */
 typedef struct shape_test {
-    uint32_t parts; /* index into the scratch's, or SLC_NO_INDEX for the two roots */
+    uint32_t parts; /* index into the window's, or SLC_NO_INDEX for the two roots */
     uint32_t first_hit, last_hit;
-    uint8_t type_a, type_b;
     bool refused;
 } shape_test;
 
@@ -46,23 +49,28 @@ typedef struct shape_hit {
 } shape_hit;
 
 /* All the pointers are arrays. Their lengths are kept in the worker. */
-struct contact_scratch {
+struct window_scratch {
     open_pair pairs[WINDOW_SIZE];
     shape_test *tests;
-    slc_shape_pair *shapes;  /* one for each test */
-    slc_shape_pair *grouped; /* the same, in order of their types */
-    uint32_t *group_tests;   /* the test of each of those */
+    slc_shape_pair *shapes; /* these three have one for each test */
+    shape_pair_cache *caches;
+    collide_outcome *outcomes;
+    /* For a host's narrow phase: the shapes and caches in order of their types, and their tests. */
+    slc_shape_pair *grouped;
+    slc_narrowphase_cache *grouped_caches;
+    uint32_t *group_tests;
     part_pair *parts;
     shape_hit *hits;
+    uint64_t *point_keys; /* see point_matching.h */
 };
 
 typedef struct contact_worker {
     slc_contact_stage *stage;
     const world_version *version;
-    contact_scratch *scratch;
-    uint32_t task;
+    contact_task *task;
+    window_scratch *window;
+    uint32_t task_index;
     uint32_t pair_count, test_count, part_count, hit_count;
-    uint32_t test_capacity, hit_capacity;
     arena_cursor cursor;
     contact_tally tally;
     slc_result result; /* after a failure the task stops at the end of its window */
@@ -76,37 +84,56 @@ static inline bool has_sensor_child(const part_pair *parts) {
     return (parts->a.flags | parts->b.flags) & SLC_CHILD_SENSOR;
 }
 
-/* Null after a failure. */
-static inline void *worker_take(contact_worker *worker, size_t bytes) {
-    void *block =
-        arena_take(&worker->stage->next->arena, worker->stage->inputs.heap, &worker->cursor, bytes);
-    if (!block) {
-        worker->result = result_out_of_memory();
-    }
-    return block;
+static inline uint64_t key_of_parts(const part_pair *parts) {
+    return sub_shape_key(parts->a.sub_shape, parts->b.sub_shape);
 }
+
+static inline uint64_t key_of_test(const contact_worker *worker, const shape_test *test) {
+    return test->parts == SLC_NO_INDEX ? 0 : key_of_parts(&worker->window->parts[test->parts]);
+}
+
+static inline uint32_t callbacks_between(const contact_worker *worker, slc_pair bodies) {
+    const uint32_t *flags = version_flags(worker->version);
+    return worker->stage->registered &
+           (flags[slc_body_get_slot(bodies.a)] | flags[slc_body_get_slot(bodies.b)] |
+            ~worker->stage->callbacks.flagged_only);
+}
+
+/* ---- contact_screen.c ---- */
+
+/* Room in the arena for a record, with its counts set. Null after a failure. */
+pair_record *slc_stage_record(contact_worker *worker, pair_record counts, size_t manifold_bytes);
+
+/* The last thing that the screen does to a pair that changed. `state` has its causes and flags, and
+ * either its clearance or, if `record` is not null, nothing else yet. */
+void slc_settle_pair(contact_worker *worker, uint32_t index, pair_state state, pair_record *record);
+
+/* ---- contact_pairs.c ---- */
+
+/* The causes and flags that a pair's bodies decide, and that no move changes. */
+pair_state slc_classify_pair(const contact_worker *worker, slc_pair bodies);
+
+/* Takes a pair into the window, which it closes when full. `of_bodies` is as above. */
+void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies);
+void slc_window_close(contact_worker *worker);
+
+/* Calls `removed` for all that a pair of the last step is owed. */
+void slc_pair_remove_listeners(const contact_worker *worker, slc_pair bodies,
+                               const pair_record *last);
 
 /* ---- contact_window.c ---- */
 
-bool slc_window_grow_tests(contact_worker *worker);
+/* Adds a test, with the cache that the pair kept for it. The caller fills in the poses and the
+ * rest. Null after a failure. */
+slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pair,
+                                    const slc_shape *a, const slc_shape *b, uint32_t parts);
 
 /* Runs the narrow phase on the window's tests. */
 void slc_window_collide(contact_worker *worker);
 
-/* Adds a test. The caller fills in the poses and the rest. Null after a failure. */
-static inline slc_shape_pair *window_add_test(contact_worker *worker, const slc_shape *a,
-                                              const slc_shape *b, uint32_t parts) {
-    if (worker->test_count == worker->test_capacity && !slc_window_grow_tests(worker)) {
-        return NULL;
-    }
-    uint32_t test = worker->test_count++;
-    worker->scratch->tests[test] =
-        (shape_test){parts, SLC_NO_INDEX, SLC_NO_INDEX, (uint8_t)a->type, (uint8_t)b->type, false};
-    slc_shape_pair *shapes = &worker->scratch->shapes[test];
-    shapes->shape_a = a;
-    shapes->shape_b = b;
-    return shapes;
-}
+/* Whether the built-in narrow phase is the world's, or would have given this manifold too. */
+bool slc_window_is_built_in(const contact_worker *worker, const shape_test *test,
+                            const slc_raw_manifold *raw);
 
 /* One point answers for a sensor, unless `validate` may turn that one down. */
 static inline bool one_point_will_do(const contact_worker *worker, const open_pair *pair,
@@ -119,7 +146,7 @@ static inline bool one_point_will_do(const contact_worker *worker, const open_pa
 
 part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair);
 
-/* the shape filter: adds a test for each two leaves that may touch and pass the filters. */
+/* Adds a test for each two leaves that may touch and that pass the filters. */
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair);
 
 /* Removes the ghost normals where a compound's children lie flush. It may add points. */
@@ -128,8 +155,12 @@ void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
 
 /* ---- contact_manifolds.c ---- */
 
-/* Fills the record's block from the hits of the pair's tests. */
-void slc_pair_record_hits(contact_worker *worker, const open_pair *pair);
+/* Makes the pair's record from the hits and caches of its tests. */
+void slc_pair_record_hits(contact_worker *worker, open_pair *pair);
+
+/* The record of a plain pair that has begun to touch. Null after a failure. */
+pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, const pair_state *state,
+                                   const solid_test *test);
 
 /* ---- contact_callbacks.c ---- */
 
@@ -151,12 +182,12 @@ typedef struct pair_listener {
     bool accepted;           /* one of their manifolds has been, in this step */
 } pair_listener;
 
-/* the listener, for one manifold of the sub-shapes that its arguments were prepared for. False
+/* Shows the listener one manifold of the sub-shapes that its arguments were prepared for. False
  * drops it. */
-bool slc_callback_listen(const contact_worker *worker, const open_pair *pair,
-                         pair_listener *listener, slc_manifold *manifold);
+bool slc_callback_listen(const contact_worker *worker, open_pair *pair, pair_listener *listener,
+                         slc_manifold *manifold);
 
-/* Calls `removed` if the link, of a pair of the last step, is owed it. */
+/* Calls `removed` if two sub-shapes of a pair of the last step are owed it. */
 void slc_callback_removed(const contact_worker *worker, slc_pair bodies,
                           const listener_state *link);
 

@@ -98,24 +98,28 @@ slc_result slc_order_plan(slc_step_state *step, slc_phase_plan *plan) {
     slc_step_results *results = &step->results;
     slc_heap *heap = step->heap;
     const uint64_t count = count_pairs(step);
-    if (count > step->pair_limit) {
+    if (count + results->resting_count > step->pair_limit) {
         return result_error(SLC_ERROR_LIMIT, "pair_limit", "is below the number of pairs");
     }
     place_ranges(step);
     plan->task_count = min_u32(
         tasks_for((count + results->last_pair_count) / 2, PAIRS_PER_TASK, step->thread_count),
         range_count(step));
-    const bool has_shapes = results->version->shaped_count > 0;
+    const bool needs_previous =
+        results->version->shaped_count > 0 || step->has_pair_states || results->is_sparse;
+    /* A sparse step's count wanders, so its arrays are sized by all the pairs. */
+    const uint64_t room = max_u32((uint32_t)count, results->resting_count / 8) + 1;
     array_clear(state->next);
-    if (!array_resize(heap, state->next, count) ||
-        !array_reserve(heap, state->previous_index, has_shapes ? count : 0) ||
+    if (!array_reserve(heap, state->next, room) ||
+        !array_reserve(heap, state->previous_index, needs_previous ? room : 0) ||
         !cut_scratch(step, plan->task_count)) {
         return result_out_of_memory();
     }
+    array_set_length(state->next, count);
     results->pairs = state->next;
     results->pair_count = (uint32_t)count;
-    results->previous_index = has_shapes ? state->previous_index : NULL;
-    step->counters.pairs = count;
+    results->previous_index = needs_previous ? state->previous_index : NULL;
+    step->counters.pairs = count + results->resting_count;
     return result_ok();
 }
 
@@ -247,7 +251,8 @@ slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan) {
     const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||
-        !array_reserve(heap, state->ended_indices, max_u32(ended, usual))) {
+        !array_reserve(heap, state->ended_indices, max_u32(ended, usual)) ||
+        (step->results.is_sparse && !slc_sparse_plan_edits(step, began, ended))) {
         return result_out_of_memory();
     }
     step->results.ended_indices = state->ended_indices;
@@ -308,8 +313,8 @@ static void write_events(const slc_step_state *step, const slc_pair_range *range
     const uint64_t *user_data = version_user_data(step->results.version);
     const event_source begins = {state->next, state->began_pairs + range->found_before,
                                  range->began, user_data};
-    const event_source ends = {state->current, state->ended_pairs + range->last.first, range->ended,
-                               user_data};
+    const event_source ends = {step->results.last_pairs, state->ended_pairs + range->last.first,
+                               range->ended, user_data};
     slc_begin_event *began = state->began + range->began_before;
     slc_end_event *ended = state->ended + range->ended_before;
     for (size_t i = 0; i < begins.count; i++) {
@@ -339,7 +344,13 @@ void slc_pair_events_run(slc_step_state *step, uint32_t task, uint32_t task_coun
 
 void slc_pairs_accept(slc_step_state *step) {
     slc_pairs_state *state = &step->pairs;
-    if (!step->results.idle) {
+    if (step->results.idle) {
+        return;
+    }
+    if (step->results.is_sparse) {
+        slc_sparse_accept(step);
+    } else {
+        step->sparse.has_chains = false;
         slc_pair *outgoing = state->current;
         state->current = state->next;
         state->next = outgoing;

@@ -2,6 +2,7 @@
 #ifndef SLUICE_ENGINE_PAIRS_STEP_RESULTS_H
 #define SLUICE_ENGINE_PAIRS_STEP_RESULTS_H
 
+#include "base/splice.h"
 #include "engine/bodies/body_store.h"
 
 #include <sluice/world.h>
@@ -9,11 +10,17 @@
 typedef struct slc_step_results {
     const world_version *version; /* just published, so it has no write log */
     const uint8_t *changes;       /* CHANGE_* by slot, for every slot of `version` */
-    bool idle; /* nothing changed: `pairs` is `last_pairs`, and `previous_index` is null */
+    bool idle;                    /* nothing changed */
+    /* In a sparse step the two lists below hold only the pairs that have a changed body. */
+    bool is_sparse;
     const slc_pair *pairs, *last_pairs;
     uint32_t pair_count, last_pair_count;
-    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null unless the
-     * version has shaped bodies. */
+    uint32_t resting_count;      /* the pairs that they leave out */
+    const uint32_t *last_places; /* of `last_pairs` in the whole list; null unless it is sparse */
+    const splice_edit *edits;    /* which insert `pairs` in the whole list, and remove from it */
+    uint32_t edit_count;
+    /* For each pair, its index in `last_pairs`, or SLC_NO_INDEX if it began. Null if that is its
+     * own index, or if nothing needs to know. */
     const uint32_t *previous_index;
     const uint32_t *ended_indices; /* the indices in `last_pairs` of those that ended, rising */
     uint32_t ended_count;

@@ -133,7 +133,7 @@ slc_result slc_search_plan(slc_step_state *step, slc_phase_plan *plan) {
     step->results.version = step->writes->builder.version;
     step->results.changes = step->store->changes;
     uint32_t with_unchanged = 0;
-    if (!plan_activity(step, &with_unchanged)) {
+    if (!plan_activity(step, &with_unchanged) || !slc_sparse_begin(step)) {
         return result_out_of_memory();
     }
     slc_builder_derive_words(&step->writes->builder);
@@ -142,9 +142,10 @@ slc_result slc_search_plan(slc_step_state *step, slc_phase_plan *plan) {
      * from the others. But a shift rounds boxes, and a group's callback may have changed its mind.
      */
     if (plan_partners(step, with_unchanged) && !state->has_instance_filters &&
-        !step->store->was_shifted) {
+        !step->store->was_shifted && !step->results.is_sparse) {
         state->has_unchanged = step->pairs.can_carry = false;
     }
+    step->pairs.can_carry &= !step->results.is_sparse;
     const uint32_t guess = min_u32((uint32_t)step->counters.changed_bodies, MOST_PAIRS_GUESSED);
     return start_search(step, plan, max_u32(step->results.last_pair_count, guess));
 }

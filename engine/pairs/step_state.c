@@ -10,6 +10,7 @@ void slc_step_state_free(slc_step_state *step) {
         array_free(scratch, step->search.activities[tree].marked);
     }
     slc_pair_buffer_free(&step->search.buffer, pairs);
+    slc_sparse_free(&step->sparse, pairs);
     array_free(pairs, step->pairs.current);
     array_free(pairs, step->pairs.next);
     array_free(pairs, step->pairs.previous_index);
@@ -20,13 +21,19 @@ void slc_step_state_free(slc_step_state *step) {
 
 void slc_step_state_begin(slc_step_state *step, bool idle) {
     const slc_pair *pairs = step->pairs.current;
-    step->results = (slc_step_results){.version = store_version(step->store),
+    const world_version *version = store_version(step->store);
+    /* An idle step is a sparse one of no pairs, unless some body wants its callbacks anyway. */
+    const bool is_sparse = idle && version->every_step_count == 0;
+    const uint32_t count = is_sparse ? 0 : array_length(pairs);
+    step->results = (slc_step_results){.version = version,
                                        .changes = step->store->changes,
                                        .idle = idle,
+                                       .is_sparse = is_sparse,
                                        .pairs = pairs,
                                        .last_pairs = pairs,
-                                       .pair_count = array_length(pairs),
-                                       .last_pair_count = array_length(pairs)};
+                                       .pair_count = count,
+                                       .last_pair_count = count,
+                                       .resting_count = array_length(pairs) - count};
     step->counters = (slc_step_counters){.pairs = array_length(pairs)};
     slc_pairs_clear_events(step);
 }

@@ -93,6 +93,22 @@ typedef struct slc_pairs_state {
     uint32_t *began_pairs, *ended_pairs;
 } slc_pairs_state;
 
+typedef struct partner_link {
+    uint32_t slot, next;
+} partner_link;
+
+/* See step_sparse.c. The pointers are arrays. */
+typedef struct slc_sparse_state {
+    bool has_chains; /* whatever replaces the pairs in another way clears it */
+    uint32_t *heads; /* by slot */
+    partner_link *partners;
+    uint32_t first_free;
+    uint64_t *taken; /* a bit for each pair */
+    slc_pair *last_pairs;
+    uint32_t *last_places;
+    splice_edit *edits;
+} slc_sparse_state;
+
 struct slc_step_state {
     /* Fixed at creation. */
     body_store *store;
@@ -109,6 +125,8 @@ struct slc_step_state {
     slc_trees_state trees;
     slc_search_state search;
     slc_pairs_state pairs;
+    slc_sparse_state sparse;
+    bool has_pair_states; /* the contact stage has something for each of the last pairs */
 };
 
 void slc_step_state_free(slc_step_state *step);
@@ -149,6 +167,12 @@ void slc_order_run(slc_step_state *step, uint32_t task, uint32_t task_count);
 
 slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan);
 void slc_pair_events_run(slc_step_state *step, uint32_t task, uint32_t task_count);
+
+/* Makes the step a sparse one, if few enough bodies changed. False if memory runs out. */
+bool slc_sparse_begin(slc_step_state *step);
+bool slc_sparse_plan_edits(slc_step_state *step, uint32_t began, uint32_t ended);
+void slc_sparse_accept(slc_step_state *step);
+void slc_sparse_free(slc_sparse_state *sparse, slc_heap *heap);
 
 /* After a good step. */
 void slc_pairs_accept(slc_step_state *step);

@@ -65,6 +65,7 @@ static void gather_funnel(const slc_step_counters *counters, slc_statistics_stor
     statistics->pairs = counters->pairs;
     statistics->contacts = counters->contacts;
     statistics->manifolds = counters->manifolds;
+    statistics->rungs = counters->rungs;
     statistics->cached_pairs = counters->cached_pairs;
     statistics->unsupported_pairs = counters->unsupported_pairs;
 }

@@ -205,7 +205,7 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
     }
     bool shifted = engine->store.was_shifted;
     capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
-    slc_pair_list pairs = {engine->step.results.pairs, engine->step.results.pair_count};
+    slc_pair_list pairs = slc_pairs_get(&engine->step);
     captured_step step = {
         .number = engine->step_count - 1,
         .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u) |

@@ -142,7 +142,8 @@ void slc_shape_draw(const slc_shape *shape, const outline_pen *pen);
 /* A valid size that is not zero. */
 slc_result slc_shape_validate_extent(float extent, const char *name);
 
-/* Bit i of a box's corner puts it on the negative side of axis i. A ninth follows, for wide loads. */
+/* Bit i of a box's corner puts it on the negative side of axis i. A ninth follows, for wide loads.
+ */
 static inline const slc_vec3 *box_corner_signs(void) {
     static const slc_vec3 signs[9] = {{1, 1, 1},  {-1, 1, 1},  {1, -1, 1},  {-1, -1, 1},
                                       {1, 1, -1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, -1}};

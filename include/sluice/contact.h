@@ -72,8 +72,17 @@ typedef struct slc_contact_list {
 /* Ordered by a's slot, then b's. */
 SLC_API slc_contact_list slc_world_get_contacts(const slc_world *world);
 
-/* How that list differs from the step before's, leaving out bodies with SLC_BODY_NO_EVENTS. Setting
- * that flag ends a body's contacts here, as filtered, and clearing it begins them. */
+typedef struct slc_index_list {
+    const uint32_t *items;
+    uint32_t count;
+} slc_index_list;
+
+/* The places in that list, rising, of the contacts that lack SLC_CONTACT_UNCHANGED. */
+SLC_API slc_index_list slc_world_get_changed_contacts(const slc_world *world);
+
+/* How the list of contacts differs from the step before's, leaving out bodies with
+ * SLC_BODY_NO_EVENTS. Setting that flag ends a body's contacts here, as filtered, and clearing it
+ * begins them. */
 SLC_API slc_events slc_world_get_contact_events(const slc_world *world);
 
 /* Sets `*contact` to that of two bodies, named in either order, or to null if they do not touch.

@@ -60,8 +60,8 @@ SLC_API void slc_narrowphase_collide(const slc_narrowphase_batch *batch, void *c
 
 /* ---- With a cache ---- */
 
-/* What two shapes keep from step to step. It is zero when their bodies' bounds first meet, and after
- * a change of shape. Snapshots and written worlds copy it, so it must hold no pointer. */
+/* What two shapes keep from step to step. It is zero when their bodies' bounds first meet, and
+ * after a change of shape. Snapshots and written worlds copy it, so it must hold no pointer. */
 typedef struct slc_narrowphase_cache {
     uint32_t words[36];
 } slc_narrowphase_cache;

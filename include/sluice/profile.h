@@ -34,6 +34,20 @@ typedef struct slc_stage_statistics {
     uint64_t in, rejected;
 } slc_stage_statistics;
 
+/* How much work settled two shapes whose bodies changed, cheapest first. */
+typedef enum slc_rung {
+    SLC_RUNG_STILL_APART = 0, /* they have not moved far enough to touch */
+    SLC_RUNG_REUSED = 1,      /* the last features, measured again */
+    SLC_RUNG_CLOSED_FORM = 2, /* spheres, capsules and boxes, with no search */
+    SLC_RUNG_RESUMED = 3,     /* a hull's search, from the last simplex or axis */
+    SLC_RUNG_SEARCHED = 4,    /* a hull's search, from nothing */
+    SLC_RUNG_GENERAL = 5,     /* in double precision: other solids, and what floats left unsure */
+    SLC_RUNG_SURFACE = 6,     /* against a mesh or a height field */
+    SLC_RUNG_HOST = 7         /* by the host's narrow phase */
+} slc_rung;
+
+#define SLC_RUNG_COUNT 8u
+
 /* Since statistics were last switched on. */
 typedef struct slc_query_statistics {
     uint64_t queries, nodes_visited, bodies_visited, hits;
@@ -102,6 +116,9 @@ typedef struct slc_statistics {
     const slc_span *spans;
     uint32_t span_count;
     uint32_t lost_spans; /* left out of all the times, since memory ran out */
+
+    /* By slc_rung: the pairs of shapes that took each in the last step. Always counted. */
+    const uint64_t *rungs;
 } slc_statistics;
 
 /* Switches the timing of steps and the counting of queries. They start off. Switching on clears the

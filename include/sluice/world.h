@@ -30,6 +30,11 @@ typedef struct slc_world_desc {
     void *narrowphase_context;       /* must outlive the world */
     slc_simd simd;
     slc_allocator allocator;
+    /* Points are reused for as long as they stay this true. Zero is 0.0008, or a hundredth of the
+     * thinner shape's thickness if that is less. SLC_EXACTLY_ZERO, of body.h, reuses none. */
+    float contact_tolerance;
+    /* In place of `narrowphase`, for one that wants a cache for each pair. */
+    slc_cached_narrowphase_fn *cached_narrowphase;
 } slc_world_desc;
 
 /* A null desc is a zeroed one. Errors: a bad margin, UNSUPPORTED for a SIMD path that this machine

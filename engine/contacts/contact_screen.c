@@ -1,0 +1,229 @@
+/* The screen's task: carries over the pairs that did not change, and sorts the rest. A plain pair
+ * that touches waits for the update. One that is apart is tested here, once its clearance is used
+ * up, since it may need a record. Any other goes through a window. */
+#include "engine/contacts/contact_worker.h"
+
+/* ---- Settling a pair ---- */
+
+pair_record *slc_stage_record(contact_worker *worker, pair_record counts, size_t manifold_bytes) {
+    slc_contact_stage *stage = worker->stage;
+    const size_t head =
+        size_before_manifolds(counts.cache_count, counts.has_keys, counts.listener_count);
+    staged_record *staged = head + manifold_bytes <= LARGEST_RECORD
+                                ? arena_take(&stage->arena, stage->inputs.heap, &worker->cursor,
+                                             sizeof *staged + head + manifold_bytes)
+                                : NULL;
+    if (!staged) {
+        worker->result = result_out_of_memory();
+        return NULL;
+    }
+    pair_record *record = (pair_record *)(staged + 1);
+    *record = counts;
+    record->manifolds_at = (uint32_t)head;
+    return record;
+}
+
+/* A block is kept while it is less than about three times too large. */
+#define MOST_SPARE_CLASSES 6u
+
+static void find_home(contact_worker *worker, uint32_t index, pair_state *state,
+                      const pair_state *last, pair_record *record) {
+    contact_task *task = worker->task;
+    const uint32_t needed =
+        size_class_of(state->flags & PAIR_PLAIN ? plain_record_size(state_kernel(state))
+                                                : slc_record_size(record));
+    const bool stays =
+        last->flags & PAIR_HAS_RECORD && last->size_class - needed <= MOST_SPARE_CLASSES;
+    ((staged_record *)record - 1)->home = stays ? last->record : NULL;
+    state->record = record;
+    state->size_class = stays ? last->size_class : needed;
+    state->flags |= PAIR_HAS_RECORD;
+    for (; task->class_count <= needed; task->class_count++) {
+        task->blocks_needed[task->class_count] = 0;
+    }
+    task->blocks_needed[needed] += !stays;
+    visits_of(worker->stage,
+              worker->task_index)[task->pairs.end - task->pairs.first - task->staged_count++] =
+        index;
+}
+
+static void subtract_from_totals(contact_totals *totals, const pair_state *state) {
+    totals->shaped -= !(state->causes & CAUSE_BOUNDS_ONLY);
+    totals->unsupported -= (state->causes & CAUSE_UNSUPPORTED) != 0;
+    totals->manifolds -= state_manifold_count(state);
+}
+
+void slc_settle_pair(contact_worker *worker, uint32_t index, pair_state state,
+                     pair_record *record) {
+    slc_contact_stage *stage = worker->stage;
+    contact_tally *tally = &worker->tally;
+    const uint32_t previous = previous_of(stage_results(stage), index);
+    const pair_state *last = last_state(stage, previous);
+    const uint32_t manifolds = record ? record->manifold_count : 0;
+    if (manifolds > 0) {
+        state.flags |= PAIR_TOUCHING | PAIR_COMPUTED |
+                       (state.flags & PAIR_SILENT ? PAIR_FILTERED : PAIR_REPORTED);
+    }
+    if (record) {
+        find_home(worker, index, &state, last, record);
+    }
+    if (last->flags & PAIR_HAS_RECORD && !(record && ((staged_record *)record - 1)->home)) {
+        release_record(stage, worker->task, previous);
+    }
+    subtract_from_totals(&tally->totals, last);
+    tally->totals.shaped += !(state.causes & CAUSE_BOUNDS_ONLY);
+    tally->totals.unsupported += (state.causes & CAUSE_UNSUPPORTED) != 0;
+    tally->totals.manifolds += manifolds;
+    tally->changed += manifolds > 0;
+    tally->began += (state.flags & ~last->flags & PAIR_REPORTED) != 0;
+    tally->ended += (last->flags & ~state.flags & PAIR_REPORTED) != 0;
+    stage->next_states[index] = state;
+}
+
+/* Before any other callback, so that a slot's old body is removed before its new one is added. */
+static void drop_lost_pairs(contact_worker *worker) {
+    const slc_step_results *results = stage_results(worker->stage);
+    for (uint32_t i = worker->task->lost.first; i < worker->task->lost.end; i++) {
+        const uint32_t previous = results->ended_indices[i];
+        const pair_state *last = last_state(worker->stage, previous);
+        subtract_from_totals(&worker->tally.totals, last);
+        worker->tally.ended += (last->flags & PAIR_REPORTED) != 0;
+        if (last->flags & PAIR_HAS_RECORD) {
+            release_record(worker->stage, worker->task, previous);
+        }
+        if (!(last->flags & PAIR_PLAIN)) {
+            slc_pair_remove_listeners(worker, results->last_pairs[previous], state_record(last));
+        }
+    }
+}
+
+/* ---- Plain pairs that are apart ---- */
+
+static void test_apart_pairs(contact_worker *worker, const uint32_t *indices, uint32_t count) {
+    slc_contact_stage *stage = worker->stage;
+    const slc_pair *pairs = stage_results(stage)->pairs;
+    const contact_task *task = worker->task;
+    for (uint32_t i = 0; i < count; i++) {
+        const pair_state *state = &stage->next_states[indices[i]];
+        solid_cache_start(&task->caches[i].solid, state_axis(state));
+        ask_about_solids(stage, &pairs[indices[i]], state, &task->caches[i].solid, &task->tests[i]);
+        SLC_PREFETCH(task->tests[i].pose_a);
+        SLC_PREFETCH(&task->tests[i].pose_b->rotation.w);
+    }
+    stage->kernels->collide(task->tests, count, stage->tolerance);
+    uint32_t touching = 0;
+    for (uint32_t i = 0; i < count && !slc_failed(worker->result); i++) {
+        const solid_test *test = &task->tests[i];
+        pair_state *state = &stage->next_states[indices[i]];
+        worker->tally.rungs[test->rung]++;
+        if (test->point_count == 0) {
+            state_set_apart(state, solid_test_axis(test), solid_test_clearance(test));
+            continue;
+        }
+        pair_state begun = {.causes = state->causes & CAUSES_OF_BODIES,
+                            .flags = state->flags & PAIR_OF_BODIES};
+        begun.flags |= begun.causes ? 0 : PAIR_BLOCKS;
+        /* It was counted when it was found, if it is new, and settling counts it again. */
+        worker->tally.totals.shaped -=
+            last_state(stage, previous_of(stage_results(stage), indices[i]))->causes &
+            CAUSE_BOUNDS_ONLY;
+        slc_settle_pair(worker, indices[i], begun,
+                        slc_record_plain_pair(worker, pairs[indices[i]], &begun, test));
+        touching++;
+    }
+    count_plain_pairs(&worker->tally, count, touching);
+}
+
+/* ---- The task ---- */
+
+/* Any pair but a plain one whose bodies only moved. Returns whether it is plain and to be tested.
+ */
+static SLC_NOINLINE bool screen_other_pair(contact_worker *worker, uint32_t index,
+                                           const pair_state *last, uint32_t changes) {
+    slc_contact_stage *stage = worker->stage;
+    const slc_step_results *results = stage_results(stage);
+    if (changes == 0 && pair_is_carried(results, index)) {
+        stage->next_states[index] = *last;
+        worker->tally.contacts += (last->flags & PAIR_TOUCHING) != 0;
+        return false;
+    }
+    const bool only_moved = changes <= CHANGE_MOVED && !(last->causes & CAUSE_BOUNDS_ONLY);
+    pair_state state = only_moved ? (pair_state){.causes = last->causes & CAUSES_OF_BODIES,
+                                                 .flags = last->flags & PAIR_OF_BODIES}
+                                  : slc_classify_pair(worker, results->pairs[index]);
+    if (state.causes & CAUSE_BOUNDS_ONLY) {
+        slc_pair_remove_listeners(worker, results->pairs[index], state_record(last));
+        slc_settle_pair(worker, index, state, NULL);
+        return false;
+    }
+    if (state.flags & PAIR_PLAIN && last->causes & CAUSE_BOUNDS_ONLY) {
+        state.causes |= CAUSE_APART;
+        stage->next_states[index] = state;
+        worker->tally.totals.shaped++;
+        return true;
+    }
+    slc_pair_open(worker, index, state);
+    return false;
+}
+
+/* The common case has no branch: whether a pair touches follows no pattern. */
+static void screen_pairs(contact_worker *worker) {
+    slc_contact_stage *stage = worker->stage;
+    contact_task *task = worker->task;
+    const slc_step_results results = *stage_results(stage);
+    const float *motion = stage->motion;
+    pair_state *next = stage->next_states;
+    uint32_t *updates = visits_of(stage, worker->task_index), apart[MOST_SOLID_TESTS];
+    uint32_t update_count = 0, apart_count = 0, spared = 0;
+    for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
+        const uint32_t a = slc_body_get_slot(results.pairs[i].a),
+                       b = slc_body_get_slot(results.pairs[i].b);
+        const uint32_t changes = results.changes[a] | results.changes[b];
+        const pair_state *last = last_state(stage, previous_of(&results, i));
+        apart[apart_count] = i;
+        if (SLC_LIKELY(changes == CHANGE_MOVED && last->flags & PAIR_PLAIN)) {
+            pair_state state = *last;
+            const uint32_t touches = (state.flags & PAIR_HAS_RECORD) != 0, keep = 0 - touches;
+            const float clearance =
+                clearance_after(float_from_bits(state.size_class & ~keep), motion[a] + motion[b]);
+            const uint32_t is_clear = clearance > 0;
+            state.size_class = (state.size_class & keep) | (float_bits(clearance) & ~keep);
+            next[i] = state;
+            updates[update_count] = i;
+            update_count += touches;
+            spared += is_clear;
+            apart_count += 1 - (touches | is_clear);
+        } else {
+            apart_count += screen_other_pair(worker, i, last, changes);
+            if (slc_failed(worker->result)) {
+                return;
+            }
+        }
+        if (apart_count == stage->window_size) {
+            test_apart_pairs(worker, apart, apart_count);
+            apart_count = 0;
+        }
+    }
+    test_apart_pairs(worker, apart, apart_count);
+    slc_window_close(worker);
+    task->update_count = update_count;
+    count_plain_pairs(&worker->tally, spared, 0);
+    worker->tally.rungs[SLC_RUNG_STILL_APART] += spared;
+    worker->tally.changed += update_count;
+    worker->tally.contacts += worker->tally.changed;
+}
+
+void slc_screen_run(slc_contact_stage *stage, uint32_t task_index) {
+    contact_task *task = &stage->tasks[task_index];
+    contact_worker worker = {.stage = stage,
+                             .version = stage_results(stage)->version,
+                             .task = task,
+                             .window = task->window,
+                             .task_index = task_index,
+                             .result = result_ok()};
+    task->update_count = task->staged_count = task->released_count = task->class_count = 0;
+    drop_lost_pairs(&worker);
+    screen_pairs(&worker);
+    task->tally = worker.tally;
+    task->result = worker.result;
+}

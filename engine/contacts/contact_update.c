@@ -1,0 +1,109 @@
+/* The update's task, which cannot fail: moves the staged records to their homes, and rewrites the
+ * record of each plain pair that touched, where it lies. */
+#include "engine/contacts/contact_state.h"
+#include "engine/contacts/point_matching.h"
+
+static void house_staged_records(slc_contact_stage *stage, contact_task *task,
+                                 const uint32_t *visits) {
+    const uint32_t *last_visit = visits + (task->pairs.end - task->pairs.first);
+    for (uint32_t i = 0; i < task->staged_count; i++) {
+        pair_state *state = &stage->next_states[*(last_visit - i)];
+        pair_record *home = ((const staged_record *)state->record - 1)->home;
+        home = home ? home : *--task->blocks[state->size_class];
+        slc_record_copy(home, state->record);
+        state->record = home;
+    }
+}
+
+SLC_INLINE bool has_same_features(const slc_manifold *manifold, const solid_test *test) {
+    const slc_contact_point *points = (const void *)(manifold + 1);
+    bool same = manifold->point_count == test->point_count;
+    for (uint32_t i = 0; same && i < test->point_count; i++) {
+        same = points[i].feature == test->features[i];
+    }
+    return same;
+}
+
+static SLC_NOINLINE void rewrite_and_match(slc_manifold *manifold, const solid_test *test,
+                                           bool swapped) {
+    slc_contact_point old_points[SLC_MAX_MANIFOLD_POINTS];
+    slc_manifold old = *manifold;
+    for (uint32_t i = 0; i < old.point_count; i++) {
+        old_points[i] = old.points[i];
+    }
+    old.points = old_points;
+    write_solid_manifold(manifold, test, swapped, 0);
+    slc_match_points(manifold, &(last_points){.manifolds = &old, .manifold_count = 1});
+}
+
+static SLC_NOINLINE void part_pair(slc_contact_stage *stage, contact_task *task, uint32_t index,
+                                   const solid_test *test) {
+    pair_state *state = &stage->next_states[index];
+    contact_tally *tally = &task->tally;
+    release_record(stage, task, previous_of(stage_results(stage), index));
+    tally->contacts--;
+    tally->changed--;
+    tally->totals.manifolds--;
+    tally->ended += (state->flags & PAIR_REPORTED) != 0;
+    *state =
+        (pair_state){.causes = state->causes | CAUSE_APART, .flags = state->flags & PAIR_OF_BODIES};
+    state_set_apart(state, solid_test_axis(test), solid_test_clearance(test));
+}
+
+/* The next window's records and bodies are fetched while this one's are written. */
+SLC_INLINE void prefetch_pair(const slc_contact_stage *stage, uint32_t index) {
+    const slc_step_results *results = stage_results(stage);
+    const char *record = (const char *)stage->next_states[index].record;
+    prefetch_body(results->version, slc_body_get_slot(results->pairs[index].b));
+    SLC_UNROLL
+    for (uint32_t line = 0; line < 3; line++) {
+        SLC_PREFETCH(record + line * SLC_CACHE_LINE);
+    }
+}
+
+static void update_window(slc_contact_stage *stage, contact_task *task, const uint32_t *indices,
+                          uint32_t count, uint32_t ahead) {
+    const slc_pair *pairs = stage_results(stage)->pairs;
+    for (uint32_t i = 0; i < count; i++) {
+        const pair_state *state = &stage->next_states[indices[i]];
+        const bool has_cache = kernel_has_cache(state_kernel(state));
+        shape_pair_cache *cache = has_cache ? record_caches(state->record) : &task->caches[i];
+        ask_about_solids(stage, &pairs[indices[i]], state, &cache->solid, &task->tests[i]);
+        const char *manifold = (const char *)plain_manifold(state);
+        SLC_PREFETCH(manifold + SLC_CACHE_LINE - 8);
+        SLC_PREFETCH(manifold + 2 * SLC_CACHE_LINE - 16);
+    }
+    stage->kernels->collide(task->tests, count, stage->tolerance);
+    uint32_t touching = count;
+    for (uint32_t i = 0; i < count; i++) {
+        const solid_test *test = &task->tests[i];
+        pair_state *state = &stage->next_states[indices[i]];
+        slc_manifold *manifold = plain_manifold(state);
+        const bool swapped = state->flags & PAIR_SWAPPED;
+        if (i < ahead) {
+            prefetch_pair(stage, indices[count + i]);
+        }
+        task->tally.rungs[test->rung]++;
+        state->flags |= PAIR_COMPUTED;
+        if (SLC_UNLIKELY(test->point_count == 0)) {
+            part_pair(stage, task, indices[i], test);
+            touching--;
+        } else if (test->rung == SLC_RUNG_REUSED || has_same_features(manifold, test)) {
+            write_solid_manifold(manifold, test, swapped, 0);
+        } else {
+            rewrite_and_match(manifold, test, swapped);
+        }
+    }
+    count_plain_pairs(&task->tally, count, touching);
+}
+
+void slc_update_run(slc_contact_stage *stage, uint32_t task_index) {
+    contact_task *task = &stage->tasks[task_index];
+    const uint32_t *visits = visits_of(stage, task_index);
+    slc_motion_settle(stage, task_index, stage->task_count);
+    house_staged_records(stage, task, visits);
+    for (uint32_t first = 0; first < task->update_count; first += stage->window_size) {
+        const uint32_t left = task->update_count - first, count = min_u32(left, stage->window_size);
+        update_window(stage, task, visits + first, count, left - count);
+    }
+}
