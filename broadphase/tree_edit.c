@@ -119,6 +119,12 @@ static bool add_level(const slc_tree_editor *editor) {
 
 /* ---- Insertion ---- */
 
+/* Whether some of the bodies under a word meet each other. The search of a tree against itself
+ * passes over a subtree where none do, so the two sorts are kept apart, as a build leaves them. */
+static bool is_sociable(uint32_t word) {
+    return words_meet(word, word);
+}
+
 /* Half the surface area of four boxes, plus a little of their length so that flat and thin boxes
  * still differ. */
 static f4 lane_costs(const f4 size[3]) {
@@ -127,8 +133,7 @@ static f4 lane_costs(const f4 size[3]) {
     return f4_add(area, f4_mul(f4_mul(length, length), f4_splat(1.0f / 16)));
 }
 
-/* The lane that grows least. Bodies that cannot meet their own kind keep to their own subtrees, as
- * a build leaves them. */
+/* The lane of the item's own sort that grows least. */
 static uint32_t choose_lane(const slc_node *node, const entry *item) {
     f4 size[3], grown[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -141,11 +146,11 @@ static uint32_t choose_lane(const slc_node *node, const entry *item) {
     float costs[4];
     f4_store(costs, f4_sub(lane_costs(grown), f4_mul(lane_costs(size), f4_splat(0.97f))));
 
-    bool sociable = words_meet(item->word, item->word);
+    bool sociable = is_sociable(item->word);
     uint64_t best = UINT64_MAX;
     for (uint32_t lane = 0; lane < 4; lane++) {
         uint64_t empty = node->child[lane] == 0;
-        uint64_t foreign = words_meet(node->word[lane], node->word[lane]) != sociable;
+        uint64_t foreign = is_sociable(node->word[lane]) != sociable;
         /* The bits of a float that is not negative order as it does. */
         uint64_t rank = empty << 35 | foreign << 34 | (uint64_t)float_bits(costs[lane]) << 2 | lane;
         best = rank < best ? rank : best;
@@ -158,8 +163,21 @@ static float box_length(aabb box) {
     return size.x + size.y + size.z;
 }
 
+/* Puts the sociable entries first, and counts them. */
+static uint32_t order_by_sort(entry entries[5]) {
+    uint32_t sociable = 0;
+    for (uint32_t i = 0; i < 5; i++) {
+        const entry item = entries[i];
+        if (is_sociable(item.word)) {
+            entries[i] = entries[sociable];
+            entries[sociable++] = item;
+        }
+    }
+    return sociable;
+}
+
 /* Orders five entries along their longest spread, and returns how many go in the first node. */
-static uint32_t order_for_split(entry entries[5]) {
+static uint32_t order_by_place(entry entries[5]) {
     aabb spread = bounds_empty();
     for (uint32_t i = 0; i < 5; i++) {
         spread = bounds_include(spread, bounds_centre(entries[i].box));
@@ -191,7 +209,8 @@ static uint32_t split_node(const slc_tree_editor *editor, uint32_t level, uint32
     slc_node *node = edit_node(editor, level, index);
     entry entries[5] = {entry_at(node, 0), entry_at(node, 1), entry_at(node, 2), entry_at(node, 3),
                         item};
-    uint32_t kept = order_for_split(entries);
+    const uint32_t sociable = order_by_sort(entries);
+    const uint32_t kept = sociable % 5 ? sociable : order_by_place(entries);
     node_clear(node);
     for (uint32_t i = 0; i < 5; i++) {
         link_lane(editor, level, i < kept ? place_of(index, i) : place_of(sibling, i - kept),
@@ -232,6 +251,27 @@ static bool insert_entry(const slc_tree_editor *editor, uint32_t level, entry it
     return true;
 }
 
+/* Whether the tree has no body of the item's class, and no subtree of its sort. */
+static bool is_first_of_its_sort(const slc_tree *tree, entry item) {
+    const slc_node *root = tree_root(tree);
+    return !(node_word(root) & item.word & WORD_CLASS_BITS) &&
+           is_sociable(root->word[choose_lane(root, &item)]) != is_sociable(item.word);
+}
+
+/* Hangs a body from the root, under nodes of its own. */
+static bool insert_apart(const slc_tree_editor *editor, entry item) {
+    const uint32_t top = editor->tree->height - 1;
+    for (uint32_t level = 0; level < top; level++) {
+        const uint32_t index = take_node(editor, level);
+        if (!index) {
+            return false;
+        }
+        link_lane(editor, level, place_of(index, 0), item);
+        item.child = index;
+    }
+    return insert_entry(editor, top, item);
+}
+
 bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, aabb box) {
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
@@ -240,7 +280,9 @@ bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, aabb box) {
     }
     tree->body_count++;
     tree->wear.edits++;
-    return insert_entry(editor, 0, (entry){box, slot, editor->words[editor->classes[slot]]});
+    const entry item = {box, slot, editor->words[editor->classes[slot]]};
+    return is_first_of_its_sort(tree, item) ? insert_apart(editor, item)
+                                            : insert_entry(editor, 0, item);
 }
 
 /* ---- Removal and moves ---- */

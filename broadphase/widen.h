@@ -7,8 +7,9 @@
 /* Marks a leaf's lane CHILD_MOVED. Lock-free, beside queries and other movers. */
 void slc_leaf_mark_moved(slc_node *leaf, uint32_t lane);
 
-/* Also widens every box above it to hold `box`. */
-void slc_tree_widen(const slc_tree *tree, uint32_t place, aabb box);
+/* Also widens every box above it to hold `box`. Returns whether the body went far from its
+ * neighbours, which leaves a path of boxes that many queries must follow. */
+bool slc_tree_widen(const slc_tree *tree, uint32_t place, aabb box);
 
 /* Stamps the nodes that widening at `place` may have changed, so that a sync restores them. */
 void slc_tree_stamp_widened(slc_tree *tree, uint32_t place, uint64_t serial);

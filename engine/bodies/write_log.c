@@ -1,4 +1,4 @@
-/* An write log's memory, and appending to it. */
+/* A write log's memory, and appending to it. */
 #include "engine/bodies/write_log.h"
 
 write_log *slc_write_log_create(slc_heap *heap, write_log_size capacity) {
@@ -36,6 +36,7 @@ void slc_write_log_reset(write_log *log, slc_heap *heap) {
     for (; log->record_count > 0; log->record_count--) {
         slc_record_release(&log->records[log->record_count]);
     }
+    atomic_store_explicit(&log->far_moves, 0, memory_order_relaxed);
     atomic_store_explicit(&log->entry_count, 0, memory_order_relaxed);
     atomic_store_explicit(&log->visible_count, 0, memory_order_relaxed);
     while (log->outgrown) {
@@ -62,6 +63,9 @@ void slc_write_log_take_over(write_log *log, write_log *outgrown) {
         atomic_store_explicit(&log->heads[log->entries[index].slot], index, memory_order_relaxed);
     }
     log->record_count = records;
+    atomic_store_explicit(&log->far_moves,
+                          atomic_load_explicit(&outgrown->far_moves, memory_order_relaxed),
+                          memory_order_relaxed);
     atomic_store_explicit(&log->entry_count, entries, memory_order_relaxed);
     atomic_store_explicit(&log->visible_count, records, memory_order_relaxed);
     log->outgrown = outgrown;

@@ -31,6 +31,7 @@ typedef struct write_log {
      * to itself; record 0 and entry 0 are unused. */
     _Atomic uint32_t visible_count;
     _Atomic uint32_t entry_count;
+    _Atomic uint32_t far_moves; /* relaxed: it only says when a new version is due */
     uint32_t record_count;
     uint32_t slot_capacity, entry_capacity, record_capacity;
     _Atomic uint32_t *heads; /* by slot: its newest entry, or 0 */
@@ -65,6 +66,13 @@ void slc_write_log_take_over(write_log *log, write_log *outgrown);
 /* Relaxed: for writers, whom the writers' lock orders. */
 static inline uint32_t log_entry_count(const write_log *log) {
     return log ? atomic_load_explicit(&log->entry_count, memory_order_relaxed) : 0;
+}
+
+/* Each far move adds about one node to every level that a ray walks. */
+#define MOST_FAR_MOVES 48u
+
+static inline bool log_has_spoilt_trees(const write_log *log) {
+    return log && atomic_load_explicit(&log->far_moves, memory_order_relaxed) >= MOST_FAR_MOVES;
 }
 
 /* The slot's newest entry, or null. Relaxed, likewise. */

@@ -102,14 +102,15 @@ static slc_result move_in_turn(const slc_turn *turn, slc_body body, const slc_wr
     return slc_turn_submit(turn, write);
 }
 
-/* Without the lock, if nobody holds it and the write log has room. */
+/* Without the lock, if nobody holds it and no new version is due. */
 static slc_result move(write_caller caller, slc_body body, const slc_write *write) {
     write_state *writes = caller.writes;
     if (writer_lock_try_share(&writes->store->lock)) {
         slc_result result = slc_slots_find_placed(&writes->store->slots, body, "body",
                                                   write->placed == PLACEMENT_POSE);
         bool done = slc_failed(result) ||
-                    slc_write_try_move(writes, write->entry.slot, &write->entry.placement);
+                    (!log_has_spoilt_trees(store_log(writes->store)) &&
+                     slc_write_try_move(writes, write->entry.slot, &write->entry.placement));
         writer_lock_unshare(&writes->store->lock);
         if (done) {
             return result;

@@ -121,8 +121,10 @@ bool slc_write_try_move(write_state *writes, uint32_t slot, const slc_placement 
                                  body_margin(flags, ref_traits(&view, ref), writes->store->margin)),
         .placement = *placement};
     if (logged->lane == LANE_IN_TREE) {
-        slc_tree_widen(view.version->trees[logged->tree], version_leaf_lanes(view.version)[slot],
-                       bounds_rounded(logged->box));
+        if (slc_tree_widen(view.version->trees[logged->tree],
+                           version_leaf_lanes(view.version)[slot], bounds_rounded(logged->box))) {
+            atomic_fetch_add_explicit(&log->far_moves, 1, memory_order_relaxed);
+        }
     } else if (!disabled) {
         slc_leaf_mark_moved(&log->recent[logged->lane >> 2], logged->lane & 3);
     }

@@ -34,8 +34,9 @@ static bool holds(const write_log *log, write_log_size size) {
 bool slc_log_pool_is_over_limit(const write_state *writes, write_log_size more) {
     const world_version *version = store_version(writes->store);
     const write_log_size size = size_with(writes, more);
-    return store_log(writes->store) && (size.records > slc_log_pool_record_limit(version) ||
-                                        size.entries > entry_limit(version));
+    return store_log(writes->store) &&
+           (size.records > slc_log_pool_record_limit(version) ||
+            size.entries > entry_limit(version) || log_has_spoilt_trees(store_log(writes->store)));
 }
 
 static void free_spares(write_state *writes) {
