@@ -8,11 +8,13 @@
 
 #include "base/array.h"
 #include "base/platform/compiler.h"
+#include "base/position.h"
 #include "base/result.h"
 
 typedef struct slc_wire {
     slc_heap *heap;
     bool reading;
+    bool doubles;  /* positions are doubles on the wire, whatever they are in this build */
     bool failed;   /* packing: memory ran out; unpacking: the bytes did */
     uint8_t *data; /* array */
     size_t at;     /* where the next value goes or comes from */
@@ -108,6 +110,34 @@ static inline uint32_t wire_u32(slc_wire *wire, uint32_t value) {
 static inline uint64_t wire_u64(slc_wire *wire, uint64_t value) {
     uint32_t low = wire_u32(wire, (uint32_t)value);
     return low | (uint64_t)wire_u32(wire, (uint32_t)(value >> 32)) << 32;
+}
+
+static inline slc_coordinate wire_coordinate(slc_wire *wire, slc_coordinate value) {
+    if (!wire->doubles) {
+        return float_from_bits(wire_u32(wire, float_bits((float)value)));
+    }
+    return (slc_coordinate)double_from_bits(wire_u64(wire, double_bits(value)));
+}
+
+/* Use these for the world's types, and never wire_field. To unpack, pass a zeroed one. */
+static inline void wire_position(slc_wire *wire, slc_position *position) {
+    if (!wire->doubles && !POSITIONS_ARE_DOUBLES) {
+        wire_field(wire, *position);
+        return;
+    }
+    position->x = wire_coordinate(wire, position->x);
+    position->y = wire_coordinate(wire, position->y);
+    position->z = wire_coordinate(wire, position->z);
+}
+
+static inline void wire_pose(slc_wire *wire, slc_pose *pose) {
+    wire_position(wire, &pose->position);
+    wire_field(wire, pose->rotation);
+}
+
+static inline void wire_bounds(slc_wire *wire, slc_bounds *bounds) {
+    wire_position(wire, &bounds->min);
+    wire_position(wire, &bounds->max);
 }
 
 /* A string or null. One that is unpacked points into the wire's bytes. */

@@ -134,6 +134,18 @@ static inline float float_from_bits(uint32_t bits) {
     return value;
 }
 
+static inline uint64_t double_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double double_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* An integer that orders as the float does. */
 static inline uint32_t float_ordered_bits(float value) {
     const uint32_t bits = float_bits(value);

@@ -169,9 +169,12 @@ static void baseline_finish(baseline *b, const timing *mapped_times, cJSON *resu
 /* ---- The verdict ---- */
 
 static void output_verdict(const player *p, cJSON *results) {
-    static const char *const lack_names[] = {"callbacks", "group callbacks", "custom shapes",
+    static const char *const lack_names[] = {"callbacks",
+                                             "group callbacks",
+                                             "custom shapes",
                                              "custom narrow phase",
-                                             "results from before an origin shift"};
+                                             "results from before an origin shift",
+                                             "positions of this precision"};
     slc_world *world = slc_replay_get_world(p->replay);
     output_count(results, "bodies", slc_world_get_bodies(world, NULL, 0));
     cJSON_AddBoolToObject(results, "cut_short", p->last.state == SLC_REPLAY_CUT_SHORT);
@@ -187,8 +190,8 @@ static void output_verdict(const player *p, cJSON *results) {
 
 /* Callbacks and a narrow phase come after the pairs, so they excuse only the contacts. */
 static void judge(const player *p) {
-    uint32_t excuses_pairs =
-        SLC_LACKS_GROUP_CALLBACKS | SLC_LACKS_CUSTOM_SHAPES | SLC_LACKS_UNSHIFTED_RESULTS;
+    uint32_t excuses_pairs = SLC_LACKS_GROUP_CALLBACKS | SLC_LACKS_CUSTOM_SHAPES |
+                             SLC_LACKS_UNSHIFTED_RESULTS | SLC_LACKS_SAME_PRECISION;
     if ((p->wrong_pairs && !(p->lacks & excuses_pairs)) || (p->wrong_contacts && !p->lacks)) {
         fail(EXIT_RUN_FAILED, "%s: the replay's results differ from the captured ones",
              p->in->name);

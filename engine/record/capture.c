@@ -215,7 +215,8 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
         .lacks = capture->lacks | capture->objects.lacks,
         .pair_limit = engine->step.pair_limit,
         .pair_hash = slc_capture_hash_pairs(pairs),
-        .contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(&engine->world), shifted)};
+        .contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(&engine->world), shifted,
+                                                  POSITIONS_ARE_DOUBLES)};
     wire_u8(&capture->wire, TAG_STEP);
     slc_wire_step(&capture->wire, &step);
 }
@@ -282,7 +283,7 @@ static void capture_shift(slc_capture *capture, slc_position offset) {
     capture_leave_step(capture);
     if (!capture->whole && !slc_failed(capture->output.status)) {
         wire_u8(&capture->wire, TAG_SHIFT);
-        wire_field(&capture->wire, offset);
+        wire_position(&capture->wire, &offset);
     }
 }
 
@@ -324,11 +325,13 @@ static slc_result open_capture(slc_engine *engine, const slc_capture_desc *desc)
         return result_out_of_memory();
     }
     capture->wire.heap = heap;
+    capture->wire.doubles = POSITIONS_ARE_DOUBLES;
     capture->whole = true;
     capture->observers = observers;
     capture->queries = desc->queries ? observers->query_logs : NULL;
     uint8_t header[CAPTURE_HEADER_SIZE] = SLC_CAPTURE_MAGIC;
-    store_le32(header + CAPTURE_MAGIC_SIZE, SLC_CAPTURE_VERSION);
+    store_le32(header + CAPTURE_MAGIC_SIZE,
+               SLC_CAPTURE_VERSION | (POSITIONS_ARE_DOUBLES ? CAPTURE_HAS_DOUBLES : 0));
     store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->store.margin));
     slc_buffered_writer_open(&capture->output, &desc->writer);
     slc_buffered_writer_put(&capture->output, header, sizeof header);

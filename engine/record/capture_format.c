@@ -78,8 +78,15 @@ uint64_t slc_capture_hash_pairs(slc_pair_list pairs) {
     return hash;
 }
 
+static uint64_t hash_position(uint64_t hash, slc_position place, uint32_t extra, bool doubles) {
+    for (uint32_t axis = 0; doubles && axis < 3; axis++) {
+        hash = hash_combine(hash, double_bits(position_axis(place, axis)));
+    }
+    return hash_vector(hash, position_rounded(place), extra);
+}
+
 /* Leaves out what depends on earlier steps or on the host: flags, values and warm starts. */
-static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
+static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold, bool doubles) {
     hash = hash_combine_halves(hash, manifold->sub_shape_a, manifold->sub_shape_b);
     hash = hash_combine_halves(hash, manifold->material_a, manifold->material_b);
     hash = hash_combine_halves(hash, float_bits(manifold->friction),
@@ -87,19 +94,19 @@ static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
     hash = hash_vector(hash, manifold->normal, manifold->response);
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_contact_point *point = &manifold->points[i];
-        hash = hash_vector(hash, point->on_a, float_bits(point->distance));
-        hash = hash_vector(hash, point->on_b, point->triangle);
+        hash = hash_position(hash, point->on_a, float_bits(point->distance), doubles);
+        hash = hash_position(hash, point->on_b, point->triangle, doubles);
     }
     return hash;
 }
 
-uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only) {
+uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only, bool doubles) {
     uint64_t hash = contacts.count;
     for (uint32_t i = 0; i < contacts.count; i++) {
         const slc_contact *contact = &contacts.items[i];
         hash = hash_combine(hash_combine(hash, contact->a.id), contact->b.id);
         for (uint32_t m = 0; !touching_only && m < contact->manifold_count; m++) {
-            hash = hash_manifold(hash, &contact->manifolds[m]);
+            hash = hash_manifold(hash, &contact->manifolds[m], doubles);
         }
     }
     return hash;

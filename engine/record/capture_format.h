@@ -14,6 +14,9 @@ enum {
     RECORD_TAIL_SIZE = 8      /* the checksum */
 };
 
+/* Set in the header's version. */
+#define CAPTURE_HAS_DOUBLES 0x80000000u
+
 /* A record is one step, or its queries: entries, each of which starts with one of these bytes. */
 typedef enum capture_tag {
     TAG_SHIFT = 1,
@@ -84,9 +87,9 @@ typedef struct captured_step {
 static inline void wire_place(slc_wire *wire, captured_place *place) {
     place->kind = wire_u8(wire, place->kind);
     if (place->kind & PLACE_POSE) {
-        wire_field(wire, place->pose);
+        wire_pose(wire, &place->pose);
     } else {
-        wire_field(wire, place->bounds);
+        wire_bounds(wire, &place->bounds);
     }
     if (place->kind & PLACE_STRETCHED) {
         wire_field(wire, place->displacement);
@@ -99,6 +102,8 @@ void slc_wire_step(slc_wire *wire, captured_step *step);
 
 uint64_t slc_capture_checksum(const uint8_t *bytes, size_t size);
 uint64_t slc_capture_hash_pairs(slc_pair_list pairs);
-uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only);
+
+/* Unless `doubles`, it covers the points as rounded to floats. */
+uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only, bool doubles);
 
 #endif

@@ -153,9 +153,9 @@ uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape
         objects->lacks |= SLC_LACKS_CUSTOM_SHAPES;
         info.type = SLC_SHAPE_BOX;
         /* A custom shape may be flat, and a box may not. */
-        info.box.half_size =
-            v3_max(v3_max(v3_abs(info.local_bounds.min), v3_abs(info.local_bounds.max)),
-                   v3_splat(THINNEST_STAND_IN));
+        info.box.half_size = v3_max(v3_max(v3_abs(position_rounded(info.local_bounds.min)),
+                                           v3_abs(position_rounded(info.local_bounds.max))),
+                                    v3_splat(THINNEST_STAND_IN));
     }
     wire_u8(wire, TAG_SHAPE);
     wire_u8(wire, info.type);

@@ -17,7 +17,7 @@ static bool has_volume(slc_query_kind kind) {
 static void wire_volume(slc_wire *wire, slc_query *query, uint32_t *shape) {
     wire_field(wire, *shape);
     wire_field(wire, query->rotation);
-    wire_field(wire, query->bounds);
+    wire_bounds(wire, &query->bounds);
     wire_field(wire, query->half_size);
     wire_field(wire, query->radius);
     wire_field(wire, query->skin);
@@ -53,7 +53,7 @@ static void wire_query(slc_wire *wire, logged_query *logged, uint32_t *shape) {
     query->mode = (slc_query_mode)wire_u8(wire, query->mode);
     wire_field(wire, query->flags);
     wire_field(wire, query->tag);
-    wire_field(wire, query->position);
+    wire_position(wire, &query->position);
     wire_field(wire, query->direction);
     wire_field(wire, query->length);
     wire_field(wire, captured->count);

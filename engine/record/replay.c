@@ -96,16 +96,19 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
     uint64_t stepped = slc_clock_ns();
 
     uint64_t pair_hash = slc_capture_hash_pairs(slc_world_get_pairs(replay->world));
-    uint64_t contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
-                                                      captured.flags & STEP_TOUCHING_ONLY);
-    *step = (slc_replayed_step){.number = captured.number,
-                                .whole = captured.flags & STEP_WHOLE,
-                                .pairs_match = pair_hash == captured.pair_hash,
-                                .contacts_match = contact_hash == captured.contact_hash,
-                                .lacks = captured.lacks,
-                                .write_ns = written - began,
-                                .step_ns = stepped - written,
-                                .captured_ns = captured.nanoseconds};
+    uint64_t contact_hash =
+        slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
+                                  captured.flags & STEP_TOUCHING_ONLY, replay->wire.doubles);
+    *step = (slc_replayed_step){
+        .number = captured.number,
+        .whole = captured.flags & STEP_WHOLE,
+        .pairs_match = pair_hash == captured.pair_hash,
+        .contacts_match = contact_hash == captured.contact_hash,
+        .lacks = captured.lacks |
+                 (replay->wire.doubles != POSITIONS_ARE_DOUBLES ? SLC_LACKS_SAME_PRECISION : 0u),
+        .write_ns = written - began,
+        .step_ns = stepped - written,
+        .captured_ns = captured.nanoseconds};
     return result_ok();
 }
 
@@ -150,7 +153,10 @@ static slc_result read_header(slc_replay *replay, float *margin) {
         return result_bad_capture("ends inside its header");
     }
     uint32_t version = load_le32(header + CAPTURE_MAGIC_SIZE);
-    if (version > SLC_CAPTURE_VERSION) {
+    /* The first version had no doubles. */
+    const uint32_t unmarked = version ^ CAPTURE_HAS_DOUBLES;
+    replay->wire.doubles = unmarked >= 2 && unmarked <= SLC_CAPTURE_VERSION;
+    if (version > SLC_CAPTURE_VERSION && !replay->wire.doubles) {
         const char *reason = "is in a later version of the format than this release reads";
         return result_at(result_error(SLC_ERROR_NEWER_FORMAT, "capture", reason), version);
     }

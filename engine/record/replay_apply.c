@@ -121,7 +121,7 @@ static slc_result stage(slc_world *world, const replayed_move *moves) {
 
 /* A body that moved before the shift is still at its old place here, which may be out of range
  * afterwards. Its new place is staged later, so until then it can wait at the origin. */
-static slc_result shift_origin(slc_replay *replay, slc_vec3 offset) {
+static slc_result shift_origin(slc_replay *replay, slc_position offset) {
     slc_world *world = replay->world;
     const slc_result result = slc_world_shift_origin(world, offset);
     if (result.code != SLC_ERROR_OUT_OF_RANGE) {

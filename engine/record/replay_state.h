@@ -28,7 +28,7 @@ typedef struct slot_pair {
 /* Arrays, in the order in which they are applied. */
 typedef struct replayed_writes {
     slc_body *removals;
-    slc_vec3 *shifts;
+    slc_position *shifts;
     slc_rules *rules; /* not an array: counted, or null to keep the old ones */
     replayed_body *changes, *adds;
     slot_pair *exclusions;

@@ -120,8 +120,8 @@ static slc_result read_forget(unpacker *in) {
 }
 
 static slc_result read_shift(unpacker *in) {
-    slc_vec3 offset;
-    wire_field(in->wire, offset);
+    slc_position offset = {0};
+    wire_position(in->wire, &offset);
     return PUSH(in->replay, in->replay->writes.shifts, offset);
 }
 

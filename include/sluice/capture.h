@@ -90,7 +90,9 @@ enum {
     SLC_LACKS_CUSTOM_SHAPES = 1 << 2,   /* each is a box around it */
     SLC_LACKS_NARROWPHASE = 1 << 3,     /* the built-in one runs */
     /* Results from before an origin shift: what only just touched may be rounded apart. */
-    SLC_LACKS_UNSHIFTED_RESULTS = 1 << 4
+    SLC_LACKS_UNSHIFTED_RESULTS = 1 << 4,
+    /* One of the two builds has double positions and the other not, so they round differently. */
+    SLC_LACKS_SAME_PRECISION = 1 << 5
 };
 
 /* Only `state` is set unless it is SLC_REPLAY_STEPPED. */
