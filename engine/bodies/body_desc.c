@@ -143,12 +143,19 @@ slc_result slc_desc_read_placement(const slc_body_desc *desc, slc_placement *pla
     return slc_validate_pose(&placement->pose);
 }
 
+static bool position_is_ignored(const slc_body_desc *desc) {
+    const slc_position at = desc->position;
+    return !desc->shape && (at.x != 0 || at.y != 0 || at.z != 0) &&
+           !world_bounds_overlap(desc->bounds, (slc_bounds){at, at});
+}
+
 slc_result slc_desc_read(const slc_body_desc *desc, const slc_rules *rules, float world_margin,
                          slc_body_entry *entry) {
     SLC_TRY(slc_validate_flags(desc->flags));
     SLC_TRY(validate_fields(desc, FIELDS_ALL, rules));
     SLC_TRY(slc_desc_read_placement(desc, &entry->placement));
     entry->record = record_of(desc);
+    entry->record.flags |= position_is_ignored(desc) ? BODY_POSITION_IGNORED : 0;
     entry->slot = desc->slot;
     entry->tree = slc_rules_tree(rules, desc->layer);
     slc_record_derive_flags(&entry->record, world_margin);

@@ -4,6 +4,9 @@
 
 #include "engine/bodies/body_record.h"
 
+/* A private flag: it was added with no shape, and with a position that lay outside its bounds. */
+#define BODY_POSITION_IGNORED (1u << 30)
+
 #define FIELDS_ALL ((uint32_t)SLC_FIELD_DOMINANCE * 2 - SLC_FIELD_SHAPE)
 
 /* Checks the named fields, and gives a record that has only those. */

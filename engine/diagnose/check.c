@@ -79,6 +79,27 @@ static void check_callback_flags(slc_checker *checker) {
     }
 }
 
+static void check_ignored_positions(slc_checker *checker) {
+    const slc_tally unplaced = checker->survey->unplaced;
+    if (unplaced.count == 0) {
+        return;
+    }
+    slc_finding finding = {
+        .code = SLC_FINDING_POSITION_WITHOUT_SHAPE,
+        .severity = SLC_SEVERITY_MISSING,
+        .body = unplaced.example,
+        .body_count = unplaced.count,
+        .cost =
+            "Such a body lies at the origin, and meets nothing at the position that it was given.",
+        .remedy = "Give it a shape, or give its bounds in the world's coordinates."};
+    slc_text_append(finding.text,
+                    "A position but no shape was given to %" PRIu32
+                    " %s. Without a shape, only the "
+                    "bounds say where a body is.",
+                    unplaced.count, bodies_noun(unplaced.count));
+    slc_checker_report(checker, &finding);
+}
+
 slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t capacity,
                            uint32_t *count) {
     SLC_REQUIRE(world);
@@ -92,6 +113,7 @@ slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t cap
     slc_check_layers(&checker);
     check_group_tables(&checker);
     check_callback_flags(&checker);
+    check_ignored_positions(&checker);
     slc_check_costs(&checker);
     slc_survey_close(&survey);
     *count = checker.count;

@@ -5,7 +5,7 @@
 #include "engine/diagnose/explain.h"
 #include "engine/diagnose/layer_survey.h"
 
-#define FINDING_CODE_LIMIT (SLC_FINDING_CALLBACK_NOT_REGISTERED + 1)
+#define FINDING_CODE_LIMIT (SLC_FINDING_POSITION_WITHOUT_SHAPE + 1)
 
 typedef struct slc_checker {
     const layer_survey *survey;

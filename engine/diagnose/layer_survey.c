@@ -4,6 +4,7 @@
 #include "base/key_index.h"
 #include "base/radix_sort.h"
 #include "base/result.h"
+#include "engine/bodies/body_desc.h"
 #include "engine/contacts/contact_causes.h"
 #include "engine/diagnose/explain.h"
 
@@ -92,6 +93,11 @@ static bool count_body(workspace *work, slc_body_ref ref) {
         if (record.flags & callback_flag(callback)) {
             tally(&survey->flagged[callback], body);
         }
+    }
+    /* One that has been moved away since, or given a shape, is where the host wants it. */
+    if ((record.flags & (BODY_POSITION_IGNORED | BODY_SHAPED)) == BODY_POSITION_IGNORED &&
+        world_bounds_overlap(slc_view_get_bounds(&survey->view, ref), (slc_bounds){0})) {
+        tally(&survey->unplaced, body);
     }
     return count_key(work, layer, record.flags & BODY_KEY_BITS, body) &&
            (!record.traits.group || count_group_member(work, record_group(&record), body));

@@ -66,6 +66,7 @@ typedef struct layer_survey {
     uint32_t mingled[MINGLING_LAYERS][MINGLING_LAYERS];
 
     slc_tally flagged[CALLBACK_COUNT]; /* the bodies that ask for each */
+    slc_tally unplaced;                /* left at the origin, since a position needs a shape */
     uint32_t stray_count;              /* bodies whose table is not that of their group's first */
     slc_pair stray;                    /* that first, and one of them */
     uint32_t sensor_pairs, two_sensor_pairs; /* the first includes the second */

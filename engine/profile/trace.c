@@ -10,13 +10,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Track 0 holds the steps, and track w + 1 the spans of worker w. */
+/* Track 0 holds the steps, and track w + 1 the spans of worker w. A scheduler may give several
+ * threads one number, but the format wants the spans of a track to nest. So a span that would
+ * overlap another goes to a spare track, and no phase has more tasks than there are of those. */
 #define STEP_TRACK 0u
+#define FIRST_SPARE_TRACK (1 + SLC_MAX_TASKS)
+#define TRACK_COUNT (FIRST_SPARE_TRACK + SLC_MAX_TASKS)
 
 struct slc_trace {
     buffered_writer output;
     uint64_t begin_ns;
-    uint32_t named_workers;
+    uint64_t busy_until_ns[TRACK_COUNT]; /* the end of each track's last span */
+    bool named[TRACK_COUNT];
     bool lost_spans;
 };
 
@@ -47,17 +52,35 @@ static void open_event(slc_trace *trace, const char *type, const char *name, uin
     put_number(trace, "\",\"pid\":1,\"tid\":", track);
 }
 
-static void name_workers_up_to(slc_trace *trace, uint32_t worker) {
-    for (; trace->named_workers <= worker; trace->named_workers++) {
-        open_event(trace, "M", "thread_name", trace->named_workers + 1);
-        put_number(trace, ",\"args\":{\"name\":\"worker ", trace->named_workers);
-        put_text(trace, "\"}}");
+static void name_track(slc_trace *trace, uint32_t track) {
+    if (trace->named[track]) {
+        return;
     }
+    trace->named[track] = true;
+    open_event(trace, "M", "thread_name", track);
+    if (track < FIRST_SPARE_TRACK) {
+        put_number(trace, ",\"args\":{\"name\":\"worker ", track - 1);
+    } else {
+        put_number(trace, ",\"args\":{\"name\":\"other thread ", track - FIRST_SPARE_TRACK);
+    }
+    put_text(trace, "\"}}");
+}
+
+static uint32_t claim_track(slc_trace *trace, const slc_span *span, uint64_t step_begin) {
+    const uint64_t begin = step_begin + span->begin_ns;
+    uint32_t track = span->worker + 1;
+    for (uint32_t spare = FIRST_SPARE_TRACK;
+         trace->busy_until_ns[track] > begin && spare < TRACK_COUNT; spare++) {
+        track = spare;
+    }
+    trace->busy_until_ns[track] = step_begin + span->end_ns;
+    return track;
 }
 
 static void put_span(slc_trace *trace, const slc_span *span, uint64_t step_begin) {
-    name_workers_up_to(trace, span->worker);
-    open_event(trace, "X", slc_phase_name((slc_phase_id)span->phase), span->worker + 1);
+    const uint32_t track = claim_track(trace, span, step_begin);
+    name_track(trace, track);
+    open_event(trace, "X", slc_phase_name((slc_phase_id)span->phase), track);
     put_microseconds(trace, ",\"ts\":", step_begin + span->begin_ns);
     put_microseconds(trace, ",\"dur\":", span->end_ns - span->begin_ns);
     if (span->task == SLC_NO_INDEX) {

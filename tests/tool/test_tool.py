@@ -138,6 +138,7 @@ class Commands(ToolTest):
         self.assert_refused(["run", "grid", "--simd", "mmx"], "mmx")
         self.assert_refused(["run", "grid", "--count", "5"], "--count")
         self.assert_refused(["replay", self.folder / "missing"], "missing")
+        self.assert_refused(["run", "swarm", "--report", "--json"], "--report needs a value")
 
 
 class Simulations(ToolTest):

@@ -128,7 +128,7 @@ uint64_t hash_contacts(const slc_world *world) {
             hash = hash_bytes(hash, &manifold, sizeof manifold);
         }
         contact.manifolds = NULL;
-        hash = hash_bytes(hash, &contact, sizeof contact);
+        hash = hash_bytes(hash, &contact, offsetof(slc_contact, flags) + sizeof contact.flags);
     }
     slc_events events = slc_world_get_contact_events(world);
     for (uint32_t i = 0; i < events.ended_count; i++) {

@@ -166,6 +166,18 @@ static slc_world *callback_not_registered(bool faulty) {
     return world;
 }
 
+/* The twin has a body whose position is in its bounds, and one that has since been placed. */
+static slc_world *position_without_shape(bool faulty) {
+    slc_world *world = two_layers(0, false);
+    add_body(world, (slc_body_desc){.position = {0.25f, 0, 0}, .bounds = cube_at(0, 0, 0)});
+    const slc_body body = add_body(world, (slc_body_desc){.position = {5, 0, 0}});
+    if (!faulty) {
+        const slc_bounds bounds = cube_at(5, 0, 0);
+        assert_ok(slc_body_set_bounds(world, body, &bounds));
+    }
+    return world;
+}
+
 static scene_fn *const scenes[] = {[SLC_FINDING_ASYMMETRIC_RULE] = asymmetric_rule,
                                    [SLC_FINDING_STATIC_WITH_MOVING] = static_with_moving,
                                    [SLC_FINDING_INTERMINGLED_LAYERS] = intermingled_layers,
@@ -179,7 +191,8 @@ static scene_fn *const scenes[] = {[SLC_FINDING_ASYMMETRIC_RULE] = asymmetric_ru
                                    [SLC_FINDING_SENSOR_NEVER_FIRES] = sensor_never_fires,
                                    [SLC_FINDING_SENSORS_MEET_SENSORS] = sensors_meet_sensors,
                                    [SLC_FINDING_GROUP_TABLES_DIFFER] = group_tables_differ,
-                                   [SLC_FINDING_CALLBACK_NOT_REGISTERED] = callback_not_registered};
+                                   [SLC_FINDING_CALLBACK_NOT_REGISTERED] = callback_not_registered,
+                                   [SLC_FINDING_POSITION_WITHOUT_SHAPE] = position_without_shape};
 
 Test(findings, each_fault_is_found_with_its_cost_and_remedy) {
     for (uint32_t code = 1; code < SLC_COUNT_OF(scenes); code++) {
