@@ -1,0 +1,31 @@
+/* The contact stage's state as bytes, for captures and written worlds. docs/capture-format.md has
+ * the layout. */
+#ifndef SLUICE_ENGINE_CONTACTS_CONTACT_WIRE_H
+#define SLUICE_ENGINE_CONTACTS_CONTACT_WIRE_H
+
+#include "base/wire.h"
+#include "engine/contacts/contact_stage.h"
+
+/* The world that the state belongs to. */
+typedef struct wired_contacts {
+    slc_wire *wire;
+    slc_pair_list pairs;          /* whose slots the version has */
+    const world_version *version; /* with no write log */
+    const uint8_t *changes;       /* by slot, since the last good step; null for none */
+    bool has_warm_starts;
+} wired_contacts;
+
+void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to);
+
+/* From bytes that are not trusted, for slc_contacts_restore. `*saved` starts as null, and must be
+ * destroyed after a failure too. */
+slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap, slc_saved_contacts **saved);
+
+/* Whether the same bodies touch in both. */
+bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_contacts *saved);
+
+/* For a stage with the same pairs but other callbacks or shapes: takes the caches and the points of
+ * the pairs that both made the same of, and leaves the rest. */
+void slc_contacts_borrow(slc_contact_stage *stage, const slc_saved_contacts *saved);
+
+#endif
