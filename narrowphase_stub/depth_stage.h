@@ -259,7 +259,7 @@ static edge_choice best_edge_pair(const depth_search *search, const rival_edges 
             const slc_vec3 corner = edge_vector(edges[0].from, i);
             const slc_vec3 edge = v3_sub(edge_vector(edges[0].to, i), corner);
             const v3w u = v3w_splat(edge);
-            /* For the order of a's faces, this sign turns the cross product out of a. */
+            /* The edge lies along left x right, so the sign of `rise` turns u x along out of a. */
             const fw rise = v3w_dot(v3w_splat(edge_vector(edges[0].left, i)), along);
             const fw fall = v3w_dot(v3w_splat(edge_vector(edges[0].right, i)), along);
             const fw rise_b = v3w_dot(left, u), fall_b = v3w_dot(right, u);
@@ -270,7 +270,7 @@ static edge_choice best_edge_pair(const depth_search *search, const rival_edges 
             if (!mask_bits(meet)) {
                 continue;
             }
-            const v3w across = v3w_times_sign(v3w_cross(u, along), fall);
+            const v3w across = v3w_times_sign(v3w_cross(u, along), rise);
             const fw squared = v3w_length_squared(across);
             const fw gap =
                 fw_div(v3w_dot(across, v3w_sub(from, v3w_splat(corner))), fw_sqrt(squared));
