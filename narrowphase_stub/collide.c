@@ -82,8 +82,13 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
             const slc_shape *shapes[2] = {pair->shape_a, pair->shape_b};
             const slc_pose *poses[2] = {&pair->pose_a, &pair->pose_b};
             const uint32_t a = route.swapped, b = !route.swapped;
+            solid_cache *cache = &job->caches[i - first].solid;
+            /* It may have come from a file, or a host may have used it for something else. */
+            if (!slc_solid_cache_is_sound(cache, route.kernel, shapes[a], shapes[b])) {
+                solid_cache_start(cache, v3_splat(0));
+            }
             solid_test_ask(&job->tests[count], route.kernel, shapes[a], poses[a], shapes[b],
-                           poses[b], pair->max_distance, &job->caches[i - first].solid);
+                           poses[b], pair->max_distance, cache);
             indices[count++] = i;
         }
         if (count == job->test_capacity || (count > 0 && i + 1 == end)) {
@@ -95,18 +100,6 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
 
 void slc_collide_pairs(const collide_job *job) {
     collide_range(job, 0, job->batch->pair_count);
-}
-
-/* A host may have used the bytes for something else. */
-static void take_cache(shape_pair_cache *cache, const slc_narrowphase_cache *given,
-                       const slc_shape_pair *pair) {
-    const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
-    const slc_shape_pair routed = route.swapped ? turned_round(pair) : *pair;
-    cache->of_host = *given;
-    if (route.kernel < SOLID_KERNEL_COUNT &&
-        !slc_solid_cache_is_sound(&cache->solid, route.kernel, routed.shape_a, routed.shape_b)) {
-        *cache = (shape_pair_cache){0};
-    }
 }
 
 /* `given` may be null. */
@@ -128,7 +121,7 @@ static void collide_for_host(const slc_narrowphase_batch *batch, slc_narrowphase
         const uint32_t count = min_u32(batch->pair_count - first, PAIRS_AT_ONCE);
         memset(caches, 0, count * sizeof *caches);
         for (uint32_t i = 0; given && i < count; i++) {
-            take_cache(&caches[i], &given[first + i], &batch->pairs[first + i]);
+            caches[i].of_host = given[first + i];
         }
         collide_range(&job, first, first + count);
         for (uint32_t i = 0; given && i < count; i++) {

@@ -14,8 +14,10 @@
 #include "narrowphase_stub/stages.h"
 
 /* A deeper overlap of finer hulls than these allow is quicker by EPA. */
-#define MOST_RIVAL_FACES 64u
+#define MOST_RIVAL_FACES 256u
 #define MOST_RIVAL_EDGES 64u
+#define FEW_RIVAL_FACES 32u
+#define MOST_BETTER_PROBES 4u
 #define LEAST_EDGE_SINE 1e-5f
 
 /* What is known of one shape, in its own frame. */
@@ -24,7 +26,7 @@ typedef struct depth_side {
     transform other;    /* where the other shape is */
     slc_vec3 probes[3]; /* the first is the one that the scan used */
     uint32_t face_count;
-    uint32_t faces[MOST_RIVAL_FACES + LANES]; /* those that it left */
+    uint32_t faces[MOST_RIVAL_FACES]; /* those that it left */
 } depth_side;
 
 typedef struct depth_search {
@@ -115,8 +117,9 @@ static float offer_edges(depth_search *search, const uint32_t corners[2][2], con
 
 /* ---- Faces ---- */
 
-/* Lists the faces that the first probe is higher above than the bar. False if they are too many. */
-static bool scan_faces(depth_side *side, float bar) {
+/* Lists the faces that the first probe is higher above than the bar. False if they are more than
+ * `most`. */
+static bool scan_faces(depth_side *side, float bar, uint32_t most) {
     const slc_vec3 probe = side->probes[0];
     uint32_t count = 0;
     if (polytope_is_hull(side->shape)) {
@@ -129,7 +132,7 @@ static bool scan_faces(depth_side *side, float bar) {
                 above |= mask_bits(fw_less(fw_splat(bar), heights)) << i;
             }
             for (; above && first + lowest_bit(above) < hull->face_count; above &= above - 1) {
-                if (count == MOST_RIVAL_FACES) {
+                if (count == most) {
                     return false;
                 }
                 side->faces[count++] = first + lowest_bit(above);
@@ -145,6 +148,24 @@ static bool scan_faces(depth_side *side, float bar) {
     }
     side->face_count = count;
     return true;
+}
+
+/* A poor probe or axis leaves many faces of a fine hull. Its nearest face then gives better ones.
+ */
+static bool narrow_down_faces(depth_search *search, uint32_t index) {
+    depth_side *side = &search->sides[index];
+    for (uint32_t tries = 0; tries < MOST_BETTER_PROBES; tries++) {
+        if (scan_faces(side, search->bar, FEW_RIVAL_FACES)) {
+            return true;
+        }
+        const slc_vec3 probe = side->probes[0];
+        side->probes[0] = offer_face(search, index, polytope_nearest_plane(side->shape, probe));
+        side->probes[1] = probe;
+        if (same_bits(&probe, &side->probes[0], sizeof probe)) {
+            break;
+        }
+    }
+    return scan_faces(side, search->bar, MOST_RIVAL_FACES);
 }
 
 /* A bit for each probe that is higher above the plane than the bar. */
@@ -352,7 +373,7 @@ SLC_INLINE void start_at_points(depth_search *search) {
  * face gets the other side's probes from that. False if the answer cannot be trusted. */
 static bool search_rivals(depth_search *search, uint32_t first, bool started_at_face) {
     depth_side *side = &search->sides[first], *other = &search->sides[!first];
-    if (!scan_faces(side, search->bar)) {
+    if (!narrow_down_faces(search, first)) {
         return false;
     }
     if (side->face_count == 0) {
@@ -365,7 +386,7 @@ static bool search_rivals(depth_search *search, uint32_t first, bool started_at_
         const slc_vec3 probe = transform_to_outer(&other->other, foot);
         set_probes(other, probe, probe, probe);
     }
-    if (!scan_faces(other, search->bar)) {
+    if (!narrow_down_faces(search, !first)) {
         return false;
     }
     if (other->face_count == 0 && polytope_has_faces(other->shape)) {

@@ -180,22 +180,10 @@ static bool hint_is_sound(const solid_cache *cache, uint32_t side, const slc_sha
     return true;
 }
 
-static bool all_finite(const void *floats, size_t size) {
-    bool finite = true;
-    for (size_t at = 0; at < size; at += sizeof(float)) {
-        float value;
-        memcpy(&value, (const char *)floats + at, sizeof value);
-        finite &= fabsf(value) <= 8 * SLC_MAX_COORDINATE;
-    }
-    return finite;
-}
-
 bool slc_solid_cache_is_sound(const solid_cache *cache, uint32_t kernel, const slc_shape *a,
                               const slc_shape *b) {
     const bool searches = kernel > KERNEL_BOXES && kernel != KERNEL_GENERAL;
-    if (cache->point_count > kernel_most_points(kernel) || cache->hint >= HINT_COUNT ||
-        !all_finite(cache, offsetof(solid_cache, point_count)) ||
-        !all_finite(cache->points, cache->point_count * sizeof *cache->points)) {
+    if (cache->point_count > kernel_most_points(kernel) || cache->hint >= HINT_COUNT) {
         return false;
     }
     return (cache->point_count > 0 || cache->allowance <= 0) &&

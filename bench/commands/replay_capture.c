@@ -18,6 +18,7 @@ typedef struct player {
     slc_replay *replay;
     slc_replayed_step last;
     uint32_t steps, lacks;
+    bool is_earlier;                      /* its contacts are an earlier release's */
     uint32_t wrong_pairs, wrong_contacts; /* steps that differ from the capture */
 } player;
 
@@ -61,6 +62,7 @@ static bool player_step(player *p) {
     }
     p->steps++;
     p->lacks = p->last.lacks;
+    p->is_earlier = p->last.contacts_from_earlier_release;
     p->wrong_pairs += !p->last.pairs_match;
     p->wrong_contacts += !p->last.contacts_match;
     return true;
@@ -180,6 +182,7 @@ static void output_verdict(const player *p, cJSON *results) {
     cJSON_AddBoolToObject(results, "cut_short", p->last.state == SLC_REPLAY_CUT_SHORT);
     output_count(results, "steps_with_other_pairs", p->wrong_pairs);
     output_count(results, "steps_with_other_contacts", p->wrong_contacts);
+    cJSON_AddBoolToObject(results, "contacts_from_earlier_release", p->is_earlier);
     cJSON *lacks = cJSON_AddArrayToObject(results, "capture_lacks");
     for (uint32_t k = 0; k < sizeof lack_names / sizeof *lack_names; k++) {
         if (p->lacks >> k & 1) {

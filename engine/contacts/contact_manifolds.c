@@ -226,8 +226,9 @@ static bool begin_record(record_writer *writer) {
             points += window->hits[hit].raw.point_count;
         }
     }
-    const pair_record counts = {
-        .listener_count = listeners, .cache_count = caches & INT32_MAX, .has_keys = has_keys};
+    const pair_record counts = {.listener_count = listeners,
+                                .cache_count = min_u32(caches, MOST_CACHES) & MOST_CACHES,
+                                .has_keys = has_keys};
     if (manifolds + caches > 0) {
         pair->record = slc_stage_record(worker, counts, size_of_manifolds(manifolds, points));
     }

@@ -29,9 +29,7 @@ pair_record *slc_stage_record(contact_worker *worker, pair_record counts, size_t
 static void find_home(contact_worker *worker, uint32_t index, pair_state *state,
                       const pair_state *last, pair_record *record) {
     contact_task *task = worker->task;
-    const uint32_t needed =
-        size_class_of(state->flags & PAIR_PLAIN ? plain_record_size(state_kernel(state))
-                                                : slc_record_size(record));
+    const uint32_t needed = size_class_of(state_record_size(state, record));
     const bool stays =
         last->flags & PAIR_HAS_RECORD && last->size_class - needed <= MOST_SPARE_CLASSES;
     ((staged_record *)record - 1)->home = stays ? last->record : NULL;

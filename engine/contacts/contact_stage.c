@@ -17,6 +17,10 @@ slc_contact_stage *slc_contacts_create(const contact_inputs *inputs) {
     return stage;
 }
 
+float slc_contacts_get_tolerance(const slc_contact_stage *stage) {
+    return stage->inputs.contact_tolerance;
+}
+
 void slc_contacts_free_scratch(slc_contact_stage *stage) {
     slc_heap *heap = stage->inputs.heap;
     for (uint32_t i = 0; i < array_length(stage->tasks); i++) {

@@ -29,6 +29,9 @@ typedef struct contact_inputs {
 slc_contact_stage *slc_contacts_create(const contact_inputs *inputs);
 void slc_contacts_destroy(slc_contact_stage *stage);
 
+/* As the world's desc gave it. */
+float slc_contacts_get_tolerance(const slc_contact_stage *stage);
+
 /* At rest. The caller then has every body refiltered. */
 void slc_contacts_set_callbacks(slc_contact_stage *stage, const slc_callbacks_desc *callbacks);
 

@@ -2,7 +2,7 @@
 
 #include "engine/contacts/saved_contacts.h"
 
-/* The least that each takes on the wire. In memory none takes more than twice as much. */
+/* The least that each takes on the wire. In memory none takes three times as much. */
 #define STATE_BYTES 4u
 #define RECORD_BYTES 12u
 #define LISTENER_BYTES 13u
@@ -140,12 +140,14 @@ static bool read_record(const wired_contacts *from, slc_saved_contacts *saved, p
     if (!wire_holds(wire, least, 1) || least > LARGEST_RECORD / 8) {
         return false;
     }
-    pair_record *record = state->record = (pair_record *)(saved->words + array_length(saved->words));
-    *record = (pair_record){manifolds, listeners, caches >> 1 & INT32_MAX, caches & 1,
+    pair_record *record = state->record =
+        (pair_record *)(saved->words + array_length(saved->words));
+    *record = (pair_record){manifolds, listeners, caches >> 1 & MOST_CACHES, caches & 1,
                             (uint32_t)size_before_manifolds(caches >> 1, caches & 1, listeners)};
     wire_caches_and_listeners(wire, record);
     slc_contact_point *points = (void *)(record_manifolds(record) + manifolds);
-    for (slc_manifold *m = record_manifolds(record); m < record_manifolds(record) + manifolds; m++) {
+    for (slc_manifold *m = record_manifolds(record); m < record_manifolds(record) + manifolds;
+         m++) {
         wire_manifold(wire, m);
         const uint64_t later = (uint64_t)(record_manifolds(record) + manifolds - m - 1);
         if (m->point_count - 1u >= SLC_MAX_MANIFOLD_POINTS ||
@@ -199,8 +201,9 @@ static bool fits_bodies(const wired_contacts *from, const pair_state *state, slc
     if (!(state->flags & PAIR_SOLIDS)) {
         return true;
     }
-    return route.kernel == state_kernel(state) && route.swapped == !!(state->flags & PAIR_SWAPPED) &&
-           (!(state->flags & PAIR_PLAIN) || state_record(state)->cache_count == 0 ||
+    return route.kernel == state_kernel(state) &&
+           route.swapped == !!(state->flags & PAIR_SWAPPED) &&
+           (state_record(state)->cache_count == 0 ||
             slc_solid_cache_is_sound(&record_caches(state->record)->solid, route.kernel,
                                      shapes[route.swapped], shapes[!route.swapped]));
 }
@@ -222,7 +225,7 @@ static bool read_pair(const wired_contacts *from, slc_saved_contacts *saved, slc
         if (!from->tolerates_other_shapes) {
             return false;
         }
-        state.flags &= (uint16_t)~(PAIR_SOLIDS | PAIR_PLAIN);
+        state.flags &= (uint16_t) ~(PAIR_SOLIDS | PAIR_PLAIN);
     }
     if (state.flags & PAIR_HAS_RECORD) {
         state.size_class = size_class_of(state_record_size(&state, state.record));
@@ -301,14 +304,12 @@ bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_co
 static void borrow_record(const pair_state *ours, const pair_state *theirs) {
     pair_record *to = ours->record;
     const pair_record *from = theirs->record;
-    /* Only a plain pair's cache is used unchecked, and only such a one has been checked. */
-    const slc_shape *const *unused = NULL;
-    (void)unused;
     if (to->cache_count == from->cache_count && to->has_keys == from->has_keys) {
         memcpy(record_caches(to), record_caches(from),
                size_before_manifolds(to->cache_count, to->has_keys, 0) - sizeof *to);
     }
-    for (uint32_t m = 0; to->manifold_count == from->manifold_count && m < to->manifold_count; m++) {
+    for (uint32_t m = 0; to->manifold_count == from->manifold_count && m < to->manifold_count;
+         m++) {
         slc_manifold *manifold = &record_manifolds(to)[m];
         const slc_manifold *other = &record_manifolds(from)[m];
         if (manifold_key(manifold) == manifold_key(other) &&
@@ -322,7 +323,8 @@ static void borrow_record(const pair_state *ours, const pair_state *theirs) {
 
 void slc_contacts_borrow(slc_contact_stage *stage, const slc_saved_contacts *saved) {
     const uint32_t same = PAIR_HAS_RECORD | PAIR_SOLIDS;
-    const uint32_t count = min_u32(array_length(stage->last.states), array_length(saved->results.states));
+    const uint32_t count =
+        min_u32(array_length(stage->last.states), array_length(saved->results.states));
     for (uint32_t i = 0; i < count; i++) {
         pair_state *ours = &stage->last.states[i];
         const pair_state *theirs = &saved->results.states[i];
@@ -333,7 +335,7 @@ void slc_contacts_borrow(slc_contact_stage *stage, const slc_saved_contacts *sav
             borrow_record(ours, theirs);
         } else {
             memcpy(ours->axis, theirs->axis, sizeof ours->axis);
-            ours->clearance = min_f(ours->clearance, theirs->clearance);
+            ours->clearance = ours->clearance > 0 ? theirs->clearance : 0;
         }
     }
 }

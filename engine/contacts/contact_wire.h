@@ -13,13 +13,16 @@ typedef struct wired_contacts {
     const world_version *version; /* with no write log */
     const uint8_t *changes;       /* by slot, since the last good step; null for none */
     bool has_warm_starts;
+    /* Reading, to borrow from only: a pair that had other shapes is no fault of the bytes. */
+    bool tolerates_other_shapes;
 } wired_contacts;
 
 void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to);
 
 /* From bytes that are not trusted, for slc_contacts_restore. `*saved` starts as null, and must be
  * destroyed after a failure too. */
-slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap, slc_saved_contacts **saved);
+slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap,
+                             slc_saved_contacts **saved);
 
 /* Whether the same bodies touch in both. */
 bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_contacts *saved);

@@ -21,10 +21,12 @@ typedef struct listener_state {
  * list is in the order of its sub-shapes, so that two steps' are matched by a merge. */
 typedef struct pair_record {
     uint32_t manifold_count, listener_count;
-    uint32_t cache_count : 31;
+    uint32_t cache_count : 24;
     uint32_t has_keys : 1; /* if not, its one cache is that of the two roots */
     uint32_t manifolds_at; /* in bytes from its start */
 } pair_record;
+
+#define MOST_CACHES 0xFFFFFFu /* more would not fit the largest record */
 
 _Static_assert(sizeof(pair_record) % 8 == 0 && sizeof(shape_pair_cache) % 8 == 0 &&
                    sizeof(listener_state) % 8 == 0 &&
@@ -155,6 +157,12 @@ static inline uint32_t flags_of_route(pair_route route) {
 static inline const pair_record *state_record(const pair_state *state) {
     static const pair_record none = {.manifolds_at = sizeof none};
     return state->flags & PAIR_HAS_RECORD ? state->record : &none;
+}
+
+/* The bytes that a pair in this state needs for this record. */
+static inline size_t state_record_size(const pair_state *state, const pair_record *record) {
+    return state->flags & PAIR_PLAIN ? plain_record_size(state_kernel(state))
+                                     : slc_record_size(record);
 }
 
 /* Without a visit to a plain pair's record. */

@@ -3,6 +3,7 @@
  */
 #include "base/buffered_writer.h"
 #include "engine/contacts/contact_causes.h"
+#include "engine/contacts/contact_wire.h"
 #include "engine/engine.h"
 #include "engine/record/capture_queries.h"
 #include "engine/record/capture_rules.h"
@@ -206,19 +207,26 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
     bool shifted = engine->store.was_shifted;
     capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
     slc_pair_list pairs = slc_pairs_get(&engine->step);
-    captured_step step = {
-        .number = engine->step_count - 1,
-        .flags = (capture->whole ? STEP_WHOLE : 0u) | (shifted ? STEP_TOUCHING_ONLY : 0u) |
-                 (engine->observers->statistics ? STEP_TIMED : 0u) |
-                 (capture->queries ? STEP_HAS_QUERIES : 0u),
-        .nanoseconds = engine->observers->timeline.step_ns,
-        .lacks = capture->lacks | capture->objects.lacks,
-        .pair_limit = engine->step.pair_limit,
-        .pair_hash = slc_capture_hash_pairs(pairs),
-        .contact_hash = slc_capture_hash_contacts(slc_world_get_contacts(&engine->world), shifted,
-                                                  POSITIONS_ARE_DOUBLES)};
+    captured_step step = {.number = engine->step_count - 1,
+                          .flags = (capture->whole ? STEP_WHOLE | STEP_HAS_CONTACTS : 0u) |
+                                   (shifted ? STEP_TOUCHING_ONLY : 0u) |
+                                   (engine->observers->statistics ? STEP_TIMED : 0u) |
+                                   (capture->queries ? STEP_HAS_QUERIES : 0u),
+                          .nanoseconds = engine->observers->timeline.step_ns,
+                          .lacks = capture->lacks | capture->objects.lacks,
+                          .pair_limit = engine->step.pair_limit,
+                          .pair_hash = slc_capture_hash_pairs(pairs),
+                          .contact_hash =
+                              slc_capture_hash_contacts(slc_world_get_contacts(&engine->world),
+                                                        shifted, POSITIONS_ARE_DOUBLES)};
     wire_u8(&capture->wire, TAG_STEP);
     slc_wire_step(&capture->wire, &step);
+    if (capture->whole) {
+        slc_contacts_write(engine->contacts,
+                           &(wired_contacts){.wire = &capture->wire,
+                                             .pairs = pairs,
+                                             .version = engine->step.results.version});
+    }
 }
 
 static slc_result pack_step(slc_capture *capture, slc_engine *engine) {
@@ -333,6 +341,8 @@ static slc_result open_capture(slc_engine *engine, const slc_capture_desc *desc)
     store_le32(header + CAPTURE_MAGIC_SIZE,
                SLC_CAPTURE_VERSION | (POSITIONS_ARE_DOUBLES ? CAPTURE_HAS_DOUBLES : 0));
     store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->store.margin));
+    store_le32(header + FIRST_HEADER_SIZE,
+               float_bits(slc_contacts_get_tolerance(engine->contacts)));
     slc_buffered_writer_open(&capture->output, &desc->writer);
     slc_buffered_writer_put(&capture->output, header, sizeof header);
     if (slc_failed(slc_buffered_writer_flush(&capture->output))) {

@@ -9,7 +9,8 @@
 
 enum {
     CAPTURE_MAGIC_SIZE = 8,
-    CAPTURE_HEADER_SIZE = 16, /* the magic, the version and the world's margin */
+    FIRST_HEADER_SIZE = 16,   /* the magic, the version and the world's margin */
+    CAPTURE_HEADER_SIZE = 20, /* from version 2, also its contact tolerance */
     RECORD_HEAD_SIZE = 8,     /* the size and its complement */
     RECORD_TAIL_SIZE = 8      /* the checksum */
 };
@@ -71,6 +72,7 @@ enum {
     /* The origin has been shifted. A manifold that was cached across a shift differs in its last
      * bits from one that is computed afresh, so the hash says only which bodies touch. */
     STEP_TOUCHING_ONLY = 1 << 1,
+    STEP_HAS_CONTACTS = 1 << 4, /* the contact stage's state follows the step's entry */
     STEP_TIMED = 1 << 2,
     STEP_HAS_QUERIES = 1 << 3 /* the next record holds them */
 };

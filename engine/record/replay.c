@@ -96,6 +96,12 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
     uint64_t stepped = slc_clock_ns();
 
     uint64_t pair_hash = slc_capture_hash_pairs(slc_world_get_pairs(replay->world));
+    bool touch_alike = true;
+    if (captured.flags & STEP_HAS_CONTACTS && pair_hash == captured.pair_hash) {
+        SLC_TRY(slc_replay_take_contacts(replay, captured.lacks, &touch_alike));
+    }
+    /* The first release's contacts have other bits, and its hash is of nothing else. */
+    const bool is_earlier = replay->version < 2;
     uint64_t contact_hash =
         slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
                                   captured.flags & STEP_TOUCHING_ONLY, replay->wire.doubles);
@@ -103,7 +109,8 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
         .number = captured.number,
         .whole = captured.flags & STEP_WHOLE,
         .pairs_match = pair_hash == captured.pair_hash,
-        .contacts_match = contact_hash == captured.contact_hash,
+        .contacts_match = is_earlier || (touch_alike && contact_hash == captured.contact_hash),
+        .contacts_from_earlier_release = is_earlier,
         .lacks = captured.lacks |
                  (replay->wire.doubles != POSITIONS_ARE_DOUBLES ? SLC_LACKS_SAME_PRECISION : 0u),
         .write_ns = written - began,
@@ -142,8 +149,8 @@ slc_captured_queries slc_replay_get_queries(const slc_replay *replay) {
     return (slc_captured_queries){queries->items, array_length(queries->items), queries->lost};
 }
 
-static slc_result read_header(slc_replay *replay, float *margin) {
-    uint8_t header[CAPTURE_HEADER_SIZE];
+static slc_result read_header(slc_replay *replay, slc_world_desc *world) {
+    uint8_t header[FIRST_HEADER_SIZE];
     size_t got;
     SLC_TRY(read_bytes(replay, header, sizeof header, &got));
     if (got < CAPTURE_MAGIC_SIZE || memcmp(header, SLC_CAPTURE_MAGIC, CAPTURE_MAGIC_SIZE) != 0) {
@@ -160,9 +167,22 @@ static slc_result read_header(slc_replay *replay, float *margin) {
         const char *reason = "is in a later version of the format than this release reads";
         return result_at(result_error(SLC_ERROR_NEWER_FORMAT, "capture", reason), version);
     }
-    *margin = float_from_bits(load_le32(header + CAPTURE_MAGIC_SIZE + 4));
-    return version ? blame_file(slc_validate_size(*margin, "margin"))
-                   : result_bad_capture("has version 0, which never existed");
+    if (version == 0) {
+        return result_bad_capture("has version 0, which never existed");
+    }
+    replay->version = version & ~CAPTURE_HAS_DOUBLES;
+    world->margin = float_from_bits(load_le32(header + CAPTURE_MAGIC_SIZE + 4));
+    if (replay->version >= 2) {
+        SLC_TRY(read_bytes(replay, header, CAPTURE_HEADER_SIZE - FIRST_HEADER_SIZE, &got));
+        if (got < CAPTURE_HEADER_SIZE - FIRST_HEADER_SIZE) {
+            return result_bad_capture("ends inside its header");
+        }
+        world->contact_tolerance = float_from_bits(load_le32(header));
+    }
+    SLC_TRY(blame_file(slc_validate_size(world->margin, "margin")));
+    const float tolerance = world->contact_tolerance;
+    return blame_file(
+        slc_validate_size(tolerance == SLC_EXACTLY_ZERO ? 0 : tolerance, "contact_tolerance"));
 }
 
 static slc_result set_up(slc_replay *replay, const slc_replay_desc *desc) {
@@ -179,7 +199,7 @@ static slc_result set_up(slc_replay *replay, const slc_replay_desc *desc) {
         }
     }
     slc_world_desc world = {.jobs = desc->jobs, .simd = desc->simd, .allocator = desc->allocator};
-    SLC_TRY(read_header(replay, &world.margin));
+    SLC_TRY(read_header(replay, &world));
     return slc_world_create(&world, &replay->world);
 }
 

@@ -43,6 +43,7 @@ struct slc_replay {
     uint64_t offset;     /* of the next byte to read */
     slc_layer_tree *map; /* array */
     slc_world *world;
+    uint32_t version; /* of the format */
 
     slc_result status; /* a failure, or an end in `state`, stays until a bookmark is restored */
     slc_replay_state state;
@@ -66,6 +67,10 @@ slc_result slc_replay_unpack(slc_replay *replay, captured_step *step);
 
 /* Hands `writes` to the world, and empties them. */
 slc_result slc_replay_apply(slc_replay *replay);
+
+/* After a whole step whose pairs are the captured ones: takes the contacts and caches that the rest
+ * of the record holds. Sets `*alike` to whether the step had found the same bodies touching. */
+slc_result slc_replay_take_contacts(slc_replay *replay, uint32_t lacks, bool *alike);
 
 void slc_replay_clear_writes(replayed_writes *writes);
 

@@ -171,7 +171,7 @@ slc_result slc_replay_unpack(slc_replay *replay, captured_step *step) {
     }
     slc_wire_step(wire, step);
     SLC_TRY(wire_status(wire));
-    return wire->at == array_length(wire->data)
+    return step->flags & STEP_HAS_CONTACTS || wire->at == array_length(wire->data)
                ? result_ok()
                : result_bad_capture("has bytes after a step's last entry");
 }

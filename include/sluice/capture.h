@@ -106,6 +106,9 @@ typedef struct slc_replayed_step {
     uint32_t lacks;                   /* SLC_LACKS_*, so far: why they might not */
     uint64_t write_ns, step_ns;       /* handing the changes over, and slc_world_step */
     uint64_t captured_ns; /* what the captured step took; zero unless its statistics were on */
+    /* The capture is of format 1, whose release computed contacts to other bits. They cannot be
+     * compared, and `contacts_match` is true. Its pairs are compared as ever. */
+    bool contacts_from_earlier_release;
 } slc_replayed_step;
 
 /* Reads the header and creates an empty world. Errors: BAD_FORMAT; NEWER_FORMAT, with the file's

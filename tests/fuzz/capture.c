@@ -6,7 +6,8 @@
 
 static void mend_records(const tape *file) {
     const size_t frame = RECORD_HEAD_SIZE + RECORD_TAIL_SIZE;
-    for (size_t at = CAPTURE_HEADER_SIZE; at + frame < file->size;) {
+    const bool is_first = file->size > CAPTURE_MAGIC_SIZE && file->bytes[CAPTURE_MAGIC_SIZE] == 1;
+    for (size_t at = is_first ? FIRST_HEADER_SIZE : CAPTURE_HEADER_SIZE; at + frame < file->size;) {
         uint8_t *head = file->bytes + at, *body = head + RECORD_HEAD_SIZE;
         const size_t left = file->size - at - frame;
         const uint32_t size = (uint32_t)(load_le32(head) < left ? load_le32(head) : left);
