@@ -17,7 +17,8 @@ enum {
     CHANGE_MOVED = 1 << 0,
     CHANGE_REFILTER = 1 << 1, /* any field or flag, an exclusion, the rules, or a refilter call */
     CHANGE_SHAPE = 1 << 2,
-    CHANGE_REPLACED = 1 << 3 /* a body was removed from it or added to it */
+    CHANGE_REPLACED = 1 << 3, /* a body was removed from it or added to it */
+    CHANGE_EDITED = 1 << 4    /* its shape was changed, but to an edit of the same one */
 };
 
 #define CHANGED_PAGE_WORDS 64u

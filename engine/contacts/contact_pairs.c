@@ -122,7 +122,8 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
                         .callbacks = callbacks_between(worker, bodies),
                         .response = of_bodies.causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK,
                         .margin = margin_between(stage, a, b),
-                        .reshaped = changes & CHANGE_SHAPE};
+                        .reshaped = changes & CHANGE_SHAPE,
+                        .edited = changes & CHANGE_EDITED};
     worker->tally.computed++;
     worker->tally.hook.in++;
     if (!(pair->callbacks & SLC_BODY_WANTS_PAIR_HOOK) || passes_hook(worker, pair)) {
@@ -176,4 +177,5 @@ void slc_window_close(contact_worker *worker) {
         close_pair(worker, &worker->window->pairs[i]);
     }
     worker->pair_count = worker->test_count = worker->part_count = worker->hit_count = 0;
+    worker->temporary_count = 0;
 }

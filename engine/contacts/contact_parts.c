@@ -25,7 +25,7 @@ part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair) {
 }
 
 static bool is_compound(const slc_shape_part *part) {
-    return part->shape->type == SLC_SHAPE_COMPOUND;
+    return part->shape->family == FAMILY_COMPOUND;
 }
 
 static bool holds(const slc_shape_part *part, uint32_t sub_shape) {
@@ -69,15 +69,38 @@ static bool filter_accepts(const part_walk *walk) {
     return callbacks->shape_filter(&args.call, callbacks->context);
 }
 
+/* The child of a scaled compound must outlast its walk. False if memory runs out. */
+static bool keep_shape(contact_worker *worker, slc_shape_part *part) {
+    window_scratch *window = worker->window;
+    slc_heap *heap = worker->stage->inputs.heap;
+    if (!part->shape->is_temporary) {
+        return true;
+    }
+    if (worker->temporary_count == array_length(window->temporaries)) {
+        slc_shape_storage *storage =
+            array_reserve(heap, window->temporaries, (size_t)worker->temporary_count + 1)
+                ? slc_heap_allocate(heap, sizeof *storage)
+                : NULL;
+        if (!storage) {
+            return false;
+        }
+        array_put(window->temporaries, storage);
+    }
+    part->shape = shape_keep(window->temporaries[worker->temporary_count++], part->shape);
+    return true;
+}
+
 static bool keep_leaves(const part_walk *walk) {
     contact_worker *worker = walk->worker;
-    if (worker->part_count == array_length(worker->window->parts) &&
-        !array_resize(worker->stage->inputs.heap, worker->window->parts,
-                      (size_t)worker->part_count * 2)) {
+    part_pair leaves = walk->parts;
+    if (!keep_shape(worker, &leaves.a) || !keep_shape(worker, &leaves.b) ||
+        (worker->part_count == array_length(worker->window->parts) &&
+         !array_resize(worker->stage->inputs.heap, worker->window->parts,
+                       (size_t)worker->part_count * 2))) {
         worker->result = result_out_of_memory();
         return false;
     }
-    worker->window->parts[worker->part_count++] = walk->parts;
+    worker->window->parts[worker->part_count++] = leaves;
     return true;
 }
 

@@ -36,6 +36,10 @@ void slc_window_destroy(window_scratch *window, slc_heap *heap) {
     array_free(heap, window->grouped_caches);
     array_free(heap, window->group_tests);
     array_free(heap, window->parts);
+    for (uint32_t i = 0; i < array_length(window->temporaries); i++) {
+        slc_heap_release(heap, window->temporaries[i], sizeof(slc_shape_storage));
+    }
+    array_free(heap, window->temporaries);
     array_free(heap, window->hits);
     array_free(heap, window->point_keys);
     slc_heap_release(heap, window, sizeof *window);
@@ -63,7 +67,9 @@ slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pai
     worker->test_count++;
     window->tests[test] = (shape_test){parts, SLC_NO_INDEX, SLC_NO_INDEX, false};
     const shape_pair_cache *kept =
-        pair->reshaped ? NULL : find_cache(pair->last, key_of_test(worker, &window->tests[test]));
+        pair->reshaped || pair->edited
+            ? NULL
+            : find_cache(pair->last, key_of_test(worker, &window->tests[test]));
     window->caches[test] = kept ? *kept : (shape_pair_cache){0};
     window->shapes[test].shape_a = a;
     window->shapes[test].shape_b = b;

@@ -30,6 +30,7 @@ typedef struct open_pair {
     float clearance; /* of two solids, if it spared them their test; otherwise zero */
     bool only_moved;
     bool reshaped; /* nothing of `last` carries over */
+    bool edited;   /* its points and listener states do, but not its caches */
 } open_pair;
 
 typedef struct part_pair {
@@ -60,6 +61,7 @@ struct window_scratch {
     slc_narrowphase_cache *grouped_caches;
     uint32_t *group_tests;
     part_pair *parts;
+    slc_shape_storage **temporaries; /* for the parts' shapes; each its own block, so none moves */
     shape_hit *hits;
     uint64_t *point_keys; /* see point_matching.h */
 };
@@ -70,7 +72,7 @@ typedef struct contact_worker {
     contact_task *task;
     window_scratch *window;
     uint32_t task_index;
-    uint32_t pair_count, test_count, part_count, hit_count;
+    uint32_t pair_count, test_count, part_count, temporary_count, hit_count;
     arena_cursor cursor;
     contact_tally tally;
     slc_result result; /* after a failure the task stops at the end of its window */

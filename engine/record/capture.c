@@ -14,7 +14,7 @@
 #define DEFAULT_QUERY_LIMIT 4096u
 
 /* Any change but these is a move, and needs only the body's place. */
-#define CHANGES_OF_DESC (CHANGE_REFILTER | CHANGE_SHAPE | CHANGE_REPLACED)
+#define CHANGES_OF_DESC (CHANGE_REFILTER | CHANGE_SHAPE | CHANGE_EDITED | CHANGE_REPLACED)
 
 struct slc_capture {
     buffered_writer output; /* its status is the capture's */
@@ -159,10 +159,12 @@ static void put_history(const recording *record, uint32_t slot, uint32_t changes
         wire_u64(
             wire,
             slot_page(&record->engine->store.slots, slot)->departed_user_data[page_index(slot)]);
-    } else if (changes & CHANGES_OF_DESC && changes & (CHANGE_MOVED | CHANGE_SHAPE)) {
+    } else if (changes & CHANGES_OF_DESC &&
+               changes & (CHANGE_MOVED | CHANGE_SHAPE | CHANGE_EDITED)) {
         wire_u8(wire, TAG_HISTORY);
         wire_u8(wire, (changes & CHANGE_MOVED ? HISTORY_MOVED : 0u) |
-                          (changes & CHANGE_SHAPE ? HISTORY_RESHAPED : 0u));
+                          (changes & CHANGE_SHAPE ? HISTORY_RESHAPED : 0u) |
+                          (changes & CHANGE_EDITED ? HISTORY_EDITED : 0u));
     }
 }
 

@@ -41,7 +41,8 @@ enum {
     HISTORY_MOVED = 1 << 0,
     HISTORY_RESHAPED = 1 << 1,
     HISTORY_DEPARTED = 1 << 2,
-    HISTORY_KINDS = 8
+    HISTORY_EDITED = 1 << 3,
+    HISTORY_KINDS = 16
 };
 
 enum {

@@ -146,7 +146,8 @@ static void take_history(const slc_replay *replay, replayed_history history) {
     if (replay->bodies[history.slot].id) {
         store_mark(&engine->store, history.slot,
                    (history.happened & HISTORY_MOVED ? CHANGE_MOVED : 0u) |
-                       (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u));
+                       (history.happened & HISTORY_RESHAPED ? CHANGE_SHAPE | CHANGE_REFILTER : 0u) |
+                       (history.happened & HISTORY_EDITED ? CHANGE_EDITED | CHANGE_REFILTER : 0u));
     }
     if (history.happened & HISTORY_DEPARTED && history.slot < slots_count(&engine->store.slots)) {
         slot_page(&engine->store.slots, history.slot)

@@ -5,6 +5,7 @@
 #include "broadphase/widen.h"
 #include "engine/bodies/body_desc.h"
 #include "engine/write/write_state.h"
+#include "geometry/core/shape.h"
 
 /* ---- Adding and removing ---- */
 
@@ -78,8 +79,10 @@ static void change_body(write_state *writes, const slc_view *view, slc_body_ref 
     slc_record_derive_flags(&entry.record, writes->store->margin);
     slc_entry_fit_box(&entry, writes->store->margin);
     settle_change(writes, &entry, placed_anew);
+    const uint32_t swap =
+        shapes_are_related(old_shape, entry.record.shape) ? CHANGE_EDITED : CHANGE_SHAPE;
     slc_write_log_append(store_log(writes->store), &entry,
-                         CHANGE_REFILTER | (old_shape != entry.record.shape ? CHANGE_SHAPE : 0u));
+                         CHANGE_REFILTER | (old_shape != entry.record.shape ? swap : 0u));
 }
 
 /* ---- Moving ---- */

@@ -28,7 +28,8 @@ typedef struct slc_contact_point {
     uint32_t triangle; /* of the mesh or height field in the pair, or SLC_NO_INDEX */
     uint32_t flags;    /* SLC_POINT_* */
     /* The host's, and the only result that it may write. Zero in a new point, and handed back for
-     * as long as the point persists. A change of either body's shape makes every point new. */
+     * as long as the point persists. A change of either body's shape makes every point new,
+     * unless it is to an edit of that shape. */
     float warm_start[4];
 } slc_contact_point;
 
