@@ -22,12 +22,12 @@
 typedef struct face_picks {
     const void *corners[4][LANES], *scales[LANES];
     vector_group normals;
-    uint32_t ids[LANES][5]; /* with the first again after the last */
+    uint32_t tags[LANES][5]; /* of the corners, with the first again after the last */
     uint32_t counts[LANES];
 } face_picks;
 
 SLC_INLINE void pick_ring(face_picks *picks, uint32_t lane, const slc_shape *shape,
-                          const uint32_t *corners, uint32_t count) {
+                          const uint32_t *corners, uint32_t count, uint32_t side) {
     static const float unscaled[4] = {1, 1, 1, 1};
     const bool is_hull = polytope_is_hull(shape);
     /* Both arrays have something after their last vector, for the load of four floats. */
@@ -36,17 +36,19 @@ SLC_INLINE void pick_ring(face_picks *picks, uint32_t lane, const slc_shape *sha
     picks->counts[lane] = count;
     SLC_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
-        const uint32_t corner = picks->ids[lane][i] = corners[i < count ? i : 0];
+        const uint32_t corner = corners[i < count ? i : 0];
         picks->corners[i][lane] = &vertices[corner];
+        /* A segment's ends are 0 and 1 to the general search. */
+        picks->tags[lane][i] = corner_tag(count == 2 ? i % 2 : corner, side);
     }
-    picks->ids[lane][4] = corners[0];
+    picks->tags[lane][4] = picks->tags[lane][0];
 }
 
 SLC_INLINE void pick_face(face_picks *picks, uint32_t lane, const slc_shape *shape, uint32_t corner,
-                          slc_vec3 direction) {
+                          slc_vec3 direction, uint32_t side) {
     const uint32_t face = polytope_face_toward(shape, corner, direction);
     const face_ring ring = polytope_ring(shape, face);
-    pick_ring(picks, lane, shape, ring.corners, ring.count);
+    pick_ring(picks, lane, shape, ring.corners, ring.count, side);
     group_set(&picks->normals, lane, polytope_plane(shape, face).normal);
 }
 
@@ -88,40 +90,51 @@ SLC_INLINE void set_corner(outline *face, uint32_t index, v3w corner, const v3w 
     face->y[index] = v3w_dot(corner, across[1]);
 }
 
-/* How far each of `count` corners is to the right of an edge, times the edge's length. Returns how
- * much of that still counts as on it. */
-SLC_INLINE fw measure_sides(const outline *face, uint32_t edge, const outline *other,
-                            uint32_t count, fw slack, fw sides[4]) {
-    const fw x = face->x[edge], y = face->y[edge];
-    const fw along_x = fw_sub(face->x[(edge + 1) % 4], x);
-    const fw along_y = fw_sub(face->y[(edge + 1) % 4], y);
-    SLC_UNROLL
-    for (uint32_t i = 0; i < count; i++) {
-        sides[i] = fw_determinant(along_y, fw_sub(other->x[i], x), along_x, fw_sub(other->y[i], y));
-    }
-    return fw_mul(fw_max(fw_abs(along_x), fw_abs(along_y)), fw_scale(slack, ON_LINE));
-}
-
-typedef struct candidates {
-    vector_group on_b[CANDIDATES];
-    float distances[CANDIDATES][LANES];
-    float crossed[FIRST_CORNER_OF_A][LANES]; /* the edge of a's face, plus one; zero for a corner */
-    float kept[LANES];                       /* a bit for each candidate */
-    uint32_t normal_of_b, steep, end_on;     /* a bit for each lane */
-} candidates;
-
 typedef struct clip_lanes {
     outline a, b;
     v3w axis;
     fw slack, limit;
-    fw kept;
+    fw kept, least;
+    v3w ends[2];          /* of what is left of the last edge */
+    lane_mask may_repeat; /* a corner of one is near a line of the other */
 } clip_lanes;
+
+/* How far each of `count` corners is to the right of an edge, times the edge's length. Returns how
+ * much of that still counts as on it. */
+SLC_INLINE fw measure_sides(clip_lanes *clip, const outline *face, uint32_t edge,
+                            const outline *other, uint32_t count, fw sides[4]) {
+    const fw x = face->x[edge], y = face->y[edge];
+    const fw along_x = fw_sub(face->x[(edge + 1) % 4], x);
+    const fw along_y = fw_sub(face->y[(edge + 1) % 4], y);
+    fw nearest = fw_splat(INFINITY);
+    SLC_UNROLL
+    for (uint32_t i = 0; i < count; i++) {
+        sides[i] = fw_determinant(along_y, fw_sub(other->x[i], x), along_x, fw_sub(other->y[i], y));
+        nearest = fw_min(nearest, fw_abs(sides[i]));
+    }
+    const fw slack = fw_mul(fw_max(fw_abs(along_x), fw_abs(along_y)), clip->slack);
+    clip->may_repeat = mask_or(clip->may_repeat, fw_less(nearest, slack));
+    return fw_scale(slack, ON_LINE);
+}
+
+typedef struct candidates {
+    solid_point points[CANDIDATES][LANES];
+    float crossed[CANDIDATES][LANES]; /* the edge of a's face, plus one; zero for a corner */
+    float least[LANES];               /* of the distances of those that are kept */
+    float kept[LANES];                /* a bit for each candidate */
+    uint32_t normal_of_b, steep, end_on, may_repeat; /* a bit for each lane */
+} candidates;
 
 SLC_INLINE void offer_candidate(clip_lanes *clip, candidates *found, uint32_t index,
                                 lane_mask valid, v3w on_b, fw distance) {
-    group_store(&found->on_b[index], on_b);
-    fw_store(found->distances[index], distance);
+    void *rows[LANES];
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        rows[lane] = &found->points[index][lane];
+    }
+    v4w_scatter((v4w){on_b, distance}, rows, 0);
     valid = mask_and(valid, fw_at_most(distance, clip->limit));
+    clip->least = fw_select(valid, fw_min(clip->least, distance), clip->least);
     clip->kept = fw_add(clip->kept, fw_or_zero(valid, fw_splat((float)(1u << index))));
 }
 
@@ -132,8 +145,7 @@ SLC_INLINE void clip_edges_of_b(clip_lanes *clip, uint32_t corners, v3w slope, c
     lane_mask outside[4][4];
     SLC_UNROLL
     for (uint32_t edge = 0; edge < 4; edge++) {
-        const fw on_line =
-            measure_sides(&clip->a, edge, &clip->b, corners, clip->slack, sides[edge]);
+        const fw on_line = measure_sides(clip, &clip->a, edge, &clip->b, corners, sides[edge]);
         SLC_UNROLL
         for (uint32_t i = 0; i < corners; i++) {
             outside[edge][i] = fw_less(on_line, sides[edge][i]);
@@ -168,9 +180,9 @@ SLC_INLINE void clip_edges_of_b(clip_lanes *clip, uint32_t corners, v3w slope, c
         SLC_UNROLL
         for (uint32_t end = 0; end < 2; end++) {
             fw_store(found->crossed[end * FIRST_EXIT + from], crossed[end]);
+            clip->ends[end] = v3w_add_scaled(clip->b.corners[from], along, shares[end]);
             offer_candidate(
-                clip, found, end * FIRST_EXIT + from, valid[end],
-                v3w_add_scaled(clip->b.corners[from], along, shares[end]),
+                clip, found, end * FIRST_EXIT + from, valid[end], clip->ends[end],
                 fw_add_product(heights[from], fw_sub(heights[to], heights[from]), shares[end]));
         }
     }
@@ -182,7 +194,7 @@ SLC_INLINE void offer_corners_of_a(clip_lanes *clip, v3w slope, candidates *foun
     SLC_UNROLL
     for (uint32_t edge = 0; edge < 4; edge++) {
         fw sides[4];
-        const fw on_line = measure_sides(&clip->b, edge, &clip->a, 4, clip->slack, sides);
+        const fw on_line = measure_sides(clip, &clip->b, edge, &clip->a, 4, sides);
         SLC_UNROLL
         for (uint32_t i = 0; i < 4; i++) {
             least[i] = fw_min(fw_add(sides[i], on_line), least[i]);
@@ -191,6 +203,7 @@ SLC_INLINE void offer_corners_of_a(clip_lanes *clip, v3w slope, candidates *foun
     SLC_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
         const fw distance = v3w_dot(v3w_sub(clip->b.corners[0], clip->a.corners[i]), slope);
+        fw_store(found->crossed[FIRST_CORNER_OF_A + i], fw_zero());
         offer_candidate(clip, found, FIRST_CORNER_OF_A + i, fw_at_most(fw_zero(), least[i]),
                         v3w_add_scaled(clip->a.corners[i], clip->axis, distance), distance);
     }
@@ -206,6 +219,8 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
     clip.slack = place.w;
     clip.limit = fw_add(fw_add(GATHER(batch, offset).w, radii), fw_scale(place.w, ON_LINE / 4));
     clip.kept = fw_zero();
+    clip.least = fw_splat(INFINITY);
+    clip.may_repeat = fw_less(fw_zero(), fw_zero());
     v3w across[2];
     span_across(clip.axis, across);
     const v3w scale_a = v4w_gather(picks[0].scales, 0).v,
@@ -222,6 +237,9 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
     found->normal_of_b = found->end_on = 0;
     if (corners_of_b == 2) {
         const fw along = v3w_dot(axes.y, clip.axis);
+        /* A segment may be very short, or only just cross a corner. */
+        const v3w cut = v3w_sub(clip.ends[0], clip.ends[1]);
+        clip.may_repeat = fw_at_most(v3w_largest(v3w_abs(cut)), clip.slack);
         found->end_on =
             mask_bits(fw_less(fw_splat(1 - LEAST_FACING * LEAST_FACING), fw_mul(along, along)));
     } else {
@@ -233,6 +251,8 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
         facing = fw_min(facing, fw_negate(facing_b));
     }
     found->steep = mask_bits(fw_less(facing, fw_splat(LEAST_FACING)));
+    found->may_repeat = mask_bits(clip.may_repeat);
+    fw_store(found->least, clip.least);
     fw_store(found->kept, clip.kept);
 }
 
@@ -240,67 +260,77 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
 
 /* As in geometry/manifold/patch.c: a corner's tag, or the sum of two edges' four. */
 SLC_INLINE uint32_t feature_of(const face_picks picks[2], const candidates *found, uint32_t lane,
-                               uint32_t index, bool is_segment) {
-    const uint32_t *of_a = picks[0].ids[lane], *of_b = picks[1].ids[lane];
-    const uint32_t from = index % 4, shift = is_segment; /* a segment's ends are 0 and 1 there */
-    if (index >= FIRST_CORNER_OF_A) {
-        return corner_tag(of_a[from], 0);
-    }
+                               uint32_t index) {
+    const uint32_t *of_a = picks[0].tags[lane], *of_b = picks[1].tags[lane], from = index % 4;
     const uint32_t crossed = (uint32_t)(int32_t)found->crossed[index][lane];
-    const uint32_t ends[2] = {corner_tag(of_b[from] >> shift, 1),
-                              corner_tag(of_b[from + 1] >> shift, 1)};
-    const uint32_t crossing =
-        ends[0] + ends[1] + corner_tag(of_a[(crossed + 3) % 4], 0) + corner_tag(of_a[crossed], 0);
-    return crossed ? crossing : ends[index / FIRST_EXIT];
+    const uint32_t choices[4] = {of_b[from], of_b[from + 1], of_a[from],
+                                 of_b[from] + of_b[from + 1] + of_a[(crossed + 3) % 4] +
+                                     of_a[crossed]};
+    return choices[crossed ? 3 : index / FIRST_EXIT];
 }
 
-SLC_INLINE bool repeats_a_point(const solid_point *points, uint32_t count, float slack) {
-    bool repeats = false;
-    for (uint32_t i = 0; i < count; i++) {
-        repeats |= v3_largest(v3_abs(v3_sub(points[i].on_b, points[count].on_b))) <= slack;
+static uint32_t without_repeats(const candidates *found, uint32_t lane, uint32_t kept,
+                                float slack) {
+    for (uint32_t rest = kept; rest; rest = kept & ~((2u << lowest_bit(rest)) - 1)) {
+        const f4 point = f4_load(&found->points[lowest_bit(rest)][lane]);
+        for (uint32_t later = rest & (rest - 1); later; later &= later - 1) {
+            const f4 apart =
+                f4_abs(f4_sub(f4_load(&found->points[lowest_bit(later)][lane]), point));
+            const uint32_t repeats = u4_mask(f4_less_equal(apart, f4_splat(slack))) == 15;
+            kept &= ~(repeats << lowest_bit(later));
+        }
     }
-    return repeats;
+    return kept;
+}
+
+/* With the witness as a last point, if `adds_witness`. */
+static void keep_many(solid_test *test, const face_picks picks[2], const candidates *found,
+                      uint32_t lane, uint32_t kept, bool adds_witness) {
+    solid_point points[CANDIDATES + 1];
+    uint32_t features[CANDIDATES + 1], count = 0;
+    for (; kept; kept &= kept - 1, count++) {
+        points[count] = found->points[lowest_bit(kept)][lane];
+        features[count] = feature_of(picks, found, lane, lowest_bit(kept));
+    }
+    points[count] = (solid_point){test->witness, test->witness_distance};
+    features[count] = 0;
+    slc_solid_keep_best(test, points, features, count + adds_witness);
 }
 
 /* False if the points do not confirm the gap. */
-SLC_INLINE bool keep_candidates(const pipeline *pipe, solid_test *test, const face_picks picks[2],
-                                const candidates *found, uint32_t lane, bool is_segment) {
-    solid_point points[CANDIDATES + 1];
-    uint32_t features[CANDIDATES + 1], count = 0;
+SLC_INLINE bool keep_candidates(solid_test *test, const face_picks picks[2],
+                                const candidates *found, uint32_t lane, uint32_t most_points) {
     uint32_t kept = (uint32_t)(int32_t)found->kept[lane];
     kept &= ~((picks[0].counts[lane] == 3 ? 8u << FIRST_CORNER_OF_A : 0) |
               (picks[1].counts[lane] == 3 ? 8u | 8u << FIRST_EXIT : 0));
     if (has_lane(found->end_on, lane) && kept == (1u | 1u << FIRST_EXIT)) {
-        kept =
-            found->distances[0][lane] <= found->distances[FIRST_EXIT][lane] ? 1 : 1u << FIRST_EXIT;
+        kept = found->points[0][lane].distance <= found->points[FIRST_EXIT][lane].distance
+                   ? 1
+                   : 1u << FIRST_EXIT;
     }
-    float least = INFINITY;
-    for (; kept; kept &= kept - 1) {
-        const uint32_t index = lowest_bit(kept);
-        points[count] =
-            (solid_point){group_get(&found->on_b[index], lane), found->distances[index][lane]};
-        features[count] = feature_of(picks, found, lane, index, is_segment);
-        least = min_f(least, points[count].distance);
-        count += !repeats_a_point(points, count, test->slack);
-    }
+    const float least = found->least[lane];
     if (!test->has_witness && least > test->gap + SLACKS_TO_CONFIRM * test->slack) {
         return false;
     }
-    points[count] = (solid_point){test->witness, test->witness_distance};
-    features[count] = 0;
-    count += test->has_witness & (least > test->gap + test->slack);
-
-    solid_cache *cache = test->cache;
-    cache->normal_of_b = has_lane(found->normal_of_b, lane);
-    if (count > SLC_MAX_MANIFOLD_POINTS) {
-        slc_solid_keep_best(test, points, features, count, pipe->tolerance);
+    if (has_lane(found->may_repeat, lane)) {
+        kept = without_repeats(found, lane, kept, test->slack);
+    }
+    const bool adds_witness = test->has_witness & (least > test->gap + test->slack);
+    const uint32_t count = count_bits(kept);
+    test->normal_of_b = has_lane(found->normal_of_b, lane);
+    if (SLC_UNLIKELY(count > SLC_MAX_MANIFOLD_POINTS || adds_witness)) {
+        keep_many(test, picks, found, lane, kept, adds_witness);
         return true;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        cache->points[i] = points[i];
-        cache->features[i] = features[i];
+    /* Always as many, so that there is no branch to predict. Those past the count mean nothing. */
+    SLC_UNROLL
+    for (uint32_t i = 0; i < most_points; i++, kept &= kept - 1) {
+        const uint32_t index =
+            lowest_bit(kept | (most_points == 2 ? 1u << FIRST_EXIT : 1u << (CANDIDATES - 1)));
+        test->points[i] = found->points[index][lane];
+        test->features[i] = feature_of(picks, found, lane, index);
     }
-    solid_keep_points(test, count, pipe->tolerance);
+    test->point_count = (uint8_t)count;
     return true;
 }
 
@@ -309,11 +339,11 @@ SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segm
     face_picks picks[2];
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         const solid_test *test = batch_test(batch, lane);
-        pick_face(&picks[0], lane, test->a, test->corners[0], test->axis);
+        pick_face(&picks[0], lane, test->a, test->corners[0], test->axis, 0);
         if (is_segment) {
-            pick_ring(&picks[1], lane, test->b, segment, 2);
+            pick_ring(&picks[1], lane, test->b, segment, 2, 1);
         } else {
-            pick_face(&picks[1], lane, test->b, test->corners[1], v3_negate(test->axis_in_b));
+            pick_face(&picks[1], lane, test->b, test->corners[1], v3_negate(test->axis_in_b), 1);
         }
     }
     fill_spare_lanes(&picks[0], batch->count);
@@ -324,14 +354,14 @@ SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segm
         solid_test *test = batch_test(batch, lane);
         const bool fits = max_u32(picks[0].counts[lane], picks[1].counts[lane]) <= 4 &&
                           !has_lane(found.steep, lane);
-        if (fits ? keep_candidates(pipe, test, picks, &found, lane, is_segment)
-                 : slc_solid_clip_any_faces(test, pipe->tolerance)) {
-            list_add(&pipe->fresh, pipe, test);
+        if (fits ? keep_candidates(test, picks, &found, lane, is_segment ? 2 : 4)
+                 : slc_solid_clip_any_faces(test)) {
+            list_add(&pipe->answered, test);
         } else if (!pipe->has_searched && test->gap > 0) {
             test->cache->normal = test->axis;
-            list_add(&pipe->gjk, pipe, test);
+            list_add(&pipe->gjk, test);
         } else {
-            list_add(&pipe->general, pipe, test);
+            list_add(&pipe->general, test);
         }
     }
 }

@@ -168,21 +168,37 @@ static bool narrow_down_faces(depth_search *search, uint32_t index) {
     return scan_faces(side, search->bar, MOST_RIVAL_FACES);
 }
 
+/* A side's probes, one to a lane. */
+typedef struct probe_lanes {
+    f4 rows[4];
+} probe_lanes;
+
+/* Each load takes a float of what follows, which the last row collects. */
+SLC_INLINE probe_lanes load_probes(const depth_side *side) {
+    probe_lanes probes = {{f4_load(&side->probes[0]), f4_load(&side->probes[1]),
+                           f4_load(&side->probes[2]), f4_splat(0)}};
+    f4_transpose(probes.rows);
+    return probes;
+}
+
 /* A bit for each probe that is higher above the plane than the bar. */
-SLC_INLINE uint32_t probes_above(const depth_side *side, face_plane plane, float bar) {
-    return (uint32_t)(plane_height(plane, side->probes[0]) > bar) |
-           (uint32_t)(plane_height(plane, side->probes[1]) > bar) << 1 |
-           (uint32_t)(plane_height(plane, side->probes[2]) > bar) << 2;
+SLC_INLINE uint32_t probes_above(const probe_lanes *probes, face_plane plane, float bar) {
+    const f4 along = f4_add(f4_add(f4_mul(f4_splat(plane.normal.x), probes->rows[0]),
+                                   f4_mul(f4_splat(plane.normal.y), probes->rows[1])),
+                            f4_mul(f4_splat(plane.normal.z), probes->rows[2]));
+    return u4_mask(f4_less(f4_splat(bar), f4_sub(along, f4_splat(plane.offset)))) & 7;
 }
 
 #define ALL_PROBES 7u
 
 SLC_INLINE void offer_rival_faces(depth_search *search, uint32_t index) {
     const depth_side *side = &search->sides[index];
+    probe_lanes probes = load_probes(side);
     for (uint32_t i = 0; i < side->face_count; i++) {
         const face_plane plane = polytope_plane(side->shape, side->faces[i]);
-        if (probes_above(side, plane, search->bar) == ALL_PROBES) {
+        if (probes_above(&probes, plane, search->bar) == ALL_PROBES) {
             offer_face(search, index, side->faces[i]);
+            probes = load_probes(side);
         }
     }
 }
@@ -201,58 +217,66 @@ SLC_INLINE slc_vec3 pull_inside(const depth_side *side, slc_vec3 point) {
 
 /* ---- Edges ---- */
 
+typedef struct rival_edge {
+    uint32_t corners[2];
+    uint32_t left, right; /* its faces; it runs counter-clockwise in the first */
+} rival_edge;
+
 typedef struct rival_edges {
     uint32_t count;
-    uint32_t corners[MOST_RIVAL_EDGES][2];
-    vector_group from[MOST_RIVAL_EDGES / MOST_LANES], to[MOST_RIVAL_EDGES / MOST_LANES];
-    vector_group left[MOST_RIVAL_EDGES / MOST_LANES], right[MOST_RIVAL_EDGES / MOST_LANES];
+    rival_edge items[MOST_RIVAL_EDGES + 1];
 } rival_edges;
-
-SLC_INLINE void add_edge(rival_edges *edges, const slc_shape *shape, uint32_t from, uint32_t to,
-                         slc_vec3 left, slc_vec3 right) {
-    const uint32_t group = edges->count / MOST_LANES, lane = edges->count % MOST_LANES;
-    if (lane == 0) { /* a lane that is not used has an edge of no length */
-        edges->from[group] = edges->to[group] = edges->left[group] = edges->right[group] =
-            (vector_group){0};
-    }
-    group_set(&edges->from[group], lane, polytope_corner(shape, from));
-    group_set(&edges->to[group], lane, polytope_corner(shape, to));
-    group_set(&edges->left[group], lane, left);
-    group_set(&edges->right[group], lane, right);
-    edges->corners[edges->count][0] = from;
-    edges->corners[edges->count++][1] = to;
-}
 
 /* The edges that no probe rules out, each once. False if they are too many. */
 static bool list_edges(const depth_side *side, float bar, rival_edges *edges) {
-    edges->count = 0;
-    if (!polytope_has_faces(side->shape)) {
-        add_edge(edges, side->shape, SEGMENT_TOP, SEGMENT_BOTTOM, v3_splat(0), v3_splat(0));
-    }
+    const probe_lanes probes = load_probes(side);
+    uint32_t count = !polytope_has_faces(side->shape);
+    edges->items[0] = (rival_edge){.corners = {SEGMENT_TOP, SEGMENT_BOTTOM}};
     for (uint32_t i = 0; i < side->face_count; i++) {
         const uint32_t face = side->faces[i];
-        const face_plane plane = polytope_plane(side->shape, face);
-        const uint32_t above = probes_above(side, plane, bar);
+        const uint32_t above = probes_above(&probes, polytope_plane(side->shape, face), bar);
         const face_ring ring = polytope_ring(side->shape, face);
-        for (uint32_t from = ring.count - 1, to = 0; above & 1 && to < ring.count; from = to++) {
-            const face_plane beside = polytope_plane(side->shape, ring.neighbours[from]);
-            const uint32_t above_beside = probes_above(side, beside, bar);
-            const bool listed_there = above_beside & (ring.neighbours[from] < face);
-            if (((above | above_beside) != ALL_PROBES) | listed_there) {
-                continue;
-            }
-            if (edges->count == MOST_RIVAL_EDGES) {
+        for (uint32_t from = ring.count - 1, to = 0; to < ring.count; from = to++) {
+            const uint32_t beside = ring.neighbours[from];
+            const uint32_t above_beside =
+                probes_above(&probes, polytope_plane(side->shape, beside), bar);
+            const uint32_t listed_there = above_beside & (beside < face);
+            edges->items[count] =
+                (rival_edge){{ring.corners[from], ring.corners[to]}, face, beside};
+            count += above & ((above | above_beside) == ALL_PROBES) & ~listed_there;
+            if (count > MOST_RIVAL_EDGES) {
                 return false;
             }
-            add_edge(edges, side->shape, ring.corners[from], ring.corners[to], plane.normal,
-                     beside.normal);
         }
     }
+    edges->count = count;
     return true;
 }
 
-SLC_INLINE slc_vec3 edge_vector(const vector_group *groups, uint32_t index) {
-    return group_get(&groups[index / MOST_LANES], index % MOST_LANES);
+/* Up to LANES of b's edges, in a's frame. A lane that is not used has an edge of no length. */
+typedef struct edge_lanes {
+    v3w from, along, left, right;
+} edge_lanes;
+
+SLC_INLINE edge_lanes load_edges(const depth_search *search, const rival_edges *edges,
+                                 uint32_t first) {
+    const slc_shape *shape = search->sides[1].shape;
+    const transform *b = &search->sides[0].other;
+    vector_group parts[4] = {0};
+    for (uint32_t lane = 0; lane < LANES && first + lane < edges->count; lane++) {
+        const rival_edge *edge = &edges->items[first + lane];
+        group_set(&parts[0], lane, polytope_corner(shape, edge->corners[0]));
+        group_set(&parts[1], lane, polytope_corner(shape, edge->corners[1]));
+        group_set(&parts[2], lane, polytope_plane(shape, edge->left).normal);
+        group_set(&parts[3], lane, polytope_plane(shape, edge->right).normal);
+    }
+    const basis_lanes axes = {v3w_splat(b->rotation.x), v3w_splat(b->rotation.y),
+                              v3w_splat(b->rotation.z)};
+    const v3w start = groups_load(&parts[0], 0);
+    return (edge_lanes){v3w_add(basisw_rotate(&axes, start), v3w_splat(b->origin)),
+                        basisw_rotate(&axes, v3w_sub(groups_load(&parts[1], 0), start)),
+                        basisw_rotate(&axes, groups_load(&parts[2], 0)),
+                        basisw_rotate(&axes, groups_load(&parts[3], 0))};
 }
 
 typedef struct edge_choice {
@@ -263,26 +287,22 @@ typedef struct edge_choice {
 /* Two edges make a face of the difference if each one's faces look to either side of the other, and
  * they face each other. Of equal gaps the lowest indices win, at any number of lanes. */
 static edge_choice best_edge_pair(const depth_search *search, const rival_edges edges[2]) {
-    const transform *b = &search->sides[0].other;
-    const basis_lanes axes = {v3w_splat(b->rotation.x), v3w_splat(b->rotation.y),
-                              v3w_splat(b->rotation.z)};
+    const slc_shape *a = search->sides[0].shape;
     const lane_mask is_segment =
         fw_less(fw_zero(), fw_splat(!polytope_has_faces(search->sides[1].shape)));
     edge_choice best = {search->bar, SLC_NO_INDEX, 0};
     for (uint32_t first = 0; first < edges[1].count; first += LANES) {
-        const v3w start = groups_load(edges[1].from, first);
-        const v3w from = v3w_add(basisw_rotate(&axes, start), v3w_splat(b->origin));
-        const v3w along = basisw_rotate(&axes, v3w_sub(groups_load(edges[1].to, first), start));
-        const v3w left = basisw_rotate(&axes, groups_load(edges[1].left, first));
-        const v3w right = basisw_rotate(&axes, groups_load(edges[1].right, first));
+        const edge_lanes of_b = load_edges(search, &edges[1], first);
+        const v3w from = of_b.from, along = of_b.along, left = of_b.left, right = of_b.right;
         const fw least = fw_scale(v3w_length_squared(along), LEAST_EDGE_SINE * LEAST_EDGE_SINE);
         for (uint32_t i = 0; i < edges[0].count; i++) {
-            const slc_vec3 corner = edge_vector(edges[0].from, i);
-            const slc_vec3 edge = v3_sub(edge_vector(edges[0].to, i), corner);
+            const rival_edge *of_a = &edges[0].items[i];
+            const slc_vec3 corner = polytope_corner(a, of_a->corners[0]);
+            const slc_vec3 edge = v3_sub(polytope_corner(a, of_a->corners[1]), corner);
             const v3w u = v3w_splat(edge);
             /* The edge lies along left x right, so the sign of `rise` turns u x along out of a. */
-            const fw rise = v3w_dot(v3w_splat(edge_vector(edges[0].left, i)), along);
-            const fw fall = v3w_dot(v3w_splat(edge_vector(edges[0].right, i)), along);
+            const fw rise = v3w_dot(v3w_splat(polytope_plane(a, of_a->left).normal), along);
+            const fw fall = v3w_dot(v3w_splat(polytope_plane(a, of_a->right).normal), along);
             const fw rise_b = v3w_dot(left, u), fall_b = v3w_dot(right, u);
             const lane_mask facing = mask_and(fw_less(fw_mul(rise_b, fall_b), fw_zero()),
                                               fw_less(fw_zero(), fw_mul(rise, rise_b)));
@@ -311,6 +331,19 @@ static edge_choice best_edge_pair(const depth_search *search, const rival_edges 
     return best;
 }
 
+/* As a rule the probes leave nothing but the two edges that the search already has. */
+SLC_INLINE bool has_only_its_own(const solid_cache *cache, const rival_edges edges[2]) {
+    bool own = cache->hint == HINT_EDGES;
+    for (uint32_t side = 0; side < 2; side++) {
+        const uint32_t *ends = edges[side].items[0].corners;
+        const uint16_t *hinted = cache->hinted[side];
+        own &= (edges[side].count == 1) &
+               (min_u32(ends[0], ends[1]) == min_u32(hinted[0], hinted[1])) &
+               (max_u32(ends[0], ends[1]) == max_u32(hinted[0], hinted[1]));
+    }
+    return own;
+}
+
 /* False if the answer cannot be trusted. */
 static bool offer_rival_edges(depth_search *search) {
     rival_edges edges[2];
@@ -323,15 +356,19 @@ static bool offer_rival_edges(depth_search *search) {
     if (!list_edges(&search->sides[1], search->bar, &edges[1])) {
         return false;
     }
+    if (has_only_its_own(search->test->cache, edges)) {
+        return true;
+    }
     const edge_choice best = best_edge_pair(search, edges);
     if (best.of_a == SLC_NO_INDEX) {
         return true;
     }
-    const uint32_t *of_a = edges[0].corners[best.of_a], *of_b = edges[1].corners[best.of_b];
-    const uint32_t corners[2][2] = {{of_a[0], of_a[1]}, {of_b[0], of_b[1]}};
+    const rival_edge *of_a = &edges[0].items[best.of_a], *of_b = &edges[1].items[best.of_b];
+    const uint32_t corners[2][2] = {{of_a->corners[0], of_a->corners[1]},
+                                    {of_b->corners[0], of_b->corners[1]}};
     const edge_pair pair = place_edges(search, corners);
-    const slc_vec3 outward =
-        v3_add(edge_vector(edges[0].left, best.of_a), edge_vector(edges[0].right, best.of_a));
+    const slc_vec3 outward = v3_add(polytope_plane(search->test->a, of_a->left).normal,
+                                    polytope_plane(search->test->a, of_a->right).normal);
     return offer_edges(search, corners, &pair, outward) >= best.gap - search->test->slack;
 }
 
@@ -439,9 +476,9 @@ static void separate_by_depth(pipeline *pipe, solid_test *test) {
     /* Cores that do not overlap may be nearest at a corner, which no axis here measures. */
     if (resumed && !apart && (!has_axis || test->gap > 0)) {
         cache->hint = HINT_AXIS;
-        list_add(&pipe->gjk, pipe, test);
+        list_add(&pipe->gjk, test);
     } else if (!apart && (!sure || (test->b->core == CONVEX_POINT && test->gap > 0))) {
-        list_add(&pipe->general, pipe, test);
+        list_add(&pipe->general, test);
     } else {
         if (test->b->core == CONVEX_POINT) {
             test->witness = v3_splat(0);

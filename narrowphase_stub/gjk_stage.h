@@ -281,10 +281,11 @@ SLC_INLINE void run_gjk(gjk_lanes *gjk, const lane_batch *batch, corner_picks *p
 SLC_INLINE uint32_t write_gjk(const gjk_lanes *gjk, const lane_batch *searched) {
     /* The lanes that were left over did not search, so they must not write. */
     solid_test nowhere;
-    lane_batch targets = *searched, *batch = &targets;
-    for (uint32_t lane = batch->count; lane < LANES; lane++) {
-        batch->tests[lane] = &nowhere;
+    void *targets[LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        targets[lane] = lane < searched->count ? searched->tests[lane] : &nowhere;
     }
+    const lane_batch *batch = &(lane_batch){targets, searched->count};
     const gjk_vertex *v = gjk->vertices;
     const fw *weights = gjk->nearest.weights;
     v3w on_b = v[0].on_b, point = v[0].point;
@@ -339,7 +340,7 @@ static void separate_by_gjk(pipeline *pipe, const lane_batch *batch) {
         cache->normal = test->axis;
         cache->hint = has_lane(settled, lane) ? HINT_TRIANGLE : HINT_AXIS;
         if (!has_lane(settled | apart, lane)) {
-            list_add(has_lane(overlapping, lane) ? &pipe->depth : &pipe->general, pipe, test);
+            list_add(has_lane(overlapping, lane) ? &pipe->depth : &pipe->general, test);
             continue;
         }
         for (uint32_t side = 0; side < 2 && has_lane(settled, lane); side++) {

@@ -7,7 +7,15 @@
 #ifndef SLUICE_NARROWPHASE_STUB_REUSE_STAGES_H
 #define SLUICE_NARROWPHASE_STUB_REUSE_STAGES_H
 
+#include "geometry/primitives/hull.h"
 #include "narrowphase_stub/stages.h"
+
+#define DEFAULT_TOLERANCE 8e-4f
+#define TOLERANCE_PER_THICKNESS 0.01f
+
+/* Motion can raise the reported distance and lower the true one at once, so it may use up half the
+ * tolerance. The rest of a half is for the terms of second order in the turning. */
+#define MOTION_PER_TOLERANCE 0.45f
 
 /* Slack is also kept below this share of a shape's least half size. */
 #define SLACK_PER_THINNESS 1e-3f
@@ -47,6 +55,7 @@ SLC_INLINE void begin_afresh(solid_test *test) {
     const slc_shape *a = test->a, *b = test->b;
     test->slack += min_f(min_f(CONTACT_SLACK * min_f(a->reach, b->reach), MOST_SLACK),
                          SLACK_PER_THINNESS * min_f(thinness_of(a), thinness_of(b)));
+    test->last_point_count = test->cache->point_count;
     test->cache->allowance = 0;
     test->cache->point_count = 0;
 }
@@ -58,6 +67,8 @@ SLC_INLINE uint32_t answer_features(const lane_batch *batch) {
         solid_test *test = batch_test(batch, lane);
         test->point_count = test->cache->point_count;
         memcpy(test->features, test->cache->features, sizeof test->features);
+        test->has_same_features = true;
+        test->rung = SLC_RUNG_REUSED;
         most = max_u32(most, test->point_count);
     }
     return most;
@@ -73,15 +84,83 @@ SLC_INLINE void scatter_point(const lane_batch *batch, uint32_t index, v3w on_b,
                 offsetof(solid_test, points) + index * sizeof(solid_point));
 }
 
-/* The cache was filled in this call. */
+SLC_INLINE float thickness_of(const slc_shape *shape) {
+    const slc_vec3 half = shape->half_size;
+    const float core = shape->core == CONVEX_HULL ? as_hull(shape)->thickness
+                                                  : 2 * min_f(min_f(half.x, half.y), half.z);
+    return shape->family == FAMILY_PLANE ? INFINITY : core + 2 * shape->radius;
+}
+
+/* The parts of a cache that are not floats. Returns whether the features are the last ones. */
+SLC_INLINE bool keep_features(const solid_test *test) {
+    solid_cache *cache = test->cache;
+    const u4 features = u4_load(test->features);
+    const uint32_t same = u4_mask(u4_equal(features, u4_load(cache->features)));
+    const uint32_t used = (1u << test->point_count) - 1;
+    static const uint32_t masks[8] = {~0u, ~0u, ~0u, ~0u};
+    u4_store(cache->features, u4_and(features, u4_load(masks + 4 - test->point_count)));
+    cache->normal = test->axis;
+    cache->point_count = test->point_count;
+    cache->normal_of_b = test->normal_of_b;
+    return ((same & used) == used) & (test->last_point_count == test->point_count);
+}
+
+/* Takes points that were computed in this call from the cores to the surfaces, and from there to
+ * both the cache and the answer. Works out how far b may move before they have to be again. */
 static void answer_fresh(pipeline *pipe, const lane_batch *batch) {
-    (void)pipe;
-    const basis_lanes axes = basisw_from_quat(GATHER_ROTATION(batch, pose_a));
-    SCATTER(batch, normal, basisw_rotate(&axes, GATHER_CACHED(batch, normal).v), fw_zero());
-    for (uint32_t i = 0, count = answer_features(batch); i < count; i++) {
-        const v4w point = gather_point(batch, i);
-        scatter_point(batch, i, basisw_rotate(&axes, point.v), point.w);
+    void *caches[LANES];
+    float counts[LANES], thickness[LANES];
+    uint32_t most = 0;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        solid_test *test = batch_test(batch, lane);
+        caches[lane] = test->cache;
+        counts[lane] = test->point_count;
+        thickness[lane] = min_f(thickness_of(test->a), thickness_of(test->b));
+        most = max_u32(most, test->point_count);
+        if (lane < batch->count) {
+            test->has_same_features = keep_features(test);
+        }
     }
+    const basis_lanes axes = basisw_from_quat(GATHER_ROTATION(batch, pose_a));
+    const v4w axis = GATHER(batch, axis), place = GATHER(batch, place);
+    const fw radius = GATHER_SIZE(batch, b).w, radii = fw_add(GATHER_SIZE(batch, a).w, radius);
+    const fw max_distance = GATHER(batch, offset).w;
+    fw least = fw_splat(INFINITY), greatest = fw_splat(-INFINITY);
+    for (uint32_t i = 0; i < SLC_MAX_MANIFOLD_POINTS; i++) {
+        /* A cache has zeros beyond its points, whatever it was batched with. */
+        const size_t offset = offsetof(solid_cache, points) + i * sizeof(solid_point);
+        if (i >= most) {
+            for (uint32_t lane = 0; lane < LANES; lane++) {
+                f4_store((char *)caches[lane] + offset, f4_splat(0));
+            }
+            continue;
+        }
+        const lane_mask used = fw_less(fw_splat((float)i), fw_load(counts));
+        const v4w core = v4w_gather((const void *const *)batch->tests,
+                                    offsetof(solid_test, points) + i * sizeof(solid_point));
+        const v3w on_core = {fw_or_zero(used, core.v.x), fw_or_zero(used, core.v.y),
+                             fw_or_zero(used, core.v.z)};
+        const v3w on_b = v3w_sub(on_core, v3w_scale(axis.v, fw_or_zero(used, radius)));
+        const fw distance =
+            fw_or_zero(used, fw_min(fw_sub(fw_or_zero(used, core.w), radii), max_distance));
+        least = fw_select(used, fw_min(least, distance), least);
+        greatest = fw_select(used, fw_max(greatest, distance), greatest);
+        v4w_scatter((v4w){on_b, distance}, caches, offset);
+        scatter_point(batch, i, basisw_rotate(&axes, on_b), distance);
+    }
+    const fw tolerance = pipe->tolerance == TOLERANCE_BY_SHAPES
+                             ? fw_min(fw_splat(DEFAULT_TOLERANCE),
+                                      fw_scale(fw_load(thickness), TOLERANCE_PER_THICKNESS))
+                             : fw_splat(pipe->tolerance);
+    const fw missed = fw_add(fw_max(fw_sub(least, fw_sub(axis.w, radii)), fw_zero()), place.w);
+    /* While every point stays within the margin, the pair is sure to touch. */
+    const fw allowance = fw_min(fw_scale(fw_sub(tolerance, missed), MOTION_PER_TOLERANCE),
+                                fw_sub(max_distance, greatest));
+    v4w_scatter((v4w){place.v, allowance}, caches, offsetof(solid_cache, place));
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        batch_test(batch, lane)->cache->turn = batch_test(batch, lane)->turn;
+    }
+    SCATTER(batch, normal, basisw_rotate(&axes, axis.v), fw_zero());
 }
 
 /* Each point is a spot on a and a spot on b, and the normal belongs to one of the two. The other

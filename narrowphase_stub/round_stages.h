@@ -38,7 +38,7 @@ SLC_INLINE void send_to_general(pipeline *pipe, const lane_batch *batch, uint32_
         test->turn = (slc_quat){0};
         test->place = v3_splat(0);
         test->slack = 0;
-        list_add(&pipe->general, pipe, test);
+        list_add(&pipe->general, test);
     }
 }
 

@@ -11,17 +11,17 @@
 #define LOOK_AHEAD 0.25f
 
 /* The patch is on the surfaces, from b's position and in a's axes. */
-static void keep_patch(solid_test *test, contact_patch *patch, float tolerance) {
+static void keep_patch(solid_test *test, contact_patch *patch) {
     const uint32_t count = slc_reduce_points(patch->points, patch->count, test->axis);
     const float radius = test->b->radius, radii = test->a->radius + radius;
     SLC_ASSERT(count > 0);
     for (uint32_t i = 0; i < count; i++) {
         const patch_point *point = &patch->points[i];
-        test->cache->points[i] =
+        test->points[i] =
             (solid_point){v3_add_scaled(point->on_b, test->axis, radius), point->distance + radii};
-        test->cache->features[i] = point->feature;
+        test->features[i] = point->feature;
     }
-    solid_keep_points(test, count, tolerance);
+    test->point_count = (uint8_t)count;
 }
 
 static patch_point on_surfaces(const solid_test *test, solid_point core, uint32_t feature) {
@@ -32,13 +32,13 @@ static patch_point on_surfaces(const solid_test *test, solid_point core, uint32_
 }
 
 void slc_solid_keep_best(solid_test *test, const solid_point *points, const uint32_t *features,
-                         uint32_t count, float tolerance) {
+                         uint32_t count) {
     contact_patch patch;
     patch.count = count;
     for (uint32_t i = 0; i < count; i++) {
         patch.points[i] = on_surfaces(test, points[i], features[i]);
     }
-    keep_patch(test, &patch, tolerance);
+    keep_patch(test, &patch);
 }
 
 /* Whether b has a face that looks along the axis, and a has none that does so as well. */
@@ -53,7 +53,7 @@ static bool normal_is_of_b(const convex *a, const convex *b, slc_vec3 axis) {
                                   v3_length_squared(v3_sub(of_a.normal, axis));
 }
 
-bool slc_solid_clip_any_faces(solid_test *test, float tolerance) {
+bool slc_solid_clip_any_faces(solid_test *test) {
     transform frame_a = transform_identity();
     frame_a.origin = v3_negate(test->place);
     const transform frame_b = transform_of_rotation(test->turn);
@@ -70,16 +70,15 @@ bool slc_solid_clip_any_faces(solid_test *test, float tolerance) {
     if (!test->has_witness && patch.points[patch.count - 1].feature == 0) {
         return false;
     }
-    test->cache->normal_of_b = normal_is_of_b(&a, &b, test->axis);
-    keep_patch(test, &patch, tolerance);
+    test->normal_of_b = normal_is_of_b(&a, &b, test->axis);
+    keep_patch(test, &patch);
     return true;
 }
 
 /* ---- Any two solids ---- */
 
 /* These two work in the world's axes, from b's position, and set `separation` even when apart. */
-static bool patch_on_plane(const solid_test *test, convex_separation *separation,
-                           contact_patch *patch) {
+static bool patch_on_plane(solid_test *test, convex_separation *separation, contact_patch *patch) {
     const slc_position origin = test->pose_b->position;
     const convex body = place_convex(test->b, test->pose_b, origin);
     const half_space plane = slc_plane_place(test->a, test->pose_a, origin);
@@ -94,12 +93,12 @@ static bool patch_on_plane(const solid_test *test, convex_separation *separation
         }
     }
     separation->normal = v3_negate(separation->normal);
-    test->cache->normal_of_b = false;
+    test->normal_of_b = false;
     return touch;
 }
 
-static bool patch_of_convexes(const solid_test *test, float tolerance,
-                              convex_separation *separation, contact_patch *patch) {
+static bool patch_of_convexes(solid_test *test, float tolerance, convex_separation *separation,
+                              contact_patch *patch) {
     const slc_position origin = shared_origin(test->b, test->pose_b, test->a, test->pose_a);
     const convex a = place_convex(test->a, test->pose_a, origin);
     const convex b = place_convex(test->b, test->pose_b, origin);
@@ -116,7 +115,7 @@ static bool patch_of_convexes(const solid_test *test, float tolerance,
         patch->points[i].on_a = v3_sub(patch->points[i].on_a, b.frame.origin);
         patch->points[i].on_b = v3_sub(patch->points[i].on_b, b.frame.origin);
     }
-    test->cache->normal_of_b = tolerance != 0 && normal_is_of_b(&a, &b, separation->normal);
+    test->normal_of_b = tolerance != 0 && normal_is_of_b(&a, &b, separation->normal);
     return true;
 }
 
@@ -140,7 +139,7 @@ bool slc_solid_collide_general(solid_test *test, float tolerance) {
         patch.points[i].on_b = basis_unrotate(&axes, patch.points[i].on_b);
     }
     test->gap = separation.distance + (test->a->radius + test->b->radius);
-    keep_patch(test, &patch, tolerance);
+    keep_patch(test, &patch);
     return true;
 }
 

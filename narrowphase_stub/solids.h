@@ -110,6 +110,11 @@ typedef struct solid_test {
     uint8_t rung;        /* an slc_rung */
     uint8_t point_count; /* zero if they are apart; the cache's normal then parts them */
     bool has_witness;    /* see below */
+    /* The cache had as many points before, with the same features in the same order. Closed forms
+     * do not set it. */
+    bool has_same_features;
+    uint8_t last_point_count;
+    bool normal_of_b;
     uint16_t corners[2];
     slc_vec3 normal;
     float distance; /* of shapes that are apart, at least this */
@@ -117,7 +122,7 @@ typedef struct solid_test {
     solid_point points[SLC_MAX_MANIFOLD_POINTS];
 
     /* What one stage hands to the next, about the cores and in a's axes. `corners` support each
-     * along the axis. */
+     * along the axis. Until the last stage, `points` too are on b's core and in those axes. */
     slc_quat turn;
     slc_vec3 place;
     float slack; /* distances that differ by less count as equal */
@@ -143,7 +148,7 @@ static inline void solid_test_ask(solid_test *test, uint32_t kernel, const slc_s
 }
 
 /* The most tests in one call. */
-#define MOST_SOLID_TESTS 256u
+#define MOST_SOLID_TESTS 192u
 
 /* The tolerance of a world that has named none: it follows the shapes' thickness. */
 #define TOLERANCE_BY_SHAPES (-1.0f)

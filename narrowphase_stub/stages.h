@@ -10,32 +10,32 @@
 /* What a few operations can lose, as a share of the coordinates. */
 #define ROUNDING 4e-7f
 
+/* It has room for an append that does not count. */
 typedef struct test_list {
     uint32_t count;
-    uint16_t items[MOST_SOLID_TESTS + 1]; /* one more, for an append that does not count */
+    void *items[MOST_SOLID_TESTS + 1];
 } test_list;
 
 /* One call of the kernel, and the tests that wait for each later stage. */
 typedef struct pipeline {
-    solid_test *tests;
     float tolerance;
-    test_list reused, gjk, depth, polygons, segments, general, fresh;
-    bool has_searched; /* nothing goes back to `gjk` any more */
+    test_list gjk, depth, polygons, segments, general;
+    test_list stale, answered; /* the second takes the reused, and later the fresh */
+    bool has_searched;         /* nothing goes back to `gjk` any more */
 } pipeline;
 
-SLC_INLINE void list_add_if(test_list *list, const pipeline *pipe, const solid_test *test,
-                            bool wanted) {
-    list->items[list->count] = (uint16_t)(test - pipe->tests);
+SLC_INLINE void list_add_if(test_list *list, solid_test *test, bool wanted) {
+    list->items[list->count] = test;
     list->count += wanted;
 }
 
-SLC_INLINE void list_add(test_list *list, const pipeline *pipe, const solid_test *test) {
-    list_add_if(list, pipe, test, true);
+SLC_INLINE void list_add(test_list *list, solid_test *test) {
+    list_add_if(list, test, true);
 }
 
 /* Up to LANES tests. The lanes that are left over repeat the last. */
 typedef struct lane_batch {
-    void *tests[LANES];
+    void *const *tests;
     uint32_t count;
 } lane_batch;
 
@@ -43,20 +43,18 @@ SLC_INLINE solid_test *batch_test(const lane_batch *batch, uint32_t lane) {
     return batch->tests[lane];
 }
 
-SLC_INLINE lane_batch batch_of(const pipeline *pipe, const uint16_t *items, uint32_t left) {
-    lane_batch batch = {.count = min_u32(left, LANES)};
-    SLC_UNROLL
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        batch.tests[lane] = &pipe->tests[items[min_u32(lane, left - 1)]];
-    }
-    return batch;
-}
-
 typedef void stage_fn(pipeline *pipe, const lane_batch *batch);
 
-SLC_INLINE void run_stage(pipeline *pipe, const uint16_t *items, uint32_t count, stage_fn *stage) {
+SLC_INLINE void run_stage(pipeline *pipe, void *const *items, uint32_t count, stage_fn *stage) {
+    void *rest[LANES];
     for (uint32_t first = 0; first < count; first += LANES) {
-        const lane_batch batch = batch_of(pipe, items + first, count - first);
+        lane_batch batch = {items + first, min_u32(count - first, LANES)};
+        if (batch.count < LANES) {
+            for (uint32_t lane = 0; lane < LANES; lane++) {
+                rest[lane] = batch.tests[min_u32(lane, batch.count - 1)];
+            }
+            batch.tests = rest;
+        }
         stage(pipe, &batch);
     }
 }
@@ -66,7 +64,9 @@ SLC_INLINE v4w gather_through(const lane_batch *batch, size_t pointer_offset, si
     const void *targets[LANES];
     SLC_UNROLL
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        memcpy(&targets[lane], (const char *)batch->tests[lane] + pointer_offset, sizeof *targets);
+        const void *target;
+        memcpy(&target, (const char *)batch->tests[lane] + pointer_offset, sizeof target);
+        targets[lane] = target;
     }
     return v4w_gather(targets, offset);
 }
@@ -102,11 +102,14 @@ SLC_INLINE v3w largest_axis(v3w v) {
 SLC_INLINE void hand_on(pipeline *pipe, solid_test *test, bool apart) {
     const uint32_t core = test->b->core;
     test->point_count = 0;
-    list_add_if(&pipe->polygons, pipe, test, !apart & (core >= CONVEX_BOX));
-    list_add_if(&pipe->segments, pipe, test, !apart & (core == CONVEX_SEGMENT));
-    if (!apart & (core == CONVEX_POINT)) {
-        solid_keep_witness(test, pipe->tolerance);
-        list_add(&pipe->fresh, pipe, test);
+    list_add_if(&pipe->polygons, test, !apart & (core >= CONVEX_BOX));
+    list_add_if(&pipe->segments, test, !apart & (core == CONVEX_SEGMENT));
+    if (core == CONVEX_POINT) {
+        test->points[0] = (solid_point){test->witness, test->witness_distance};
+        test->features[0] = 0;
+        test->point_count = !apart;
+        test->normal_of_b = false;
+        list_add_if(&pipe->answered, test, !apart);
     }
 }
 

@@ -180,13 +180,13 @@ static void screen_pairs(contact_worker *worker) {
         const pair_state *last = last_state(stage, previous_of(&results, i));
         apart[apart_count] = i;
         if (SLC_LIKELY(changes == CHANGE_MOVED && last->flags & PAIR_PLAIN)) {
-            pair_state state = *last;
-            const uint32_t touches = (state.flags & PAIR_HAS_RECORD) != 0, keep = 0 - touches;
+            const uint32_t touches = (last->flags & PAIR_HAS_RECORD) != 0, keep = 0 - touches;
+            const uint32_t bits = last->size_class;
             const float clearance =
-                clearance_after(float_from_bits(state.size_class & ~keep), motion[a] + motion[b]);
+                clearance_after(float_from_bits(bits & ~keep), motion[a] + motion[b]);
             const uint32_t is_clear = clearance > 0;
-            state.size_class = (state.size_class & keep) | (float_bits(clearance) & ~keep);
-            next[i] = state;
+            next[i] = *last;
+            next[i].size_class = (bits & keep) | (float_bits(clearance) & ~keep);
             updates[update_count] = i;
             update_count += touches;
             spared += is_clear;

@@ -16,6 +16,12 @@ static void house_staged_records(slc_contact_stage *stage, contact_task *task,
 }
 
 SLC_INLINE bool has_same_features(const slc_manifold *manifold, const solid_test *test) {
+    if (kernel_has_cache(test->kernel)) {
+        return test->has_same_features;
+    }
+    if (test->kernel != KERNEL_SEGMENTS) {
+        return true; /* a sphere's one point */
+    }
     const slc_contact_point *points = (const void *)(manifold + 1);
     bool same = manifold->point_count == test->point_count;
     for (uint32_t i = 0; same && i < test->point_count; i++) {
@@ -88,7 +94,7 @@ static void update_window(slc_contact_stage *stage, contact_task *task, const ui
         if (SLC_UNLIKELY(test->point_count == 0)) {
             part_pair(stage, task, indices[i], test);
             touching--;
-        } else if (test->rung == SLC_RUNG_REUSED || has_same_features(manifold, test)) {
+        } else if (has_same_features(manifold, test)) {
             write_solid_manifold(manifold, test, swapped, 0);
         } else {
             rewrite_and_match(manifold, test, swapped);

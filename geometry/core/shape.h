@@ -156,8 +156,12 @@ static inline slc_vec3 box_corner(slc_vec3 half_size, uint32_t corner) {
 
 /* A box's face is twice its axis, plus one on the negative side. */
 static inline uint32_t box_face_toward(slc_vec3 direction) {
-    const uint32_t axis = v3_largest_axis(v3_abs(direction));
-    return 2 * axis + (v3_axis(direction, axis) < 0);
+    const slc_vec3 size = v3_abs(direction);
+    const uint32_t along_z = size.z > max_f(size.x, size.y);
+    const uint32_t axis = 2 * along_z + ((size.y > size.x) & ~along_z);
+    const uint32_t signs = (uint32_t)(direction.x < 0) | (uint32_t)(direction.y < 0) << 1 |
+                           (uint32_t)(direction.z < 0) << 2;
+    return 2 * axis + (signs >> axis & 1);
 }
 
 static inline slc_vec3 box_face_normal(uint32_t face) {
