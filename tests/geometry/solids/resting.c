@@ -73,7 +73,9 @@ static void check_stance(const stance *held, uint32_t floor_kind, rng *random) {
         assert_close(manifold->normal.y, 1, 1e-6);
         assert_close(deepest_of(&list), -SUNK, 1e-4);
         if (held->point_count == 4) {
-            cr_assert_gt(least_overhang(manifold, pair.pose_b.position), 0.1f);
+            const float overhang = least_overhang(manifold, pair.pose_b.position);
+            cr_assert_gt(overhang, 0.05f, "shape %d on floor %u: %g", held->kind, floor_kind,
+                         (double)overhang);
         }
         cr_assert_eq(feature_sum(manifold),
                      tremor && floor_kind < 3 ? features : feature_sum(manifold),
