@@ -91,6 +91,10 @@ SLC_INLINE uint64_t lanes_within(const node_batch *batch, uint32_t rows, float d
 
 static bool descend_slices(const descent *down, uint32_t level, const node_batch *batch,
                            filled_batch filled) {
+    /* The later slices' nodes arrive while the first is walked. */
+    for (uint64_t lanes = filled.passing; lanes; lanes &= lanes - 1) {
+        node_prefetch(&tree_nodes(down->tree, level)[batch->children[lowest_bit(lanes)]]);
+    }
     f4 nearest = f4_splat(LONGEST_CAST), farthest = f4_splat(0);
     for (uint32_t row = 0; row < filled.rows; row++) {
         nearest = f4_min(f4_load(&batch->entries[row * 4]), nearest);

@@ -7,6 +7,8 @@
 #define PAIRS_PER_TASK 2048u
 #define EVENTS_PER_TASK 1024u
 #define EVENT_LOOKAHEAD 16u
+/* With more events than this, the branch that ends each run costs more than the runs save. */
+#define PAIRS_PER_EVENT_FOR_RUNS 4u
 
 /* Events come in bursts, so their lists grow with the pairs and not with each record burst. */
 #define PAIRS_PER_USUAL_EVENT 8u
@@ -132,16 +134,40 @@ typedef struct merger {
     uint64_t *keys;           /* those that began are gathered at the front */
     uint32_t *began, *ended;
     uint32_t slot_bits;
+    bool expects_runs;
     size_t next_key, key_count, last, last_end, count, began_count, ended_count;
 } merger;
+
+SLC_INLINE uint64_t key_of_last(const merger *merge, const slc_pair *pair) {
+    return (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
+}
+
+/* Most pairs persist, and a run of those needs only copying. */
+SLC_INLINE void copy_persisting(merger *merge, bool any_replaced) {
+    const slc_pair *last = &merge->last_pairs[merge->last];
+    const uint64_t *keys = &merge->keys[merge->next_key];
+    const size_t keys_left = merge->key_count - merge->next_key, last_left = merge->last_end - merge->last;
+    const size_t most = keys_left < last_left ? keys_left : last_left;
+    size_t run = 0;
+    for (; run < most && key_of_last(merge, &last[run]) == keys[run] &&
+           !(any_replaced && changes_of(merge->changes, &last[run]) & CHANGE_REPLACED);
+         run++) {
+        merge->pairs[merge->count + run] = last[run];
+        if (merge->previous_index) {
+            merge->previous_index[merge->count + run] = (uint32_t)(merge->last + run);
+        }
+    }
+    merge->count += run;
+    merge->next_key += run;
+    merge->last += run;
+}
 
 /* Takes the lesser of the next key and the next last pair, or both if they are one pair. It has no
  * branch, since nothing predicts which pairs end: it writes every output, and moves past those that
  * count. A pair that began gets its handles afterwards. */
 SLC_INLINE void merge_one(merger *merge, bool can_carry, bool any_replaced) {
     const slc_pair *pair = &merge->last_pairs[merge->last];
-    const uint64_t last_key =
-        (uint64_t)(uint32_t)pair->a.id << merge->slot_bits | (uint32_t)pair->b.id;
+    const uint64_t last_key = key_of_last(merge, pair);
     const uint64_t key = merge->keys[merge->next_key];
     const uint32_t changes = can_carry || any_replaced ? changes_of(merge->changes, pair) : 0;
     const size_t takes_last = last_key <= key;
@@ -165,6 +191,9 @@ SLC_INLINE void merge_one(merger *merge, bool can_carry, bool any_replaced) {
 SLC_INLINE void merge_all(merger *merge, bool can_carry, bool any_replaced) {
     while (merge->next_key < merge->key_count && merge->last < merge->last_end) {
         merge_one(merge, can_carry, any_replaced);
+        if (merge->expects_runs) {
+            copy_persisting(merge, any_replaced);
+        }
     }
     for (; merge->next_key < merge->key_count; merge->next_key++) {
         merge->keys[merge->began_count] = merge->keys[merge->next_key];
@@ -207,6 +236,7 @@ static void merge_range(const slc_step_state *step, slc_pair_range *range, uint6
                     .began = state->began_pairs + range->found_before,
                     .ended = state->ended_pairs + range->last.first,
                     .slot_bits = step->search.buffer.slot_bits,
+                    .expects_runs = state->were_steady && range->carried < range->found / 8 + 1,
                     .key_count = range->found,
                     .last = range->last.first,
                     .last_end = range->last.end,
@@ -248,6 +278,7 @@ slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan) {
         began += range->began;
         ended += range->ended;
     }
+    state->were_steady = (uint64_t)(began + ended) * PAIRS_PER_EVENT_FOR_RUNS <= step->results.pair_count;
     const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||

@@ -149,20 +149,39 @@ static page_window window_at(const slot_table *slots, uint32_t slot) {
     return (page_window){slot_page(slots, slot), first, min_u32(slot_count - first, BOX_PAGE_SIZE)};
 }
 
-static bool bodies_are_valid(const staging *batch) {
+/* Pages are too short for the processor to see that they are read in order. */
+static void prefetch_states(const staging *batch) {
+    const uint32_t slot_count = slots_count(batch->slots);
+    for (size_t i = 0; i < batch->count; i += SLC_CACHE_LINE / sizeof(uint32_t)) {
+        const uint32_t slot = (uint32_t)body_at(batch->bodies, i).id;
+        if (slot < slot_count) {
+            const slc_page *page = slot_page(batch->slots, slot);
+            SLC_PREFETCH((const void *)&page->states[page_index(slot)]);
+            SLC_PREFETCH(&page->staged[page_index(slot)]);
+        }
+    }
+}
+
+/* It also fetches what is about to be stored to. */
+SLC_INLINE bool bodies_are_valid(const staging *batch, bool shaped) {
     const column bodies = batch->bodies;
-    const uint64_t status = (batch->shaped ? STATE_SHAPED : 0) | SLOT_LIVE;
+    const uint64_t status = (shaped ? STATE_SHAPED : 0) | SLOT_LIVE;
     page_window window = {0};
+    const char *places = NULL;
     uint64_t wrong = 0;
     for (size_t i = 0, count = batch->count; i < count; i++) {
         const slc_body body = body_at(bodies, i);
         if (SLC_UNLIKELY((uint32_t)body.id - window.first >= window.count)) {
             window = window_at(batch->slots, (uint32_t)body.id);
-            if (!window.page) {
+            if (!window.page || (shaped && !page_extras(window.page))) {
                 return false;
             }
+            places = shaped ? (const char *)page_extras(window.page)->placements : (const char *)window.page->boxes;
         }
-        wrong |= page_state(window.page, (uint32_t)body.id - window.first) ^
+        const size_t index = (uint32_t)body.id - window.first;
+        SLC_PREFETCH(places + index * (shaped ? sizeof(slc_placement) : sizeof(slc_bounds)));
+        SLC_PREFETCH(element(batch->places, i));
+        wrong |= page_state(window.page, (uint32_t)index) ^
                  ((uint64_t)handle_generation(body) << STATE_GENERATION_SHIFT | status);
     }
     return (wrong & ~(uint64_t)STATE_RESERVED) == 0;
@@ -215,7 +234,8 @@ static bool rotations_are_valid(column rotations, uint32_t count) {
 }
 
 static bool is_valid(const staging *batch) {
-    return bodies_are_valid(batch) &&
+    prefetch_states(batch);
+    return (batch->shaped ? bodies_are_valid(batch, true) : bodies_are_valid(batch, false)) &&
            (batch->shaped ? positions_are_valid : bounds_are_valid)(batch->places, batch->count) &&
            rotations_are_valid(batch->rotations, batch->count) &&
            vectors_are_valid(batch->displacements, batch->count);
