@@ -7,6 +7,7 @@
 
 /* A bucket this size is sorted within the first-level cache and built within the second. */
 #define BUCKET_SIZE 2048u
+#define LEAF_LOOKAHEAD 32u
 #define SAMPLES_PER_BUCKET 8u
 #define MOST_GROUPS (1u << KEY_GROUP_BITS)
 
@@ -230,6 +231,7 @@ static void link_leaves(const slc_build *build, const slc_build_bucket *bucket,
     const uint64_t *items = build->items + bucket->first;
     for (uint32_t index = 0; index < bucket->node_counts[0]; index++) {
         uint32_t size = sizes[index];
+        node_prefetch(&leaves[min_u32(index + LEAF_LOOKAHEAD, bucket->node_counts[0] - 1)]);
         SLC_UNROLL
         for (uint32_t lane = 0; lane < 4; lane++) {
             uint32_t filled = 0u - (lane < size);

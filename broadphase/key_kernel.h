@@ -6,6 +6,9 @@
 #include "broadphase/kernels.h"
 #include "broadphase/keys.h"
 
+/* How many bodies ahead their boxes are fetched. Most are in a row, so every other will do. */
+#define KEY_LOOKAHEAD 128u
+
 /* Four bodies at a time, one in each lane. */
 SLC_INLINE void encode_four(const slc_key_coder *coder, const uint32_t ids[4], uint64_t items[4]) {
     f4 lows[4], highs[4];
@@ -44,6 +47,10 @@ static void encode_keys(const slc_key_coder *coder, const uint32_t *ids, uint32_
                         uint64_t *items) {
     uint32_t done = 0;
     for (; done + 4 <= count; done += 4) {
+        if (done + KEY_LOOKAHEAD + 4 <= count) {
+            SLC_PREFETCH(box_at(coder->boxes, ids[done + KEY_LOOKAHEAD]));
+            SLC_PREFETCH(box_at(coder->boxes, ids[done + KEY_LOOKAHEAD + 2]));
+        }
         encode_four(coder, ids + done, items + done);
     }
     if (done < count) {

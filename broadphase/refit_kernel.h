@@ -6,7 +6,7 @@
 #include "broadphase/kernels.h"
 
 /* How many leaves ahead the boxes are fetched, and twice that the nodes. */
-#define REFIT_LOOKAHEAD 12u
+#define REFIT_LOOKAHEAD 24u
 
 /* A box is loaded as two overlapping vectors: `lows` start with its min, and `highs` end with its
  * max. This writes the union of four into the parent's lane. */
@@ -21,22 +21,39 @@ SLC_INLINE void push_union(slc_node *parents, uint32_t place, const f4 lows[4], 
                     (aabb){v3_from_array(low), v3_from_array(high + 1)});
 }
 
+/* One box in four lies across two cache lines. */
+SLC_INLINE void prefetch_leaf(const slc_tree *tree, const slc_node *layout, uint32_t index,
+                              slc_box_table boxes) {
+    node_prefetch(&tree_nodes(tree, 0)[index]);
+    const uint32_t place = tree_parents(tree, 0)[index];
+    if (!(place & NO_PARENT)) {
+        node_prefetch(&tree_nodes(tree, 1)[place >> 2]);
+    }
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        const aabb *box = box_at(boxes, layout[index].child[lane] & ~CHILD_MOVED);
+        SLC_PREFETCH(&box->min.x);
+        SLC_PREFETCH(&box->max.z);
+    }
+}
+
 SLC_INLINE void refit_leaves(const slc_tree *tree, const slc_node *layout, index_range range,
                              slc_box_table boxes) {
     slc_node *leaves = tree_nodes(tree, 0), *parents = tree_nodes(tree, 1);
     const uint32_t *places = tree_parents(tree, 0);
+    const uint32_t count = range.end - range.first;
+    for (uint32_t i = 0; i < min_u32(count, 2 * REFIT_LOOKAHEAD); i++) {
+        SLC_PREFETCH(layout[range.first + i].child);
+    }
+    for (uint32_t i = 0; i < min_u32(count, REFIT_LOOKAHEAD); i++) {
+        prefetch_leaf(tree, layout, range.first + i, boxes);
+    }
     for (uint32_t index = range.first; index < range.end; index++) {
         if (index + 2 * REFIT_LOOKAHEAD < range.end) {
             SLC_PREFETCH(layout[index + 2 * REFIT_LOOKAHEAD].child);
-            node_prefetch(&leaves[index + REFIT_LOOKAHEAD]);
-            if (!(places[index + REFIT_LOOKAHEAD] & NO_PARENT)) {
-                node_prefetch(&parents[places[index + REFIT_LOOKAHEAD] >> 2]);
-            }
-            SLC_UNROLL
-            for (uint32_t lane = 0; lane < 4; lane++) {
-                uint32_t id = layout[index + REFIT_LOOKAHEAD].child[lane] & ~CHILD_MOVED;
-                SLC_PREFETCH(&box_at(boxes, id)->min.z);
-            }
+        }
+        if (index + REFIT_LOOKAHEAD < range.end) {
+            prefetch_leaf(tree, layout, index + REFIT_LOOKAHEAD, boxes);
         }
         f4 lows[4], highs[4];
         SLC_UNROLL
@@ -74,6 +91,9 @@ SLC_INLINE void refit_inner(const slc_tree *tree, const slc_node *layout, uint32
     const uint32_t *places = tree_parents(tree, level);
     for (uint32_t index = range.first; index < range.end; index++) {
         slc_node *node = &nodes[index];
+        const uint32_t ahead = min_u32(index + REFIT_LOOKAHEAD, range.end - 1);
+        node_prefetch(&nodes[ahead]);
+        SLC_PREFETCH(layout[ahead].child);
         u4 children = u4_load(layout[index].child);
         u4 empty = u4_equal(children, u4_splat(0));
         u4_store(node->child, children);

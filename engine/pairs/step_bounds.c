@@ -13,6 +13,7 @@ _Static_assert(SLOT_BLOCK <= BOUNDS_JOB_SIZE, "a block is bounded in one job");
  */
 #define BODIES_PER_STAGED_FOR_COPY 4u
 
+#define PAGE_LOOKAHEAD 4u
 #define PLACEMENTS_PER_TASK 1024u
 #define PLAIN_SLOTS_PER_TASK 32768u
 
@@ -244,6 +245,18 @@ static void tally_block(slc_change_tally *tally, const uint8_t *tags, slc_block_
     }
 }
 
+static void prefetch_page(const slc_step_state *step, uint32_t page_number) {
+    const world_version *version = step->writes->builder.version;
+    const slc_page *page = page_at(step, page_number);
+    const index_range slots = slots_of_page(version, page_number);
+    SLC_PREFETCH((const void *)&page->extras);
+    for (uint32_t slot = slots.first; slot < slots.end; slot += SLC_CACHE_LINE) {
+        SLC_PREFETCH(&page->staged[page_index(slot)]);
+        SLC_PREFETCH(&step->store->changes[slot]);
+        SLC_PREFETCH(&version_tree_tags(version)[slot]);
+    }
+}
+
 static void take_page(const slc_step_state *step, uint32_t page_number, slc_change_tally *tally) {
     const world_version *version = step->writes->builder.version;
     slc_page *page = page_at(step, page_number);
@@ -283,6 +296,7 @@ void slc_bounds_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
     const index_range share = share_of(array_length(pages), task, task_count);
     slc_change_tally tally = {0};
     for (uint32_t k = share.first; k < share.end; k++) {
+        prefetch_page(step, pages[min_u32(k + PAGE_LOOKAHEAD, share.end - 1)]);
         take_page(step, pages[k], &tally);
     }
     step->bounds.tallies[task] = tally;

@@ -146,7 +146,8 @@ SLC_INLINE uint64_t key_of_last(const merger *merge, const slc_pair *pair) {
 SLC_INLINE void copy_persisting(merger *merge, bool any_replaced) {
     const slc_pair *last = &merge->last_pairs[merge->last];
     const uint64_t *keys = &merge->keys[merge->next_key];
-    const size_t keys_left = merge->key_count - merge->next_key, last_left = merge->last_end - merge->last;
+    const size_t keys_left = merge->key_count - merge->next_key,
+                 last_left = merge->last_end - merge->last;
     const size_t most = keys_left < last_left ? keys_left : last_left;
     size_t run = 0;
     for (; run < most && key_of_last(merge, &last[run]) == keys[run] &&
@@ -278,7 +279,8 @@ slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan) {
         began += range->began;
         ended += range->ended;
     }
-    state->were_steady = (uint64_t)(began + ended) * PAIRS_PER_EVENT_FOR_RUNS <= step->results.pair_count;
+    state->were_steady =
+        (uint64_t)(began + ended) * PAIRS_PER_EVENT_FOR_RUNS <= step->results.pair_count;
     const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||

@@ -176,7 +176,8 @@ SLC_INLINE bool bodies_are_valid(const staging *batch, bool shaped) {
             if (!window.page || (shaped && !page_extras(window.page))) {
                 return false;
             }
-            places = shaped ? (const char *)page_extras(window.page)->placements : (const char *)window.page->boxes;
+            places = shaped ? (const char *)page_extras(window.page)->placements
+                            : (const char *)window.page->boxes;
         }
         const size_t index = (uint32_t)body.id - window.first;
         SLC_PREFETCH(places + index * (shaped ? sizeof(slc_placement) : sizeof(slc_bounds)));
