@@ -1,9 +1,10 @@
 """usage: float_mode.py LIBRARY
 
-Proves, on an unoptimised x86-64 shared library, that the host's floating-point mode cannot reach a
-result. It follows every path from each exported function and each task. No path may do arithmetic
-before float_mode_enter, or return without float_mode_leave.
+Checks that the host's floating-point mode cannot reach a result, on an x86-64 shared library built
+with -O0 -g1 -fno-jump-tables. It follows every path from each exported function and each task. No
+path may do arithmetic before float_mode_enter, or return without float_mode_leave.
 """
+import linecache
 import pathlib
 import re
 import subprocess
@@ -17,11 +18,10 @@ ARITHMETIC = re.compile(r"v?(?:(?:add|sub|mul|div|sqrt|min|max|round|u?comi|cmp\
 C_MATHS = re.compile(r"(?:sqrt|floor|ceil|trunc|l*round|l*rint|fm(?:in|ax|od)|nextafter|exp2)f?")
 TASK = re.compile(r"^(?:static )?void (\w+)\(uint32_t \w+, uint32_t worker, void \*\w+\) {", re.M)
 
-# A call through a pointer could lead anywhere, so it needs the mode, except in these. They call
-# the host, or code that only writes bytes and frees memory.
-CALLS_NO_ARITHMETIC = {
-    "slc_heap_allocate", "slc_heap_release", "slc_jobs_run", "slc_shape_release",
-}
+# A call through a pointer could lead anywhere, so it needs the mode, unless the pointer has one of
+# these names. They move bytes, free memory, fetch an integer key, or run a task.
+PLAIN_POINTER = re.compile(
+    r"\b(?:allocate|release|retain|destroy|write|read|close|key_at|run|scheduler)\(")
 
 
 class Instruction(NamedTuple):
@@ -38,6 +38,7 @@ class Outcome(NamedTuple):
 
 class Library:
     def __init__(self, path: str) -> None:
+        self.folder = pathlib.Path(path).parent
         self.names: dict[int, str] = {}
         self.code: dict[int, Instruction] = {}
         self.outcomes: dict[int, Outcome] = {}
@@ -53,13 +54,21 @@ class Library:
             else:
                 to = int(target, 16) if target else None
             self.code[int(address, 16)] = Instruction(operation, to, int(following[0], 16))
+        indirect = [address for address, (operation, to, _) in self.code.items()
+                    if operation == "call" and to is None]
+        places = output_of("addr2line", "-e", path, *map(hex, indirect)).splitlines()
+        self.places = dict(zip(indirect, places))
 
-    def outcome_of_call(self, caller: str, target: int | str | None) -> Outcome:
-        if target is None:
-            return Outcome(frozenset({0}), None if caller in CALLS_NO_ARITHMETIC else "a pointer")
+    def outcome_of_pointer(self, address: int) -> Outcome:
+        source, line = re.findall(r"(.+):(\d+)", self.places[address])[0]
+        text = linecache.getline(str(self.folder / source), int(line)).strip()
+        return Outcome(frozenset({0}), None if PLAIN_POINTER.search(text) else f"`{text}`")
+
+    def outcome_of_call(self, target: int | str) -> Outcome:
         if isinstance(target, str):
             returns = target not in ("abort", "__stack_chk_fail")
-            return Outcome(frozenset({0} if returns else ()), target if C_MATHS.fullmatch(target) else None)
+            return Outcome(frozenset({0} if returns else ()),
+                           target if C_MATHS.fullmatch(target) else None)
         if target not in self.outcomes:
             self.outcomes[target] = Outcome(frozenset({0}), None)  # for a recursive call
             self.outcomes[target] = self.follow(target)
@@ -82,7 +91,8 @@ class Library:
                 depths.add(depth)
                 continue
             if operation == "call":
-                changes, cause = self.outcome_of_call(name, target)
+                changes, cause = (self.outcome_of_pointer(address) if target is None
+                                  else self.outcome_of_call(target))
             elif operation.startswith("j"):
                 assert isinstance(target, int), f"{name} has a jump table"
                 pending.append((target, depth))
@@ -102,7 +112,7 @@ def output_of(*command: str) -> str:
 def faults(library: Library, entries: set[str]) -> Iterator[str]:
     for address, name in library.names.items():
         if name in entries:
-            depths, fault = library.outcome_of_call(name, address)
+            depths, fault = library.outcome_of_call(address)
             if fault:
                 yield f"in the host's floating-point mode: {fault}"
             if depths != {0}:

@@ -1,4 +1,4 @@
-/* The library as a guest in a host's threads. tests/packaging/float_mode.py proves that every call
+/* The library as a guest in a host's threads. tests/packaging/float_mode.py checks that every call
  * sets the floating-point mode; these show that doing so works. */
 #include "base/platform/platform.h"
 #include "tests/support/host.h"
