@@ -1,4 +1,5 @@
 /* A world's life and its settings. */
+#include "base/platform/float_mode.h"
 #include "base/validate.h"
 #include "engine/engine.h"
 #include "engine/write/chunk.h"
@@ -35,7 +36,7 @@ static slc_result create_parts(slc_engine *engine, const slc_world_desc *desc,
     return engine->contacts ? slc_observers_create(engine) : result_out_of_memory();
 }
 
-slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
+static slc_result create_world(const slc_world_desc *desc, slc_world **world) {
     SLC_REQUIRE(world);
     slc_world_desc given = desc ? *desc : (slc_world_desc){0};
     SLC_TRY(slc_validate_size(given.margin, "margin"));
@@ -70,6 +71,10 @@ slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
         *world = &engine->world;
     }
     return result;
+}
+
+slc_result slc_world_create(const slc_world_desc *desc, slc_world **world) {
+    RETURN_IN_STANDARD_MODE(create_world(desc, world));
 }
 
 void slc_world_destroy(slc_world *world) {

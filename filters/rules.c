@@ -1,6 +1,7 @@
 /* Answers questions about layers, on all three routes. */
 #include "filters/rules.h"
 
+#include "base/platform/float_mode.h"
 #include "base/result.h"
 #include "base/search.h"
 
@@ -93,8 +94,8 @@ static slc_result validate_layer(const slc_rules *rules, slc_layer layer, const 
     return result_ok();
 }
 
-slc_result slc_rules_get_response(const slc_rules *rules, slc_layer a, slc_layer b,
-                                  slc_response *response) {
+static slc_result get_response(const slc_rules *rules, slc_layer a, slc_layer b,
+                               slc_response *response) {
     SLC_REQUIRE(rules);
     SLC_REQUIRE(response);
     SLC_TRY(validate_layer(rules, a, "a"));
@@ -103,10 +104,19 @@ slc_result slc_rules_get_response(const slc_rules *rules, slc_layer a, slc_layer
     return result_ok();
 }
 
-slc_result slc_rules_get_tree(const slc_rules *rules, slc_layer layer, uint32_t *tree) {
+slc_result slc_rules_get_response(const slc_rules *rules, slc_layer a, slc_layer b,
+                                  slc_response *response) {
+    RETURN_IN_STANDARD_MODE(get_response(rules, a, b, response));
+}
+
+static slc_result get_tree(const slc_rules *rules, slc_layer layer, uint32_t *tree) {
     SLC_REQUIRE(rules);
     SLC_REQUIRE(tree);
     SLC_TRY(validate_layer(rules, layer, "layer"));
     *tree = slc_rules_tree(rules, layer);
     return result_ok();
+}
+
+slc_result slc_rules_get_tree(const slc_rules *rules, slc_layer layer, uint32_t *tree) {
+    RETURN_IN_STANDARD_MODE(get_tree(rules, layer, tree));
 }

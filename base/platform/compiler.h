@@ -27,7 +27,8 @@
 #define SLC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-#if defined(__GNUC__) || defined(__clang__)
+/* Unoptimised, gcc warns that it ignores some of these. */
+#if defined(__OPTIMIZE__)
 #define SLC_UNROLL _Pragma("GCC unroll 8")
 #else
 #define SLC_UNROLL

@@ -100,4 +100,13 @@ static inline void float_mode_leave(float_mode host) {
 }
 #endif
 
+/* The body of a public call: returns the result of `call`, made in the standard float mode. */
+#define RETURN_IN_STANDARD_MODE(call)                                                              \
+    do {                                                                                           \
+        const float_mode host_ = float_mode_enter();                                               \
+        const slc_result result_ = (call);                                                         \
+        float_mode_leave(host_);                                                                   \
+        return result_;                                                                            \
+    } while (0)
+
 #endif

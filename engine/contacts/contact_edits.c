@@ -1,4 +1,5 @@
 /* The edits that a listener can ask for by name: dropping a point, and one-way platforms. */
+#include "base/platform/float_mode.h"
 #include "base/validate.h"
 #include "engine/bodies/body_record.h"
 
@@ -54,7 +55,7 @@ static bool overlaps(const slc_manifold *manifold) {
     return false;
 }
 
-slc_result slc_contact_apply_one_way(const slc_contact_call *call, const slc_one_way_desc *desc) {
+static slc_result apply_one_way(const slc_contact_call *call, const slc_one_way_desc *desc) {
     SLC_TRY(validate_one_way(call, desc));
     slc_manifold *manifold = call->manifold;
     if (manifold->value == SLC_ONE_WAY_ALLOWED) {
@@ -68,4 +69,8 @@ slc_result slc_contact_apply_one_way(const slc_contact_call *call, const slc_one
         manifold->point_count = 0;
     }
     return result_ok();
+}
+
+slc_result slc_contact_apply_one_way(const slc_contact_call *call, const slc_one_way_desc *desc) {
+    RETURN_IN_STANDARD_MODE(apply_one_way(call, desc));
 }

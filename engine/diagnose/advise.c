@@ -1,4 +1,5 @@
 /* Turns the costs that the survey shows into changes that a host, or a replay, can apply. */
+#include "base/platform/float_mode.h"
 #include "base/result.h"
 #include "engine/diagnose/check.h"
 
@@ -142,8 +143,7 @@ static void advise_mapping(advisor *plan) {
     }
 }
 
-slc_result slc_world_advise(slc_world *world, slc_advice *advice, uint32_t capacity,
-                            uint32_t *count) {
+static slc_result advise(slc_world *world, slc_advice *advice, uint32_t capacity, uint32_t *count) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(count);
     if (capacity && !advice) {
@@ -159,4 +159,9 @@ slc_result slc_world_advise(slc_world *world, slc_advice *advice, uint32_t capac
     slc_survey_close(&survey);
     *count = plan.count;
     return result_ok();
+}
+
+slc_result slc_world_advise(slc_world *world, slc_advice *advice, uint32_t capacity,
+                            uint32_t *count) {
+    RETURN_IN_STANDARD_MODE(advise(world, advice, capacity, count));
 }

@@ -1,6 +1,7 @@
 /* Runs the checks and orders their findings. Those about single bodies are here too. */
 #include "engine/diagnose/check.h"
 
+#include "base/platform/float_mode.h"
 #include "base/result.h"
 #include "engine/contacts/contact_causes.h"
 
@@ -100,8 +101,8 @@ static void check_ignored_positions(slc_checker *checker) {
     slc_checker_report(checker, &finding);
 }
 
-slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t capacity,
-                           uint32_t *count) {
+static slc_result check_world(slc_world *world, slc_finding *findings, uint32_t capacity,
+                              uint32_t *count) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(count);
     if (capacity && !findings) {
@@ -118,4 +119,9 @@ slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t cap
     slc_survey_close(&survey);
     *count = checker.count;
     return result_ok();
+}
+
+slc_result slc_world_check(slc_world *world, slc_finding *findings, uint32_t capacity,
+                           uint32_t *count) {
+    RETURN_IN_STANDARD_MODE(check_world(world, findings, capacity, count));
 }

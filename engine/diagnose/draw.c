@@ -1,4 +1,5 @@
 /* Turns one view of a world into lines. */
+#include "base/platform/float_mode.h"
 #include "base/platform/simd.h"
 #include "base/validate.h"
 #include "engine/engine.h"
@@ -170,7 +171,7 @@ static slc_result validate(const slc_draw_desc *desc) {
     return slc_validate_size(desc->normal_length, "normal_length");
 }
 
-slc_result slc_world_draw(const slc_world *world, const slc_draw_desc *desc) {
+static slc_result draw_world(const slc_world *world, const slc_draw_desc *desc) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(desc);
     SLC_TRY(validate(desc));
@@ -191,4 +192,8 @@ slc_result slc_world_draw(const slc_world *world, const slc_draw_desc *desc) {
     }
     slc_view_close(&paint.view);
     return result_ok();
+}
+
+slc_result slc_world_draw(const slc_world *world, const slc_draw_desc *desc) {
+    RETURN_IN_STANDARD_MODE(draw_world(world, desc));
 }

@@ -1,5 +1,6 @@
 /* Gathers the engine's counters and the last step's times into their public form. */
 #include "base/array.h"
+#include "base/platform/float_mode.h"
 #include "base/radix_sort.h"
 #include "base/result.h"
 #include "engine/engine.h"
@@ -132,7 +133,7 @@ static void gather(slc_engine *engine, const world_version *version, slc_statist
     }
 }
 
-slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics) {
+static slc_result get_statistics(slc_world *world, slc_statistics *statistics) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(statistics);
     slc_engine *engine = world->engine;
@@ -142,6 +143,10 @@ slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics
     slc_view_close(&view);
     slc_store_unlock(&engine->store);
     return result_ok();
+}
+
+slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics) {
+    RETURN_IN_STANDARD_MODE(get_statistics(world, statistics));
 }
 
 /* The layer of every body, or of every static one, in rising order. `room` holds twice the view's
@@ -190,8 +195,8 @@ static uint32_t list_layers(const slc_view *view, slc_layer *room, slc_layer_sta
     return count;
 }
 
-slc_result slc_world_get_layer_statistics(slc_world *world, slc_layer_statistics *layers,
-                                          uint32_t capacity, uint32_t *count) {
+static slc_result get_layer_statistics(slc_world *world, slc_layer_statistics *layers,
+                                       uint32_t capacity, uint32_t *count) {
     SLC_REQUIRE(world);
     SLC_REQUIRE(count);
     if (capacity > 0) {
@@ -211,4 +216,9 @@ slc_result slc_world_get_layer_statistics(slc_world *world, slc_layer_statistics
     slc_view_close(&view);
     slc_store_unlock(&engine->store);
     return result;
+}
+
+slc_result slc_world_get_layer_statistics(slc_world *world, slc_layer_statistics *layers,
+                                          uint32_t capacity, uint32_t *count) {
+    RETURN_IN_STANDARD_MODE(get_layer_statistics(world, layers, capacity, count));
 }

@@ -1,4 +1,5 @@
 /* Reads a capture record by record, and steps a world to match. */
+#include "base/platform/float_mode.h"
 #include "base/platform/platform.h"
 #include "base/validate.h"
 #include "engine/record/replay_state.h"
@@ -119,7 +120,7 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
     return result_ok();
 }
 
-slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step) {
+static slc_result replay_step(slc_replay *replay, slc_replayed_step *step) {
     SLC_REQUIRE(replay);
     SLC_REQUIRE(step);
     slc_replayed_queries_clear(&replay->queries);
@@ -139,6 +140,10 @@ slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step) {
         replay->status = read_queries(replay);
     }
     return result_ok();
+}
+
+slc_result slc_replay_step(slc_replay *replay, slc_replayed_step *step) {
+    RETURN_IN_STANDARD_MODE(replay_step(replay, step));
 }
 
 slc_captured_queries slc_replay_get_queries(const slc_replay *replay) {
@@ -203,7 +208,7 @@ static slc_result set_up(slc_replay *replay, const slc_replay_desc *desc) {
     return slc_world_create(&world, &replay->world);
 }
 
-slc_result slc_replay_open(const slc_replay_desc *desc, slc_replay **replay) {
+static slc_result open_replay(const slc_replay_desc *desc, slc_replay **replay) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(replay);
     if (!desc->read || (desc->map_count && !desc->map)) {
@@ -227,6 +232,10 @@ slc_result slc_replay_open(const slc_replay_desc *desc, slc_replay **replay) {
     }
     *replay = made;
     return result_ok();
+}
+
+slc_result slc_replay_open(const slc_replay_desc *desc, slc_replay **replay) {
+    RETURN_IN_STANDARD_MODE(open_replay(desc, replay));
 }
 
 slc_world *slc_replay_get_world(const slc_replay *replay) {

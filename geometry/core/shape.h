@@ -101,15 +101,6 @@ static inline bool shapes_are_related(const slc_shape *a, const slc_shape *b) {
     return a && b && (a->is_edited || b->is_edited) && a->lineage == b->lineage;
 }
 
-/* The body of a public call: returns the result of `call`, made in the standard float mode. */
-#define RETURN_IN_STANDARD_MODE(call)                                                              \
-    do {                                                                                           \
-        const float_mode host_ = float_mode_enter();                                               \
-        const slc_result result_ = (call);                                                         \
-        float_mode_leave(host_);                                                                   \
-        return result_;                                                                            \
-    } while (0)
-
 typedef struct shape_blueprint {
     slc_shape_type type;
     const shape_operations *operations;

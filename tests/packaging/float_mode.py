@@ -20,8 +20,8 @@ TASK = re.compile(r"^(?:static )?void (\w+)\(uint32_t \w+, uint32_t worker, void
 
 # A call through a pointer could lead anywhere, so it needs the mode, unless the pointer has one of
 # these names. They move bytes, free memory, fetch an integer key, or run a task.
-PLAIN_POINTER = re.compile(
-    r"\b(?:allocate|release|retain|destroy|write|read|close|key_at|run|scheduler)\(")
+PLAIN_POINTER = re.compile(r"\b(?:allocate|release|destroy|copy|write|read|close|leave_step|key_at|"
+                           r"run|scheduler)\(|\bvisit\(log\b")
 
 
 class Instruction(NamedTuple):
