@@ -83,6 +83,10 @@ static inline float v3_largest(slc_vec3 v) {
     return max_f(max_f(v.x, v.y), v.z);
 }
 
+static inline float v3_smallest(slc_vec3 v) {
+    return min_f(min_f(v.x, v.y), v.z);
+}
+
 /* Of equal parts, the first. */
 static inline uint32_t v3_largest_axis(slc_vec3 v) {
     uint32_t axis = v.y > v.x;

@@ -5,6 +5,8 @@
 #include "base/position.h"
 #include "base/result.h"
 
+#include <sluice/body.h>
+
 /* Finite, and within the coordinate limit. */
 slc_result slc_validate_scalar(float value, const char *name);
 slc_result slc_validate_vector(slc_vec3 vector, const char *name);
@@ -38,6 +40,14 @@ static inline bool rotation_is_valid(slc_quat q) {
     float length_squared = quat_length_squared(q);
     return ((int)(length_squared >= 0.98f) & (int)(length_squared <= 1.0202f)) |
            (int)(length_squared == 0);
+}
+
+/* Resolves a friction or a margin, in which zero means `fallback`. */
+static inline float value_or_default(float value, float fallback) {
+    if (value == SLC_EXACTLY_ZERO) {
+        return 0;
+    }
+    return value == 0 ? fallback : value;
 }
 
 /* Element `index` of a host's strided array, which need not be aligned. */

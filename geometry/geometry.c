@@ -34,6 +34,28 @@ static double empty_stretch(const slc_shape *shape, d3 start, d3 direction) {
     return closest / d3_length_squared(direction) - 2 * reach;
 }
 
+typedef struct ray_frame {
+    slc_position origin;
+    const basis *rotation; /* null for none */
+    const slc_cast_path *path;
+} ray_frame;
+
+SLC_INLINE void ray_hit_to_world(const ray_frame *frame, slc_cast_hit *hit) {
+    if (frame->rotation) {
+        hit->point = basis_rotate(frame->rotation, hit->point);
+        hit->normal = basis_rotate(frame->rotation, hit->normal);
+        hit->face_normal = basis_rotate(frame->rotation, hit->face_normal);
+    }
+    hit->position = position_add(frame->origin, hit->point);
+}
+
+static float relay_ray_hit(const slc_cast_hit *local, void *context) {
+    const ray_frame *frame = context;
+    slc_cast_hit hit = *local;
+    ray_hit_to_world(frame, &hit);
+    return frame->path->each(&hit, frame->path->context);
+}
+
 bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
                            const slc_cast_path *path, slc_cast_hit *hit) {
     const slc_shape *shape = target->shape;
@@ -56,14 +78,13 @@ bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
         hit->normal = v3_negate(path->direction);
         return true;
     }
+    ray_frame frame = {target->pose.position, rotated ? &rotation : NULL, path};
+    local.each = path->each ? relay_ray_hit : NULL;
+    local.context = &frame;
     if (!shape_cast_ray(shape, local_origin, &local, hit)) {
         return false;
     }
-    if (rotated) {
-        hit->point = basis_rotate(&rotation, hit->point);
-        hit->normal = basis_rotate(&rotation, hit->normal);
-    }
-    hit->position = position_add(target->pose.position, hit->point);
+    ray_hit_to_world(&frame, hit);
     hit->distance = (float)(skipped + hit->distance);
     return hit->distance <= path->length;
 }
@@ -93,22 +114,43 @@ static bool sweep_convex(const slc_posed_shape *target, const slc_posed_shape *m
     return found;
 }
 
+/* A mover that is not convex stands still while the target comes the other way. */
+typedef struct opposite_sweep {
+    const slc_cast_path *path;
+    uint32_t material; /* the target's */
+} opposite_sweep;
+
+/* The hit is on the mover where it started. Carries it along, and across to the target. */
+static void turn_hit_around(const opposite_sweep *sweep, slc_cast_hit *hit) {
+    hit->position =
+        position_add(position_add(hit->position, v3_scale(sweep->path->direction, hit->distance)),
+                     v3_scale(hit->normal, hit->gap));
+    hit->normal = v3_negate(hit->normal);
+    hit->face_normal = v3_splat(0);
+    hit->material = sweep->material;
+}
+
+static float relay_opposite_hit(const slc_cast_hit *opposite, void *context) {
+    const opposite_sweep *sweep = context;
+    slc_cast_hit hit = *opposite;
+    turn_hit_around(sweep, &hit);
+    return sweep->path->each(&hit, sweep->path->context);
+}
+
 bool slc_geometry_sweep(const slc_posed_shape *target, const slc_posed_shape *mover,
                         const slc_cast_path *path, slc_cast_hit *hit) {
     if (shape_is_convex(mover->shape)) {
         return sweep_convex(target, mover, path, hit);
     }
+    opposite_sweep sweep = {path, target->shape->material};
     slc_cast_path opposite = *path;
     opposite.direction = v3_negate(path->direction);
+    opposite.each = path->each ? relay_opposite_hit : NULL;
+    opposite.context = &sweep;
     if (!sweep_convex(mover, target, &opposite, hit)) {
         return false;
     }
-    /* The hit is on the mover where it started. Carry it along, and across to the target. */
-    hit->position =
-        position_add(position_add(hit->position, v3_scale(path->direction, hit->distance)),
-                     v3_scale(hit->normal, hit->gap));
-    hit->normal = v3_negate(hit->normal);
-    hit->material = target->shape->material;
+    turn_hit_around(&sweep, hit);
     return true;
 }
 

@@ -37,11 +37,12 @@ static slc_shape_pair turned_round(const slc_shape_pair *pair) {
                             pair->pose_a,  pair->max_distance, pair->first_only};
 }
 
-static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t index) {
+static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t index,
+                                 surface_cache *cache) {
     const slc_shape_pair *given = &batch->pairs[index];
     manifold_sink sink = {batch, index, shape_is_surface(given->shape_a)};
     const slc_shape_pair pair = sink.swapped ? turned_round(given) : *given;
-    slc_surface_collide(&pair, deliver, &sink);
+    slc_surface_collide(&pair, cache, deliver, &sink);
 }
 
 /* `indices` has each test's pair, and `first` is the pair of the first outcome. */
@@ -76,7 +77,9 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
         if (route.kernel == KERNEL_NONE) {
             job->batch->refuse(job->batch, i);
         } else if (route.kernel == KERNEL_SURFACE) {
-            collide_with_surface(job->batch, i);
+            surface_cache *cache = &job->caches[i - first].surface;
+            collide_with_surface(job->batch, i, job->is_for_host ? NULL : cache);
+            job->outcomes[i - first].keeps_cache = cache->count > 0;
             job->rungs[SLC_RUNG_SURFACE]++;
         } else {
             const slc_shape *shapes[2] = {pair->shape_a, pair->shape_b};
@@ -113,6 +116,7 @@ static void collide_for_host(const slc_narrowphase_batch *batch, slc_narrowphase
                              .outcomes = outcomes,
                              .rungs = rungs,
                              .caches = caches,
+                             .is_for_host = true,
                              .tolerance = tolerance,
                              .kernels = SLC_KERNELS_FOR(slc_solid_kernels, slc_simd_best()),
                              .tests = tests,

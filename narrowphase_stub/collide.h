@@ -2,12 +2,14 @@
 #ifndef SLUICE_NARROWPHASE_STUB_COLLIDE_H
 #define SLUICE_NARROWPHASE_STUB_COLLIDE_H
 
+#include "geometry/triangles/triangles.h"
 #include "narrowphase_stub/solids.h"
 
 /* What two shapes keep from step to step. Their route says which member. Zeroed, it is empty. */
 typedef union shape_pair_cache {
     slc_narrowphase_cache of_host;
     solid_cache solid;
+    surface_cache surface;
 } shape_pair_cache;
 
 _Static_assert(sizeof(shape_pair_cache) == sizeof(slc_narrowphase_cache),
@@ -21,6 +23,7 @@ typedef struct collide_outcome {
 typedef struct collide_job {
     const slc_narrowphase_batch *batch; /* its two types are not read */
     shape_pair_cache *caches;           /* one for each of its pairs */
+    bool is_for_host; /* whose bytes may be anything, so a surface's cache is not used */
     float tolerance;
     const slc_solid_kernels *kernels;
     solid_test *tests; /* working memory */

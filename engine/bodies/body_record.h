@@ -3,6 +3,7 @@
 #define SLUICE_ENGINE_BODIES_BODY_RECORD_H
 
 #include "base/position.h"
+#include "base/validate.h"
 #include "filters/motion.h"
 
 /* Private bits of the flag word. */
@@ -69,14 +70,6 @@ static inline slc_body handle_of(uint32_t slot, uint32_t generation) {
 
 static inline uint32_t handle_generation(slc_body body) {
     return (uint32_t)(body.id >> 32);
-}
-
-/* Resolves a friction or a margin, in which zero means `fallback`. */
-static inline float value_or_default(float value, float fallback) {
-    if (value == SLC_EXACTLY_ZERO) {
-        return 0;
-    }
-    return value == 0 ? fallback : value;
 }
 
 /* Zero for a sensor or a bounds-only body. */

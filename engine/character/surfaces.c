@@ -1,21 +1,16 @@
 /* Makes obstacles of the triangles of a mesh or a height field. */
 #include "engine/character/obstacle.h"
-#include "geometry/surface/triangles.h"
+#include "geometry/triangles/triangles.h"
 
 typedef struct triangle_search {
-    const surface_shape *surface;
     basis rotation;
     slc_vec3 origin; /* the character's frame's, in the surface's */
-    aabb region;     /* in the surface's frame too */
     obstacle_fn *take;
     void *context;
 } triangle_search;
 
 static bool take_triangle(const surface_triangle *triangle, void *context) {
     const triangle_search *search = context;
-    if (!bounds_overlap(triangle_bounds(triangle->corners), search->region)) {
-        return true;
-    }
     obstacle thing;
     thing.kind = OBSTACLE_TRIANGLE;
     thing.piece.kind = CONVEX_TRIANGLE;
@@ -28,7 +23,7 @@ static bool take_triangle(const surface_triangle *triangle, void *context) {
     const slc_vec3 normal = basis_rotate(&search->rotation, triangle_normal(triangle->corners));
     thing.face = (half_space){normal, v3_dot(normal, thing.piece.corners[0])};
     thing.triangle = triangle->index;
-    thing.material = surface_material(search->surface, triangle->index);
+    thing.material = triangle->material;
     return search->take(&thing, search->context);
 }
 
@@ -43,12 +38,10 @@ void slc_obstacles_of_surface(const slc_shape *surface, const transform *frame, 
     const aabb local =
         bounds_around(transform_to_local(frame, bounds_centre(region)),
                       basis_unrotate(&magnitudes, v3_scale(bounds_size(region), 0.5f)));
-    triangle_search search = {.surface = as_surface(surface),
-                              .rotation = *axes,
+    triangle_search search = {.rotation = *axes,
                               .origin = transform_to_local(frame, v3_splat(0)),
-                              .region = bounds_pad_for_rounding(local),
                               .take = take,
                               .context = context};
-    const probe near = probe_region(search.region);
-    surface_walk(search.surface, &near, take_triangle, &search);
+    const probe near = probe_region(bounds_pad_for_rounding(local));
+    (void)slc_surface_walk(as_surface(surface), &near, take_triangle, &search);
 }

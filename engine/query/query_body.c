@@ -55,44 +55,67 @@ static float search_length(const slc_query_run *run) {
     return min_f(run->walk.length * (1 + 0x1p-12f) + SLC_DEFAULT_TOLERANCE, run->query->length);
 }
 
-/* `mover` is null for a ray. A mesh is cast at again while a later triangle could matter. */
-static void cast_at_part(shape_meeting *meeting, const slc_posed_shape *mover) {
+/* Returns whether another triangle of the same part could still matter. */
+static bool offer_cast_hit(shape_meeting *meeting, const slc_cast_hit *found) {
     slc_query_run *run = meeting->run;
-    const slc_query *query = run->query;
+    if (skips_start(run, found->started_inside)) {
+        return true;
+    }
+    slc_hit hit = part_hit(meeting->part, found->triangle, found->material);
+    hit.distance = found->distance;
+    hit.depth = found->depth;
+    hit.position = found->position;
+    hit.normal = found->normal;
+    hit.started_inside = found->started_inside;
+    hit.back_face = found->back_face;
+    slc_query_offer(run, meeting->body, meeting->named, &hit, NULL);
+    meeting->search.cast.length = search_length(run);
+    const bool lists_more = run->query->flags & SLC_QUERY_SUB_SHAPES;
+    const bool may_differ = run->filter && run->filter->post_filter;
+    return !run->ended && (may_differ || (hit.response != SLC_RESPONSE_BLOCK && lists_more));
+}
+
+typedef struct further_hits {
+    shape_meeting *meeting;
+    const slc_cast_hit *first; /* which has been offered */
+} further_hits;
+
+static float offer_further_hit(const slc_cast_hit *found, void *context) {
+    const further_hits *further = context;
+    const slc_query_run *run = further->meeting->run;
+    if (found->triangle != further->first->triangle && found->distance <= run->walk.length) {
+        (void)offer_cast_hit(further->meeting, found);
+    }
+    return run->ended ? -1 : search_length(run);
+}
+
+SLC_INLINE bool cast_once(const shape_meeting *meeting, const slc_posed_shape *mover,
+                          slc_cast_path *path, slc_cast_hit *found) {
     const slc_posed_shape target = part_posed(meeting->part);
+    path->length = search_length(meeting->run);
+    return mover ? slc_geometry_sweep(&target, mover, path, found)
+                 : slc_geometry_cast_ray(&target, meeting->run->query->position, path, found);
+}
+
+/* `mover` is null for a ray. If a surface's nearest hit does not settle it, one more cast offers
+ * all its other triangles. */
+static void cast_at_part(shape_meeting *meeting, const slc_posed_shape *mover) {
+    const slc_query_run *run = meeting->run;
+    const slc_query *query = run->query;
     slc_cast_path path = {.direction = run->walk.probe.direction,
                           .back_faces = query->flags & SLC_QUERY_BACK_FACES};
     if (mover) {
         path.skin = query->skin;
         path.tolerance = value_or_default(query->tolerance, SLC_DEFAULT_TOLERANCE);
     }
-    slc_cast_hit found, earlier;
-    do {
-        path.length = search_length(run);
-        if (!(mover ? slc_geometry_sweep(&target, mover, &path, &found)
-                    : slc_geometry_cast_ray(&target, query->position, &path, &found)) ||
-            found.distance > run->walk.length) {
-            return;
-        }
-        if (!skips_start(run, found.started_inside)) {
-            slc_hit hit = part_hit(meeting->part, found.triangle, found.material);
-            hit.distance = found.distance;
-            hit.depth = found.depth;
-            hit.position = found.position;
-            hit.normal = found.normal;
-            hit.started_inside = found.started_inside;
-            hit.back_face = found.back_face;
-            slc_query_offer(run, meeting->body, meeting->named, &hit, NULL);
-            meeting->search.cast.length = search_length(run);
-            bool lists_more = query->flags & SLC_QUERY_SUB_SHAPES;
-            bool may_differ = run->filter && run->filter->post_filter;
-            if (!may_differ && (hit.response == SLC_RESPONSE_BLOCK || !lists_more)) {
-                return;
-            }
-        }
-        earlier = found;
-        path.after = &earlier;
-    } while (found.triangle != SLC_NO_INDEX && !run->ended);
+    slc_cast_hit found, unused;
+    if (cast_once(meeting, mover, &path, &found) && found.distance <= run->walk.length &&
+        offer_cast_hit(meeting, &found) && found.triangle != SLC_NO_INDEX) {
+        further_hits further = {meeting, &found};
+        path.each = offer_further_hit;
+        path.context = &further;
+        (void)cast_once(meeting, mover, &path, &unused);
+    }
 }
 
 /* ---- Collide ---- */

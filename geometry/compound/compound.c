@@ -174,7 +174,7 @@ static bool build_child_tree(compound_shape *compound) {
         }
     }
     slc_shape_set_bounds(&compound->base, all);
-    bool built = slc_static_tree_build(&compound->tree, heap, items, count, 1);
+    bool built = static_tree_build(&compound->tree, heap, items, count);
     for (uint32_t i = 0; i < count; i++) {
         compound->tree_order[i] = items[i].id;
     }

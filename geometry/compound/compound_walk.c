@@ -46,7 +46,7 @@ SLC_INLINE bool walk_tree(child_walk *walk, probe *search, static_leaf_fn *visit
     const compound_shape *compound = as_compound(walk->parent->shape);
     walk->search = search;
     return compound->enabled_count == 0 ||
-           static_tree_walk(&compound->tree, search, visit_leaf, walk);
+           slc_static_tree_walk(&compound->tree, search, visit_leaf, walk);
 }
 
 /* A world box whose centre is given from the compound's origin, in the frame of its tree. Padded
@@ -79,10 +79,9 @@ static bool visit_if_overlapping(const child_walk *walk, uint32_t index) {
            walk->visit(&part, walk->context);
 }
 
-static bool overlap_leaf(uint32_t first, uint32_t count, void *context) {
-    (void)count;
+static bool overlap_leaf(uint32_t leaf, void *context) {
     const child_walk *walk = context;
-    return visit_if_overlapping(walk, as_compound(walk->parent->shape)->tree_order[first]);
+    return visit_if_overlapping(walk, as_compound(walk->parent->shape)->tree_order[leaf]);
 }
 
 bool slc_compound_visit_overlapping(const slc_shape_part *compound, const slc_bounds *region,
@@ -104,12 +103,11 @@ bool slc_compound_visit_overlapping(const slc_shape_part *compound, const slc_bo
 
 /* ---- Nearest first ---- */
 
-static bool nearest_leaf(uint32_t first, uint32_t count, void *context) {
-    (void)count;
+static bool nearest_leaf(uint32_t leaf, void *context) {
     const child_walk *walk = context;
     slc_shape_storage storage;
     const slc_shape_part part =
-        part_of_child(walk, as_compound(walk->parent->shape)->tree_order[first], &storage);
+        part_of_child(walk, as_compound(walk->parent->shape)->tree_order[leaf], &storage);
     const bool go_on = walk->visit(&part, walk->context);
     probe_shorten(walk->search, max_f(*walk->limit * walk->limit_scale, 0));
     return go_on;

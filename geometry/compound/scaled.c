@@ -6,7 +6,7 @@
 #include "geometry/compound/compound.h"
 #include "geometry/convex/scaled_convex.h"
 #include "geometry/surface/plane.h"
-#include "geometry/surface/surface_shapes.h"
+#include "geometry/triangles/surface_bytes.h"
 
 #define LEAST_SCALE 1e-12f
 

@@ -7,11 +7,15 @@ slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction) {
 }
 
 aabb slc_convex_bounds(const convex *body) {
-    if (body->kind == CONVEX_TRIANGLE) {
-        aabb first = {body->corners[0], body->corners[0]};
-        return bounds_include(bounds_include(first, body->corners[1]), body->corners[2]);
+    if (body->shape) {
+        return slc_shape_rotated_bounds(body->shape, &body->frame);
     }
-    return slc_shape_rotated_bounds(body->shape, &body->frame);
+    const bool is_triangle = body->kind == CONVEX_TRIANGLE;
+    aabb bounds = bounds_empty();
+    for (uint32_t i = 0; i < (is_triangle ? 3 : body->point_count); i++) {
+        bounds = bounds_include(bounds, (is_triangle ? body->corners : body->points)[i]);
+    }
+    return bounds;
 }
 
 aabb slc_convex_core_bounds(const slc_shape *shape, const basis *rotation) {

@@ -11,10 +11,14 @@
 typedef struct convex {
     convex_kind kind;
     float radius;
-    const slc_shape *shape; /* null for a triangle */
+    const slc_shape *shape; /* null for a triangle or points */
     union {
         transform frame;
-        slc_vec3 corners[3]; /* of a triangle */
+        struct {
+            slc_vec3 corners[3]; /* of a triangle, or the first three points */
+            uint32_t point_count;
+            const slc_vec3 *points;
+        };
     };
 } convex;
 
@@ -33,9 +37,17 @@ static inline convex convex_from_triangle(slc_vec3 a, slc_vec3 b, slc_vec3 c) {
     return (convex){.kind = CONVEX_TRIANGLE, .corners = {a, b, c}};
 }
 
+/* Three or more, which must outlive it. It serves only slc_convex_separation. */
+static inline convex convex_from_points(const slc_vec3 *points, uint32_t count) {
+    return (convex){.kind = CONVEX_POINTS,
+                    .corners = {points[0], points[1], points[2]},
+                    .point_count = count,
+                    .points = points};
+}
+
 /* About half its width. */
 static inline float convex_size(const convex *body) {
-    if (body->kind != CONVEX_TRIANGLE) {
+    if (body->shape) {
         return body->shape->reach;
     }
     return 0.5f * v3_largest(v3_max(v3_abs(v3_sub(body->corners[1], body->corners[0])),

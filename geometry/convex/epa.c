@@ -44,7 +44,7 @@ SLC_INLINE d3 d3_times(d3 a, d3 b) {
 
 /* On each axis, no point of the body is farther than this from `from`. */
 static slc_vec3 extent_from(const convex *body, slc_vec3 from) {
-    if (body->kind == CONVEX_TRIANGLE) {
+    if (!body->shape) {
         aabb box = slc_convex_bounds(body);
         return v3_max(v3_sub(box.max, from), v3_sub(from, box.min));
     }

@@ -117,7 +117,7 @@ SLC_INLINE bool repeats_a_vertex(const simplex *shape) {
 }
 
 static slc_vec3 inner_point(const convex *body) {
-    if (body->kind == CONVEX_TRIANGLE) {
+    if (!body->shape) {
         return v3_scale(v3_add(v3_add(body->corners[0], body->corners[1]), body->corners[2]),
                         1.0f / 3);
     }

@@ -36,6 +36,13 @@ SLC_INLINE slc_vec3 convex_support(const convex *body, slc_vec3 direction) {
         float third = v3_dot(v3_sub(body->corners[2], body->corners[0]), direction);
         return body->corners[third > max_f(second, 0) ? 2 : second > 0];
     }
+    case CONVEX_POINTS: {
+        const slc_vec3 *best = body->points;
+        for (const slc_vec3 *next = best + 1; next < body->points + body->point_count; next++) {
+            best = v3_dot(v3_sub(*next, *best), direction) > 0 ? next : best;
+        }
+        return *best;
+    }
     default:
         return transform_to_outer(frame,
                                   local_support(body, basis_unrotate(&frame->rotation, direction)));

@@ -79,9 +79,10 @@ typedef struct slc_cast_path {
     float skin;         /* sweeps stop this far from the surface */
     float tolerance;    /* a sweep that starts no deeper than this only touches */
     bool back_faces;    /* one-sided triangles count from behind too */
-    /* Null, or an earlier hit of this cast: only triangles that come later, by distance and then
-     * by index, count. */
-    const slc_cast_hit *after;
+    /* Null, or what gets the hit of each triangle in turn, in no set order; the cast itself then
+     * gives none. It returns how far the cast still has to look, or a negative number to end it. */
+    float (*each)(const slc_cast_hit *hit, void *context);
+    void *context;
 } slc_cast_path;
 
 struct slc_cast_hit {
@@ -92,7 +93,8 @@ struct slc_cast_hit {
         slc_position position; /* in the world */
         slc_vec3 point;        /* from the tests that work in a local frame */
     };
-    slc_vec3 normal; /* unit, out of the target; against the ray if that starts inside */
+    slc_vec3 normal;      /* unit, out of the target; against the ray if that starts inside */
+    slc_vec3 face_normal; /* of a triangle, on the side that was hit; otherwise zero */
     uint32_t triangle;
     uint32_t material;
     bool started_inside;

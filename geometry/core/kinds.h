@@ -26,6 +26,7 @@ typedef enum convex_kind {
     CONVEX_DISCS,  /* the hull of two discs on one axis: a cylinder, a cone or between */
     CONVEX_BALLS,  /* the same of two balls */
     CONVEX_SCALED, /* another convex shape under a linear map */
+    CONVEX_POINTS, /* the hull of a few points, which like a triangle is no shape */
     CONVEX_KIND_COUNT
 } convex_kind;
 

@@ -1,28 +1,17 @@
-/* What a walk of a shape's acceleration structure looks for, and its test against four boxes at
- * once. Everything is in the shape's own frame. */
+/* What a walk of a shape's tree looks for, and its test against several boxes at once. Everything
+ * is in the shape's own frame. */
 #ifndef SLUICE_GEOMETRY_CORE_PROBE_H
 #define SLUICE_GEOMETRY_CORE_PROBE_H
 
-#include "base/maths.h"
-#include "base/platform/simd.h"
+#include "base/lane_maths.h"
+#include "geometry/core/transform.h"
 
 #include <float.h>
 
 /* Bounds the rounding error of a change of frame, as a share of the coordinates. */
 #define PROBE_ROUNDING 1e-6f
-
-/* Four boxes, as one array for each face. An unused lane holds bounds_empty(). */
-typedef struct box_lanes {
-    float min[3][4];
-    float max[3][4];
-} box_lanes;
-
-static inline void lanes_set(box_lanes *boxes, uint32_t lane, aabb bounds) {
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        boxes->min[axis][lane] = v3_axis(bounds.min, axis);
-        boxes->max[axis][lane] = v3_axis(bounds.max, axis);
-    }
-}
+/* The same for the two or three roundings that a stored coordinate has been through. */
+#define STORED_ROUNDING 2.4e-7f
 
 typedef enum probe_kind {
     PROBE_REGION,  /* whatever overlaps the region */
@@ -30,12 +19,18 @@ typedef enum probe_kind {
     PROBE_CAST     /* whatever the region meets while it moves by `limit`, nearest first */
 } probe_kind;
 
+typedef struct oriented_box {
+    transform frame;
+    slc_vec3 half_size;
+} oriented_box;
+
 typedef struct probe {
     probe_kind kind;
-    aabb region;
-    slc_vec3 inverse_direction;
-    float padding; /* a cast adds it after subtracting, where rounding cannot swallow it */
-    float limit;   /* finite; a visitor may lower it with probe_shorten */
+    float limit; /* finite; a visitor may lower it with probe_shorten */
+    aabb region; /* a cast's is padded for the rounding of its way */
+    slc_vec3 direction, inverse_direction;
+    float padding;
+    const oriented_box *box; /* null, or a tighter bound than the region; see probe_orient */
 } probe;
 
 static inline float bounds_magnitude(aabb bounds) {
@@ -65,85 +60,100 @@ static inline float finite_inverse(float value) {
 
 /* The exact tests round in proportion to the distance from the start, so the padding grows with the
  * distance to the far side of `target`. A box is then never missed when its contents are hit. */
+static inline float cast_padding(aabb start, aabb target) {
+    const aabb offsets = {v3_sub(target.min, start.max), v3_sub(target.max, start.min)};
+    return PROBE_ROUNDING * bounds_magnitude(offsets) + STORED_ROUNDING * bounds_magnitude(target) +
+           1e-12f;
+}
+
 static inline probe probe_cast(aabb start, slc_vec3 direction, float length, aabb target) {
-    aabb offsets = {v3_sub(target.min, start.max), v3_sub(target.max, start.min)};
+    const float padding = cast_padding(start, target);
     return (probe){.kind = PROBE_CAST,
-                   .region = start,
+                   .limit = min_f(length, FLT_MAX),
+                   .region = bounds_inflate(start, padding),
+                   .direction = direction,
                    .inverse_direction = {finite_inverse(direction.x), finite_inverse(direction.y),
                                          finite_inverse(direction.z)},
-                   .padding = PROBE_ROUNDING * bounds_magnitude(offsets) + 1e-12f,
-                   .limit = min_f(length, FLT_MAX)};
+                   .padding = padding};
 }
 
-SLC_INLINE uint32_t test_region(const probe *search, const box_lanes *boxes) {
-    u4 inside = u4_splat(~0u);
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        f4 low = f4_splat(v3_axis(search->region.min, axis));
-        f4 high = f4_splat(v3_axis(search->region.max, axis));
-        inside = u4_and(inside, u4_and(f4_less_equal(f4_load(boxes->min[axis]), high),
-                                       f4_less_equal(low, f4_load(boxes->max[axis]))));
-    }
-    return u4_mask(inside);
+/* Has the probe cull by `box` too, which must outlive it, if that is worth a second test: a pole
+ * that lies on a diagonal fills little of its axis-aligned region. */
+static inline void probe_orient(probe *search, const oriented_box *box) {
+    const slc_vec3 loose = bounds_size(search->region), tight = v3_scale(box->half_size, 2);
+    const float loose_area = loose.x * loose.y + loose.y * loose.z + loose.z * loose.x;
+    const float tight_area = tight.x * tight.y + tight.y * tight.z + tight.z * tight.x;
+    search->box = loose_area > 4 * tight_area ? box : NULL;
 }
 
-SLC_INLINE uint32_t test_nearest(const probe *search, const box_lanes *boxes, float keys[4]) {
-    f4 squared = f4_splat(0);
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        f4 above = f4_sub(f4_load(boxes->min[axis]), f4_splat(v3_axis(search->region.max, axis)));
-        f4 below = f4_sub(f4_splat(v3_axis(search->region.min, axis)), f4_load(boxes->max[axis]));
-        f4 gap = f4_max(f4_max(above, below), f4_splat(0));
-        squared = f4_add(squared, f4_mul(gap, gap));
-    }
-    f4_store(keys, squared);
-    for (uint32_t lane = 0; lane < 4; lane++) {
-        keys[lane] = sqrtf(keys[lane]) * (1 - PROBE_ROUNDING);
-    }
-    return u4_mask(f4_less_equal(f4_load(keys), f4_splat(search->limit)));
+/* ---- Tests ---- */
+
+typedef struct box_lanes {
+    v3w min, max;
+} box_lanes;
+
+/* The stretch of a cast's way, or the distances, over which something may be met. */
+typedef struct span_lanes {
+    fw enter, leave;
+} span_lanes;
+
+/* Narrows the span to when a point that moves at 1 / `inverse` is between `low` and `high`. */
+SLC_INLINE span_lanes span_narrow(span_lanes span, fw low, fw high, fw inverse) {
+    const fw at_low = fw_mul(low, inverse), at_high = fw_mul(high, inverse);
+    return (span_lanes){fw_max(fw_min(at_low, at_high), span.enter),
+                        fw_min(fw_max(at_low, at_high), span.leave)};
 }
 
-SLC_INLINE uint32_t test_cast(const probe *search, const box_lanes *boxes, float keys[4]) {
-    f4 enter = f4_splat(0), leave = f4_splat(search->limit), padding = f4_splat(search->padding);
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        f4 low = f4_sub(f4_load(boxes->min[axis]), f4_splat(v3_axis(search->region.max, axis)));
-        f4 high = f4_sub(f4_load(boxes->max[axis]), f4_splat(v3_axis(search->region.min, axis)));
-        float inverse = v3_axis(search->inverse_direction, axis);
-        low = f4_mul(f4_sub(low, padding), f4_splat(inverse));
-        high = f4_mul(f4_add(high, padding), f4_splat(inverse));
-        enter = f4_max(enter, f4_min(low, high));
-        leave = f4_min(leave, f4_max(low, high));
+/* `low` and `high` are the offsets on one axis between which the probe would overlap the boxes. */
+SLC_INLINE fw offsets_gap(fw low, fw high) {
+    return fw_max(fw_max(low, fw_negate(high)), fw_zero());
+}
+
+SLC_INLINE span_lanes probe_test_oriented(const probe *search, const box_lanes *boxes,
+                                          span_lanes span) {
+    const oriented_box *box = search->box;
+    const slc_vec3 axes[3] = {box->frame.rotation.x, box->frame.rotation.y, box->frame.rotation.z};
+    const v3w size = v3w_sub(boxes->max, boxes->min);
+    const v3w centre =
+        v3w_add_scaled(v3w_sub(boxes->min, v3w_splat(box->frame.origin)), size, fw_splat(0.5f));
+    const float padding = search->padding + 2 * PROBE_ROUNDING * bounds_magnitude(search->region);
+    for (uint32_t i = 0; i < 3; i++) {
+        const fw along = v3w_dot(centre, v3w_splat(axes[i]));
+        const fw reach =
+            fw_add(fw_scale(v3w_dot(size, v3w_splat(v3_abs(axes[i]))), 0.5f + PROBE_ROUNDING),
+                   fw_splat(v3_axis(box->half_size, i) + padding));
+        const fw low = fw_sub(along, reach), high = fw_add(along, reach);
+        if (search->kind == PROBE_CAST) {
+            const float rate = v3_dot(axes[i], search->direction);
+            span = span_narrow(span, low, high, fw_splat(finite_inverse(rate)));
+        } else {
+            span.enter = fw_max(span.enter, fw_scale(offsets_gap(low, high), 1 - PROBE_ROUNDING));
+        }
     }
-    f4_store(keys, enter);
-    u4 used = f4_less_equal(f4_load(boxes->min[1]), f4_load(boxes->max[1]));
-    return u4_mask(u4_and(used, f4_less_equal(enter, leave)));
+    return span;
 }
 
 /* Returns a bit for each box that the probe reaches. `keys` gets the limit that each one needs. */
-SLC_INLINE uint32_t probe_test(const probe *search, const box_lanes *boxes, float keys[4]) {
+SLC_INLINE uint32_t probe_test(const probe *search, const box_lanes *boxes, float keys[LANES]) {
+    const v3w low = v3w_sub(boxes->min, v3w_splat(search->region.max));
+    const v3w high = v3w_sub(boxes->max, v3w_splat(search->region.min));
+    span_lanes span = {fw_zero(), fw_splat(search->limit)};
     if (search->kind == PROBE_REGION) {
-        f4_store(keys, f4_splat(0));
-        return test_region(search, boxes);
+        span.enter = offsets_gap(v3w_largest(low), v3w_smallest(high));
+    } else if (search->kind == PROBE_CAST) {
+        span = span_narrow(span, low.x, high.x, fw_splat(search->inverse_direction.x));
+        span = span_narrow(span, low.y, high.y, fw_splat(search->inverse_direction.y));
+        span = span_narrow(span, low.z, high.z, fw_splat(search->inverse_direction.z));
+    } else {
+        const v3w gaps = {offsets_gap(low.x, high.x), offsets_gap(low.y, high.y),
+                          offsets_gap(low.z, high.z)};
+        span.enter = fw_scale(v3w_length(gaps), 1 - PROBE_ROUNDING);
     }
-    return search->kind == PROBE_CAST ? test_cast(search, boxes, keys)
-                                      : test_nearest(search, boxes, keys);
-}
-
-/* A subtree that a walk has still to visit. What `place` and `size` mean is up to the walk. */
-typedef struct pending_subtree {
-    uint32_t place, size;
-    float key;
-} pending_subtree;
-
-/* Pushes onto a stack whose entries from `first` up are kept with the nearest on top. */
-static inline void push_nearest_last(pending_subtree *stack, uint32_t first, uint32_t *top,
-                                     pending_subtree entry) {
-    uint32_t at = (*top)++;
-    for (; at > first && stack[at - 1].key < entry.key; at--) {
-        stack[at] = stack[at - 1];
+    if (search->box) {
+        span = probe_test_oriented(search, boxes, span);
     }
-    stack[at] = entry;
+    fw_store(keys, span.enter);
+    return mask_bits(fw_at_most(span.enter, span.leave));
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "geometry/compound/compound.h"
 #include "geometry/mass/moments.h"
-#include "geometry/surface/triangles.h"
+#include "geometry/triangles/triangles.h"
 
 /* Around a curved custom shape. A ball's volume then comes out about 0.1% short. */
 #define SAMPLED_SEGMENTS 128u

@@ -1,8 +1,10 @@
-/* Clips a convex shape's face to a triangle's prism, after Sutherland and Hodgman. */
+/* Clips a convex shape's face to a triangle's prism. */
 #include "geometry/surface/facet_clip.h"
 
+#include "geometry/manifold/clip.h"
+
 void slc_prism_init(prism *walls, const facet *face) {
-    slc_vec3 front = face->is_back ? v3_negate(face->normal) : face->normal;
+    const slc_vec3 front = facet_front(face);
     for (uint32_t edge = 0; edge < 3; edge++) {
         slc_vec3 start = face->corners[edge];
         slc_vec3 inward = v3_cross(front, v3_sub(face->corners[next_corner(edge)], start));
@@ -12,70 +14,53 @@ void slc_prism_init(prism *walls, const facet *face) {
     }
 }
 
-static uint32_t mix_feature(uint32_t feature, uint32_t with) {
-    feature = (feature ^ with) * 0x9E3779B1u;
-    return feature ^ feature >> 15;
+/* A feature's low bits are left to the walls, one each, so the sum that names a crossing also tells
+ * which walls it is on. */
+static uint32_t tag_of(uint32_t number, uint32_t side) {
+    return corner_tag(number, side) & ~(uint32_t)ALL_EDGES;
 }
 
-static void lowest_face(const surface_pair *pair, const facet *face, footprint *print) {
+static uint32_t lowest_face(const surface_pair *pair, const facet *face, clip_vertex *polygon) {
     const convex *body = &pair->body;
     convex_face lowest;
     if (body->kind == CONVEX_SEGMENT) {
         /* Both ends at any tilt: the higher may be the only one over this triangle. */
-        lowest.count = 2;
-        lowest.id = 0;
-        lowest.vertices[0] = slc_convex_support(body, body->frame.rotation.y);
-        lowest.vertices[1] = v3_negate(lowest.vertices[0]);
+        lowest.count = 0;
+        face_append(&lowest, v3_scale(body->frame.rotation.y, body->shape->half_size.y), 0);
+        face_append(&lowest, v3_negate(lowest.vertices[0]), 1);
     } else {
         slc_convex_face(body, v3_negate(face->normal), &lowest);
     }
-    print->count = lowest.count;
-    for (uint32_t i = 0; i < lowest.count; i++) {
-        print->points[i] = (footprint_point){
-            .position = v3_add_scaled(lowest.vertices[i], face->normal, -body->radius),
-            .feature = lowest.id * CONVEX_FACE_CAPACITY + i};
+    for (uint32_t from = lowest.count - 1, to = 0; to < lowest.count; from = to++) {
+        const uint32_t tag = tag_of(lowest.vertex_ids[from], 0);
+        polygon[from] =
+            (clip_vertex){v3_add_scaled(lowest.vertices[from], face->normal, -body->radius), tag,
+                          tag + tag_of(lowest.vertex_ids[to], 0)};
     }
-}
-
-static void clip_to_wall(const footprint *from, const facet *face, const prism *walls,
-                         uint32_t edge, footprint *to) {
-    to->count = 0;
-    /* A segment has one side, not two. */
-    uint32_t sides = from->count == 2 ? 1 : from->count;
-    for (uint32_t i = 0; i < from->count && to->count < FOOTPRINT_CAPACITY; i++) {
-        const footprint_point *a = &from->points[i];
-        const footprint_point *b = &from->points[i + 1 < from->count ? i + 1 : 0];
-        float inset_a = prism_wall_distance(walls, edge, a->position);
-        float inset_b = prism_wall_distance(walls, edge, b->position);
-        if (inset_a >= 0) {
-            to->points[to->count++] = *a;
-        }
-        if (i < sides && (inset_a >= 0) != (inset_b >= 0) && to->count < FOOTPRINT_CAPACITY) {
-            uint32_t edges = (a->edges & b->edges) | 1u << edge;
-            uint32_t source =
-                a->edges & b->edges ? 0 : mix_feature(2 * a->feature + 1, inset_a >= 0);
-            to->points[to->count++] = (footprint_point){
-                .position = v3_add_scaled(a->position, v3_sub(b->position, a->position),
-                                          inset_a / (inset_a - inset_b)),
-                .feature = mix_feature(mix_feature(source, edges << 1), face->index),
-                .edges = edges};
-        }
-    }
+    return lowest.count;
 }
 
 void slc_facet_clip(const surface_pair *pair, const facet *face, const prism *walls,
                     float max_distance, footprint *print) {
-    footprint spare;
-    lowest_face(pair, face, &spare);
-    clip_to_wall(&spare, face, walls, 0, print);
-    clip_to_wall(print, face, walls, 1, &spare);
-    clip_to_wall(&spare, face, walls, 2, print);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < print->count; i++) {
-        footprint_point point = print->points[i];
-        point.distance = v3_dot(face->normal, v3_sub(point.position, face->corners[0]));
-        print->points[kept] = point;
-        kept += point.distance <= max_distance;
+    clip_vertex buffers[2][FOOTPRINT_CAPACITY];
+    uint32_t current = 0, count = lowest_face(pair, face, buffers[0]);
+    for (uint32_t edge = 0; edge < 3; edge++) {
+        float outside[FOOTPRINT_CAPACITY], farthest = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            outside[i] = -prism_wall_distance(walls, edge, buffers[current][i].point);
+            farthest = max_f(farthest, outside[i]);
+        }
+        if (farthest > 0) {
+            const uint32_t wall = tag_of(3 * face->index + edge, 1) | 1u << edge;
+            count = clip_polygon(buffers[current], outside, count, wall, buffers[!current]);
+            current = !current;
+        }
     }
-    print->count = kept;
+    print->count = 0;
+    for (const clip_vertex *at = buffers[current]; at < buffers[current] + count; at++) {
+        const float distance = v3_dot(face->normal, v3_sub(at->point, face->corners[0]));
+        print->points[print->count] =
+            (footprint_point){at->point, distance, at->feature, at->feature & ALL_EDGES};
+        print->count += distance <= max_distance;
+    }
 }

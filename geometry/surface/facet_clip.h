@@ -25,15 +25,19 @@ static inline float prism_inset(const prism *walls, slc_vec3 point) {
                  prism_wall_distance(walls, 2, point));
 }
 
-/* Whether the line from a point of the body to its centre passes through the triangle, or the point
- * is above it. Either proves that the two are in contact. */
+/* Where the line from a point of the body to its centre meets the plane, or the point itself if it
+ * is above the plane, by `distance`. */
+static inline slc_vec3 prism_crossing(const surface_pair *pair, const facet *face, slc_vec3 point,
+                                      float distance) {
+    return distance < 0 ? v3_add_scaled(point, v3_sub(pair->centre, point),
+                                        distance / (distance - face->clearance))
+                        : point;
+}
+
+/* Whether that is within the walls, which proves that the two are in contact. */
 static inline bool prism_is_pierced(const surface_pair *pair, const facet *face, const prism *walls,
                                     slc_vec3 point, float distance) {
-    if (distance < 0) {
-        point = v3_add_scaled(point, v3_sub(pair->centre, point),
-                              distance / (distance - face->clearance));
-    }
-    return prism_inset(walls, point) >= 0;
+    return prism_inset(walls, prism_crossing(pair, face, point, distance)) >= 0;
 }
 
 typedef struct footprint_point {

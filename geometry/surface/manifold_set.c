@@ -1,55 +1,63 @@
 /* Merges, reduces and emits the manifolds of a convex shape against a surface. */
 #include "geometry/surface/manifold_set.h"
 
-/* The spare point is used if it is deeper than all others by this share of the body's reach. */
+/* The deepest point is added if it is deeper than all the corners by this share of the body's
+ * reach, or by this length. */
 #define SPARE_SHARE 2e-4f
+#define MOST_SPARED 2e-4f
 
-static void emit_manifold(const manifold_set *set, open_manifold *open) {
-    const surface_pair *pair = set->pair;
+static void emit_manifold(manifold_set *set, uint32_t index) {
+    open_manifold *open = &set->open[index];
+    const manifold_key *key = &set->keys[index];
     float deepest = INFINITY;
     for (uint32_t i = 0; i < open->count; i++) {
         deepest = min_f(deepest, open->points[i].distance);
     }
-    if (open->spare.distance < deepest - SPARE_SHARE * pair->body.shape->reach) {
-        slc_manifold_add(open, &open->spare, 0);
+    if (open->deepest.distance <
+        deepest - min_f(SPARE_SHARE * set->pair->body.shape->reach, MOST_SPARED)) {
+        slc_manifold_add(set, open, &open->deepest, 0);
     }
     if (open->count > SLC_MAX_MANIFOLD_POINTS) {
-        open->count = slc_reduce_points(open->points, open->count, open->normal);
+        open->count = slc_reduce_points(open->points, open->count, key->normal);
     }
-    slc_raw_manifold manifold = {
-        .normal = basis_rotate(&pair->to_world.rotation, v3_negate(open->normal)),
-        .material_a = pair->body.shape->material,
-        .material_b = open->material,
-        .point_count = open->count};
-    for (uint32_t i = 0; i < open->count; i++) {
-        manifold.points[i] = open->points[i];
-        manifold.points[i].on_a = transform_to_outer(&pair->to_world, open->points[i].on_a);
-        manifold.points[i].on_b = transform_to_outer(&pair->to_world, open->points[i].on_b);
-    }
-    set->emit(&manifold, set->context);
+    set->request->emit(
+        &(surface_manifold){key->normal, key->material, open->count, open->points, &open->deepest},
+        set->request->context);
 }
 
-open_manifold *slc_manifold_for(manifold_set *set, slc_vec3 normal, uint32_t triangle) {
-    uint32_t material = surface_material(set->pair->surface, triangle);
-    for (uint32_t i = 0; i < min_u32(set->opened, OPEN_MANIFOLDS); i++) {
-        if (set->open[i].material == material && normals_agree(set->open[i].normal, normal)) {
+/* Goes round as a clock cache does, so a wide floor stays open while bumps come and go. */
+static uint32_t make_room(manifold_set *set) {
+    for (;;) {
+        const uint32_t index = set->next_to_close++ % OPEN_MANIFOLDS;
+        if (!set->open[index].may_grow) {
+            emit_manifold(set, index);
+            return index;
+        }
+        set->open[index].may_grow = false;
+    }
+}
+
+open_manifold *slc_manifold_for(manifold_set *set, slc_vec3 normal, uint32_t material) {
+    for (uint32_t i = 0; i < set->count; i++) {
+        if (set->keys[i].material == material && normals_agree(set->keys[i].normal, normal)) {
+            set->open[i].may_grow = true;
             return &set->open[i];
         }
     }
-    open_manifold *manifold = &set->open[set->opened % OPEN_MANIFOLDS];
-    if (set->opened++ >= OPEN_MANIFOLDS) {
-        emit_manifold(set, manifold);
-    }
-    manifold->normal = normal;
-    manifold->material = material;
+    const uint32_t index = set->count < OPEN_MANIFOLDS ? set->count++ : make_room(set);
+    open_manifold *manifold = &set->open[index];
+    set->keys[index] = (manifold_key){normal, material};
     manifold->count = 0;
-    manifold->spare.distance = INFINITY;
+    manifold->may_grow = false;
+    manifold->deepest.distance = INFINITY;
     return manifold;
 }
 
-void slc_manifold_add(open_manifold *manifold, const slc_raw_point *point, float same_place) {
+void slc_manifold_add(const manifold_set *set, open_manifold *manifold, const patch_point *point,
+                      float same_place) {
+    manifold_note_depth(manifold, point);
     for (uint32_t i = 0; i < manifold->count; i++) {
-        slc_raw_point *known = &manifold->points[i];
+        patch_point *known = &manifold->points[i];
         if (v3_length_squared(v3_sub(known->on_a, point->on_a)) <= same_place * same_place) {
             if (point->distance < known->distance - same_place) {
                 *known = *point;
@@ -58,13 +66,14 @@ void slc_manifold_add(open_manifold *manifold, const slc_raw_point *point, float
         }
     }
     if (manifold->count == OPEN_POINTS) {
-        manifold->count = slc_reduce_points(manifold->points, OPEN_POINTS, manifold->normal);
+        manifold->count = slc_reduce_points(manifold->points, OPEN_POINTS,
+                                            set->keys[manifold - set->open].normal);
     }
     manifold->points[manifold->count++] = *point;
 }
 
 void slc_manifold_set_emit(manifold_set *set) {
-    for (uint32_t i = 0; i < min_u32(set->opened, OPEN_MANIFOLDS); i++) {
-        emit_manifold(set, &set->open[i]);
+    for (uint32_t i = 0; i < set->count; i++) {
+        emit_manifold(set, i);
     }
 }

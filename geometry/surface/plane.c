@@ -29,7 +29,7 @@ half_space slc_plane_place(const slc_shape *plane, const slc_pose *pose, slc_pos
     half_space local = local_plane(plane);
     basis rotation = basis_from_quat(pose->rotation);
     slc_vec3 normal = basis_rotate(&rotation, local.normal);
-    double shift = d3_dot(d3_from(normal), d3_between(origin, pose->position));
+    double shift = d3_dot(d3_from(normal), d3_between_positions(origin, pose->position));
     return (half_space){normal, (float)(local.offset + shift)};
 }
 
@@ -42,7 +42,7 @@ static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
 
 /* Only a plane that faces exactly along an axis has a side on which it ends. */
 static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
-    half_space plane = slc_plane_place(shape, pose, v3_splat(0));
+    half_space plane = slc_plane_place(shape, pose, (slc_position){0});
     float low[3] = {-SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE};
     float high[3] = {SLC_MAX_COORDINATE, SLC_MAX_COORDINATE, SLC_MAX_COORDINATE};
     uint32_t axis = v3_largest_axis(v3_abs(plane.normal));
@@ -50,7 +50,7 @@ static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     if (v3_is_zero(v3_sub(plane.normal, along_axis(axis, facing)))) {
         (facing > 0 ? high : low)[axis] = plane.offset / facing;
     }
-    return (slc_bounds){v3_from_array(low), v3_from_array(high)};
+    return bounds_widened((aabb){v3_from_array(low), v3_from_array(high)});
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {
@@ -106,7 +106,7 @@ static slc_result create_plane(const slc_plane_desc *desc, slc_shape **shape) {
     plane->local = (half_space){unit_vector(normal), (float)offset};
     plane->given_normal = normal;
     plane->given_offset = desc->offset;
-    slc_shape_set_bounds(*shape, bounds(*shape, &(slc_pose){0}));
+    slc_shape_set_bounds(*shape, bounds_rounded(bounds(*shape, &(slc_pose){0})));
     (*shape)->reach = INFINITY;
     return result_ok();
 }
@@ -171,7 +171,7 @@ bool slc_plane_sweep(half_space plane, const convex *mover, const slc_cast_path 
         hit->distance = max_f(gap / approach, 0);
     }
     slc_vec3 lowest = v3_add_scaled(start.on_a, path->direction, hit->distance);
-    hit->position = v3_add_scaled(lowest, plane.normal, -height_above(plane, lowest));
+    hit->point = v3_add_scaled(lowest, plane.normal, -height_above(plane, lowest));
     hit->normal = plane.normal;
     return hit->distance <= path->length && hit->distance < INFINITY;
 }

@@ -5,34 +5,28 @@
 #include "base/validate.h"
 #include "geometry/compound/compound.h"
 #include "geometry/surface/plane.h"
-#include "geometry/surface/triangles.h"
+#include "geometry/triangles/triangles.h"
 
 #define DEFAULT_SEGMENTS 24u
 #define FEWEST_SEGMENTS 8u
 #define MOST_SEGMENTS 256u
 #define DEFAULT_PLANE_HALF_SIZE 100.0f
 
-typedef struct surface_job {
-    const surface_shape *surface;
-    const triangle_sink *sink;
-} surface_job;
-
 static bool give_surface_triangle(const surface_triangle *triangle, void *context) {
-    const surface_job *job = context;
     const slc_vec3 *corners = triangle->corners, normal = triangle_normal(corners);
-    sink_triangle(job->sink,
+    sink_triangle(context,
                   (slc_triangle){.corners = {corners[0], corners[1], corners[2]},
                                  .normals = {normal, normal, normal},
                                  .active_edges = triangle->edges / EDGE_FRONT_RIDGE & ALL_EDGES,
                                  .index = triangle->index,
-                                 .material = surface_material(job->surface, triangle->index)});
+                                 .material = triangle->material});
     return true;
 }
 
 static void tessellate_surface(const slc_shape *shape, const triangle_sink *sink) {
-    surface_job job = {as_surface(shape), sink};
-    const probe everything = probe_region(shape->local_bounds);
-    surface_walk(job.surface, &everything, give_surface_triangle, &job);
+    triangle_sink own = *sink;
+    const probe everything = probe_region(bounds_pad_for_rounding(shape->local_bounds));
+    (void)slc_surface_walk(as_surface(shape), &everything, give_surface_triangle, &own);
 }
 
 static void tessellate_plane(const slc_shape *shape, const triangle_sink *sink) {

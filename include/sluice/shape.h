@@ -6,7 +6,7 @@
 #ifndef SLUICE_SHAPE_H
 #define SLUICE_SHAPE_H
 
-#include "types.h"
+#include "jobs.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,6 +14,7 @@ extern "C" {
 
 #define SLC_MAX_COMPOUND_DEPTH 8u
 #define SLC_MAX_FACE_VERTICES 32u
+#define SLC_DEFAULT_WELD_DISTANCE 0.0001f
 
 typedef enum slc_shape_type {
     SLC_SHAPE_SPHERE = 0,
@@ -117,13 +118,18 @@ typedef struct slc_mesh_desc {
     const void *vertices; /* slc_vec3 each */
     uint32_t vertex_count;
     size_t vertex_stride;
-    const void *triangles; /* three uint32_t vertex indices each */
+    const void *triangles; /* three vertex indices each: uint32_t, unless `short_indices` */
     uint32_t triangle_count;
     size_t triangle_stride;
     const uint32_t *materials; /* one for each triangle, or null to use `material` */
     uint32_t material;
     bool two_sided;
     slc_allocator allocator;
+    bool short_indices; /* they are uint16_t */
+    /* Cracks and T-junctions up to this wide are closed. Only vertices on an open edge move, and by
+     * no more than a quarter of it. Zero is SLC_DEFAULT_WELD_DISTANCE; see SLC_EXACTLY_ZERO. */
+    float weld_distance;
+    slc_jobs *jobs; /* shares the build among threads, with the same result; may be null */
 } slc_mesh_desc;
 
 /* Sample (x, z) is at (x * spacing_x, heights[z * count_x + x], z * spacing_z), and the surface
@@ -138,6 +144,16 @@ typedef struct slc_height_field_desc {
     uint32_t material;
     slc_allocator allocator;
 } slc_height_field_desc;
+
+/* A rectangle of a height field's samples, from (x, z), and of the cells between them. Its arrays
+ * are laid out as for a field of that size, and one that is null leaves things as they are. */
+typedef struct slc_height_edit_desc {
+    slc_shape *shape;
+    uint32_t x, z, count_x, count_z;
+    const float *heights;      /* count_x * count_z */
+    const uint8_t *holes;      /* (count_x - 1) * (count_z - 1) */
+    const uint32_t *materials; /* likewise */
+} slc_height_edit_desc;
 
 enum {
     SLC_CHILD_SENSOR = 1 << 0, /* its response is at most touch, and it has no margin */
@@ -218,6 +234,10 @@ SLC_API slc_result slc_shape_create_plane(const slc_plane_desc *desc, slc_shape 
 SLC_API slc_result slc_shape_create_mesh(const slc_mesh_desc *desc, slc_shape **shape);
 SLC_API slc_result slc_shape_create_height_field(const slc_height_field_desc *desc,
                                                  slc_shape **shape);
+/* A new height field, which shares all that the edit leaves alone and costs time and memory only
+ * for the rectangle. The old one does not change. Also OUT_OF_RANGE for a rectangle outside it. */
+SLC_API slc_result slc_shape_edit_height_field(const slc_height_edit_desc *desc,
+                                               slc_shape **edited);
 /* Also LIMIT for nesting deeper than SLC_MAX_COMPOUND_DEPTH. */
 SLC_API slc_result slc_shape_create_compound(const slc_compound_desc *desc, slc_shape **shape);
 /* Also INVALID_ARGUMENT for a support function whose answers contradict each other. */
@@ -286,7 +306,8 @@ typedef struct slc_shape_info {
     float hull_error; /* the farthest that `max_corners` left a point outside the hull */
 } slc_shape_info;
 
-/* The pointers in `info` live as long as the shape. Any thread. */
+/* The pointers in `info` live as long as the shape. The first call for a mesh or a height field
+ * unpacks its arrays, which takes memory and so may fail. Any thread. */
 SLC_API slc_result slc_shape_get_info(const slc_shape *shape, slc_shape_info *info);
 
 /* A flat side of a hull, before any rounding: where dot(normal, p) == offset. */

@@ -82,7 +82,6 @@ Test(creation, a_bad_height_field_is_refused_by_name) {
     field_refused((desc){GOOD_FIELD, .spacing_x = 9e11f}, range, "spacing_x", none);
     field_refused((desc){GOOD_FIELD, .spacing_x = 1e-30f}, range, "spacing_x", none);
     field_refused((desc){GOOD_FIELD, .spacing_x = NAN}, SLC_ERROR_NOT_FINITE, "spacing_x", none);
-    field_refused((desc){GOOD_FIELD, .holes = (uint8_t[]){1, 1}}, invalid, "holes", none);
     field_refused((desc){(float[]){0, 0, 0, INFINITY}, 2, .count_z = 2}, SLC_ERROR_NOT_FINITE,
                   "heights", 3);
 }
@@ -163,11 +162,10 @@ Test(creation, shapes_read_back_as_they_were_given) {
 static uint32_t depth_below(const static_tree *tree, uint32_t index, uint32_t *items) {
     const static_node *node = &tree->nodes[index];
     uint32_t deepest = 0;
-    for (uint32_t lane = 0; lane < 4; lane++) {
-        *items += node->item_count[lane];
-        if (node->item_count[lane] == 0 && node->child[lane] != 0) {
-            deepest = max_u32(deepest, depth_below(tree, node->child[lane], items));
-        }
+    for (uint32_t used = node->used; used; used &= used - 1) {
+        const uint32_t child = node->children[lowest_bit(used)];
+        *items += child >= STATIC_LEAF;
+        deepest = max_u32(deepest, child >= STATIC_LEAF ? 0 : depth_below(tree, child, items));
     }
     return deepest + 1;
 }
@@ -187,8 +185,8 @@ Test(creation, a_tree_stays_shallow_over_coincident_and_exponential_items) {
         }
         static_tree tree;
         uint32_t held = 0;
-        cr_assert(slc_static_tree_build(&tree, &heap, items, COUNT, 1));
-        cr_assert_leq(depth_below(&tree, 0, &held), layout ? STATIC_TREE_MAX_DEPTH : 7);
+        cr_assert(static_tree_build(&tree, &heap, items, COUNT));
+        cr_assert_leq(depth_below(&tree, 0, &held), layout ? STATIC_TREE_MAX_DEPTH : 8);
         cr_assert_eq(held, COUNT);
         slc_static_tree_destroy(&tree, &heap);
     }

@@ -86,7 +86,26 @@ static float brute_ray(const slc_vec3 *corners, slc_vec3 origin, slc_vec3 direct
     return distance >= 0 ? distance : INFINITY;
 }
 
-Test(surface_casts, resumed_rays_list_every_triangle_in_order) {
+typedef struct hit_list {
+    slc_vec3 direction;
+    bool listed[400];
+    uint32_t count;
+    float nearest;
+} hit_list;
+
+static float list_hit(const slc_cast_hit *hit, void *context) {
+    hit_list *all = context;
+    cr_assert_not(all->listed[hit->triangle]);
+    cr_assert_lt(v3_dot(hit->normal, all->direction), 0);
+    cr_assert_eq(hit->back_face, hit->normal.y < 0);
+    cr_assert_eq(hit->material, hit->triangle / 4 % 3);
+    all->listed[hit->triangle] = true;
+    all->count++;
+    all->nearest = min_f(all->nearest, hit->distance);
+    return INFINITY;
+}
+
+Test(surface_casts, a_ray_lists_every_triangle_once) {
     rng random = {2};
     terrain ground = rough_terrain(&random);
     uint32_t total = 0;
@@ -94,27 +113,25 @@ Test(surface_casts, resumed_rays_list_every_triangle_in_order) {
         slc_vec3 origin = v3_mul(rng_vector(&random, -0.2f, 1.2f), v3(12, 0.4f, 9));
         slc_cast_path path = {unit(v3_mul(rng_vector(&random, -1, 1), v3(1, 0.1f, 1))),
                               round % 3 ? INFINITY : 4, .back_faces = round % 4 > 1};
-        bool listed[400] = {0};
-        slc_cast_hit hit, last = {0};
-        while (slc_geometry_cast_ray(&(slc_posed_shape){.shape = ground.forms[round % 2]}, origin,
-                                     &path, &hit)) {
-            cr_assert(!listed[hit.triangle]);
-            cr_assert(hit.distance >= last.distance);
-            cr_assert(v3_dot(hit.normal, path.direction) < 0);
-            cr_assert(hit.back_face == (hit.normal.y < 0));
-            cr_assert_eq(hit.material, hit.triangle / 4 % 3);
-            listed[hit.triangle] = true;
-            last = hit;
-            path.after = &last;
-            total++;
-        }
+        const slc_posed_shape target = {.shape = ground.forms[round % 2]};
+        slc_cast_hit nearest;
+        const bool any = slc_geometry_cast_ray(
+            &target, (slc_position){origin.x, origin.y, origin.z}, &path, &nearest);
+        hit_list all = {path.direction, .nearest = INFINITY};
+        path.each = list_hit;
+        path.context = &all;
+        cr_assert_not(slc_geometry_cast_ray(&target, (slc_position){origin.x, origin.y, origin.z},
+                                            &path, &(slc_cast_hit){0}));
+        cr_assert_eq(all.nearest, any ? nearest.distance : INFINITY);
+        total += all.count;
         for (uint32_t i = 0; i < ground.list.count; i++) {
             const slc_vec3 *at = &ground.list.corners[3 * i];
             float inset, distance = brute_ray(at, origin, path.direction, &inset);
             slc_vec3 normal = v3_cross(v3_sub(at[1], at[0]), v3_sub(at[2], at[0]));
             bool hits = inset > 0 && distance < path.length &&
                         (path.back_faces || v3_dot(normal, path.direction) < 0);
-            cr_assert(listed[i] == hits || fabsf(inset) < 1e-3f, "round %u, triangle %u", round, i);
+            cr_assert(all.listed[i] == hits || fabsf(inset) < 1e-3f, "round %u, triangle %u", round,
+                      i);
         }
     }
     cr_assert_gt(total, effort(1000));

@@ -217,9 +217,11 @@ Test(surface_contacts, distance_overlap_and_touching_are_as_brute_force) {
             slc_posed_shape b = {.shape = ground.forms[form]};
             slc_closest_points closest;
             cr_assert(slc_geometry_closest(&a, &b, INFINITY, &closest));
-            cr_assert_float_eq(closest.distance, wanted, 5e-4f, "round %u", round);
+            /* The way out of a surface may be longer than that out of any one triangle. */
+            cr_assert_lt(closest.distance, wanted + 5e-4f, "round %u", round);
+            cr_assert(wanted < 0 || closest.distance > wanted - 5e-4f, "round %u", round);
             cr_assert_eq(closest.material_b, closest.triangle / 4 % 3);
-            cr_assert_not(slc_geometry_closest(&a, &b, wanted - 1e-3f, &closest));
+            cr_assert_not(slc_geometry_closest(&a, &b, closest.distance - 1e-3f, &closest));
             cr_assert(fabsf(wanted) < 1e-4f ||
                       slc_geometry_overlap(&a, &b, &closest) == (wanted < 0));
         }

@@ -1,0 +1,76 @@
+/* The triangles near a body, which a contact is checked against.
+ *
+ * They are judged a batch at a time. Nearly always one batch holds them all, and no check needs the
+ * tree again. */
+#ifndef SLUICE_GEOMETRY_SURFACE_NEAR_SET_H
+#define SLUICE_GEOMETRY_SURFACE_NEAR_SET_H
+
+#include "geometry/surface/ghosts.h"
+
+#define NEAR_CAPACITY 48u
+
+typedef enum nearest_feature {
+    NEAREST_UNKNOWN, /* it has no separation yet */
+    NEAREST_FACE,
+    NEAREST_RIDGE, /* or some feature that has not been told apart */
+    NEAREST_INNER_EDGE,
+    NEAREST_NONE /* it is too far away */
+} nearest_feature;
+
+typedef struct near_facet {
+    facet face;
+    aabb bounds;
+    nearest_feature nearest;
+    bool may_be_under; /* the body: if not, it has no points over the face */
+    convex_separation separation;
+} near_facet;
+
+typedef struct near_set {
+    const surface_pair *pair;
+    probe search;
+    oriented_box box;
+    float max_distance;
+    surface_cache *cache;
+    bool is_whole;   /* one batch has held them all */
+    bool has_ridges; /* so far */
+    uint32_t count;
+    near_facet facets[NEAR_CAPACITY];
+    /* The triangles around a corner all ask the same. */
+    contact_plane last_plane;
+    bool last_was_crest;
+} near_set;
+
+void slc_near_set_init(near_set *set, const surface_pair *pair, float max_distance,
+                       surface_cache *cache);
+
+/* Returns false to stop. */
+typedef bool near_fn(near_facet *near, void *context);
+
+/* Visits the triangles that face the body and may be within the distance. A batch is gathered whole
+ * before any of it is visited, unless `is_eager`. */
+void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *context);
+
+/* Sets its separation, if it has none. False if it is too far away. */
+bool slc_near_separate(const near_set *set, near_facet *near);
+
+/* What is this near to a point of the triangle touches it. */
+static inline float near_tolerance(const near_set *set, const facet *face) {
+    return set->pair->surface->weld_distance + 4 * face->rounding;
+}
+
+/* Whether no triangle that touches the point rises above the plane. */
+bool slc_near_is_crest(near_set *set, const contact_plane *plane);
+
+/* Whether a point of the body, and all of `face`, are under a triangle that the body passes through
+ * there. Such a face is inside the solid, like the sides at which two closed boxes are joined. */
+bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point);
+
+/* The triangle, near or not, that has the point in its face and the plane's normal as its own. */
+bool slc_near_find_face(const near_set *set, const contact_plane *plane, facet *found);
+
+/* The way out of the convex part of the surface that `face` belongs to, and a triangle that it
+ * touches. False if the surface has no such normal there. */
+bool slc_near_leave_convex_part(near_set *set, const facet *face, convex_separation *way_out,
+                                facet *touched);
+
+#endif

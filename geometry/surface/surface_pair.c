@@ -1,0 +1,97 @@
+/* Places a convex shape beside a surface, and takes their contacts back to the world. */
+#include "geometry/primitives/hull.h"
+#include "geometry/surface/pair_kernels.h"
+#include "geometry/surface/surface.h"
+
+/* For a shape that may not hold its own origin, the mean of its extremes on four diagonals. */
+static slc_vec3 inner_point(const convex *body) {
+    if (body->kind <= CONVEX_BOX) {
+        return body->frame.origin;
+    }
+    if (body->kind == CONVEX_HULL) {
+        return transform_to_outer(&body->frame, as_hull(body->shape)->inner_point);
+    }
+    slc_vec3 sum = {0};
+    for (uint32_t i = 0; i < 4; i++) {
+        slc_vec3 diagonal = v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i == 0 || i == 3 ? 1 : -1);
+        sum = v3_add(sum, slc_convex_support(body, basis_rotate(&body->frame.rotation, diagonal)));
+    }
+    return v3_scale(sum, 0.25f);
+}
+
+void slc_surface_pair_init(surface_pair *pair, const slc_posed_shape *body,
+                           const slc_posed_shape *surface) {
+    transform placed = transform_seen_from(&body->pose, surface->pose.position);
+    pair->rotation = transform_identity().rotation;
+    if (!pose_is_unrotated(&surface->pose)) {
+        const transform turned = transform_of_rotation(surface->pose.rotation);
+        pair->rotation = turned.rotation;
+        placed = transform_relative(&turned, &placed);
+    }
+    pair->surface = as_surface(surface->shape);
+    pair->kernels = SLC_KERNELS_FOR(slc_pair_kernels, pair->surface->simd);
+    pair->two_sided = pair->surface->two_sided;
+    pair->origin = body->pose.position;
+    pair->offset = placed.origin;
+    placed.origin = v3_splat(0);
+    pair->body = convex_from_shape(body->shape, &placed);
+    pair->centre = inner_point(&pair->body);
+}
+
+aabb slc_surface_pair_region(const surface_pair *pair, float margin, oriented_box *box) {
+    const slc_shape *shape = pair->body.shape;
+    const basis *axes = &pair->body.frame.rotation;
+    const slc_vec3 centre = v3_add(pair->offset, basis_rotate(axes, shape->centre));
+    const slc_vec3 skin = v3_splat(shape->radius + margin);
+    *box = (oriented_box){{*axes, centre}, v3_add(shape->half_size, skin)};
+    const slc_vec3 half_size =
+        v3_min(v3_add(basis_reach(axes, shape->half_size), skin), v3_splat(shape->reach + margin));
+    return bounds_pad_for_rounding(bounds_around(centre, half_size));
+}
+
+typedef struct world_sink {
+    surface_pair pair;
+    slc_manifold_fn *emit;
+    void *context;
+} world_sink;
+
+static void emit_in_world(const surface_manifold *found, void *context) {
+    const world_sink *sink = context;
+    const surface_pair *pair = &sink->pair;
+    slc_raw_manifold manifold = {.normal = basis_rotate(&pair->rotation, v3_negate(found->normal)),
+                                 .material_a = pair->body.shape->material,
+                                 .material_b = found->material,
+                                 .point_count = found->count};
+    for (uint32_t i = 0; i < found->count; i++) {
+        const patch_point *point = &found->points[i];
+        manifold.points[i] =
+            (slc_raw_point){pair_to_world(pair, point->on_a), pair_to_world(pair, point->on_b),
+                            point->distance, point->feature, point->triangle};
+    }
+    sink->emit(&manifold, sink->context);
+}
+
+void slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_manifold_fn *emit,
+                         void *context) {
+    world_sink sink;
+    sink.emit = emit;
+    sink.context = context;
+    slc_surface_pair_init(&sink.pair, &(slc_posed_shape){pair->shape_a, pair->pose_a},
+                          &(slc_posed_shape){pair->shape_b, pair->pose_b});
+    slc_surface_find_contacts(&sink.pair, &(contact_request){pair->max_distance, pair->first_only,
+                                                             cache, emit_in_world, &sink});
+}
+
+static void keep_deepest_point(const surface_manifold *found, void *context) {
+    surface_depth *depth = context;
+    if (found->deepest->distance < depth->point.distance) {
+        *depth = (surface_depth){*found->deepest, found->normal, found->material};
+    }
+}
+
+bool slc_surface_find_depth(const surface_pair *pair, surface_depth *depth) {
+    depth->point.distance = INFINITY;
+    slc_surface_find_contacts(pair,
+                              &(contact_request){.emit = keep_deepest_point, .context = depth});
+    return depth->point.distance < INFINITY;
+}
