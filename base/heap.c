@@ -1,6 +1,7 @@
 /* The counted heap, and the default allocator behind it. */
 #include "base/heap.h"
 
+#include "base/assert.h"
 #include "base/platform/compiler.h"
 #include "base/platform/platform.h"
 #include "base/result.h"

@@ -35,6 +35,7 @@ void slc_versioned_array_free(versioned_array *array, slc_heap *heap) {
 }
 
 static bool reallocate(versioned_array *array, slc_heap *heap, uint32_t capacity) {
+    SLC_ASSERT(capacity >= array->count);
     versioned_array grown = *array;
     grown.capacity = capacity;
     grown.items = slc_heap_allocate(heap, block_bytes(array, capacity));
@@ -98,8 +99,10 @@ static uint64_t stamp_of(const versioned_array *array, uint32_t stripe) {
 
 static void copy_stripes(versioned_array *to, const versioned_array *from, uint32_t first,
                          uint32_t end, slc_versioned_array_copy_fn *copy) {
+    SLC_ASSERT(first < end);
     uint32_t index = first << to->stripe_shift;
     uint32_t count = min_u32(end << to->stripe_shift, from->count) - index;
+    SLC_ASSERT(index + count <= to->capacity);
     if (copy) {
         copy(item_at(to, index), item_at(from, index), count);
     } else {
@@ -129,6 +132,9 @@ static void sync_band(versioned_array *to, const versioned_array *from, uint32_t
 
 bool slc_versioned_array_sync(versioned_array *to, slc_heap *heap, const versioned_array *from,
                               slc_versioned_array_copy_fn *copy) {
+    SLC_ASSERT(to->item_size == from->item_size);
+    SLC_ASSERT(to->stripe_shift == from->stripe_shift);
+    SLC_ASSERT(!copy || to->count <= from->count);
     if (to->latest == from->latest && to->count == from->count) {
         return true;
     }

@@ -6,6 +6,7 @@
 #ifndef SLUICE_BASE_VERSIONED_ARRAY_H
 #define SLUICE_BASE_VERSIONED_ARRAY_H
 
+#include "base/assert.h"
 #include "base/heap.h"
 
 #define STRIPES_PER_BAND_SHIFT 6u
@@ -34,6 +35,7 @@ static inline void versioned_array_announce(versioned_array *array, uint32_t ind
 
 static inline void versioned_array_stamp(const versioned_array *array, uint32_t index,
                                          uint64_t serial) {
+    SLC_ASSERT(index < array->capacity);
     array->stamps[index >> array->stripe_shift] = serial;
 }
 

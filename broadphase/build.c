@@ -51,6 +51,7 @@ static void plan_routes(slc_build *build) {
         build->routes[route] = (uint8_t)bucket;
     }
     build->bucket_count = bucket + 1;
+    SLC_ASSERT(build->bucket_count <= BUILD_MOST_BUCKETS);
 }
 
 static bool is_bucketed(const slc_build_desc *desc) {
@@ -88,6 +89,7 @@ bool slc_build_reserve(slc_scratch *scratch, uint32_t count, uint32_t thread_cou
 }
 
 static bool plan_encode(slc_build *build) {
+    SLC_ASSERT(build->desc.input.count > 0);
     if (!cut_scratch(build)) {
         return false;
     }
@@ -171,6 +173,7 @@ static void plan_order(slc_build *build) {
                 : slc_gap_between(build->coder, build->items[end - 1], build->items[end]);
         build->buckets[kept++] = bucket;
     }
+    SLC_ASSERT(kept > 0);
     build->bucket_count = kept;
     build->task_count = build->desc.thread_count > 1 ? kept : 1;
 }
@@ -193,6 +196,7 @@ static void order_bucket(const slc_build *build, uint32_t index) {
 }
 
 static bool allocate_level(const slc_build *build, uint32_t index, uint32_t node_count) {
+    SLC_ASSERT(index < TREE_MAX_LEVELS);
     const slc_build_desc *desc = &build->desc;
     slc_level *level = &desc->tree->levels[index];
     if (!slc_versioned_array_replace(&level->nodes, desc->heap, node_count + 1, desc->serial) ||
@@ -232,6 +236,8 @@ static void link_leaves(const slc_build *build, const slc_build_bucket *bucket,
     for (uint32_t index = 0; index < bucket->node_counts[0]; index++) {
         uint32_t size = sizes[index];
         node_prefetch(&leaves[min_u32(index + LEAF_LOOKAHEAD, bucket->node_counts[0] - 1)]);
+        SLC_ASSERT(size > 0);
+        SLC_ASSERT(size <= 4);
         SLC_UNROLL
         for (uint32_t lane = 0; lane < 4; lane++) {
             uint32_t filled = 0u - (lane < size);
@@ -265,11 +271,14 @@ static void settle_leaves(const slc_build *build, index_range range) {
 /* Hands consecutive children, from `child`, to some nodes of `level`. */
 static void link_nodes(const slc_tree *tree, uint32_t level, index_range range, uint32_t child,
                        const uint8_t *sizes) {
+    SLC_ASSERT(level > 0);
     slc_node *nodes = tree_nodes(tree, level);
     const slc_node *below = tree_nodes(tree, level - 1);
     uint32_t *parents = tree_parents(tree, level - 1);
     for (uint32_t index = range.first; index < range.end; index++) {
         uint32_t size = *sizes++;
+        SLC_ASSERT(size > 0);
+        SLC_ASSERT(size <= 4);
         SLC_UNROLL
         for (uint32_t lane = 4; lane-- > 0;) {
             uint32_t filled = 0u - (lane < size);
@@ -335,6 +344,7 @@ static bool build_top(const slc_build *build) {
         }
         build->desc.kernels->refit(tree, tree, level, nodes, build->desc.input.boxes);
     }
+    SLC_ASSERT(count == 1);
     tree->height = level;
     tree->root = 1;
     tree->body_count = build->desc.input.count;
@@ -381,6 +391,7 @@ bool slc_build_plan(slc_build *build, uint32_t *task_count) {
 }
 
 void slc_build_run(slc_build *build, uint32_t task) {
+    SLC_ASSERT(task < build->task_count);
     if (build->round == BUILD_ENCODE) {
         run_encode(build, task);
     } else if (build->round == BUILD_SCATTER) {

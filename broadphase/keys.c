@@ -97,6 +97,7 @@ static void set_group_bits(slc_key_coder *coder, const uint32_t *words, float us
 }
 
 void slc_key_coder_fit(slc_key_coder *coder, const slc_build_input *input) {
+    SLC_ASSERT(input->count > 0);
     uint32_t sample_count = min_u32(min_u32(input->count, input->count / 32 + 16), SAMPLE_LIMIT);
     uint64_t sizes[SAMPLE_LIMIT], spare[SAMPLE_LIMIT];
     fringes edges;

@@ -56,6 +56,8 @@ bool slc_tree_reserve_for(slc_tree *tree, slc_heap *heap, uint32_t body_count) {
 
 /* Serial zero syncs the nodes too. */
 static bool sync_levels(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial) {
+    SLC_ASSERT(to != from);
+    SLC_ASSERT(from->layout != LAYOUT_UNKNOWN);
     const bool reshaped = to->layout != from->layout;
     to->layout = reshaped ? LAYOUT_UNKNOWN : to->layout;
     for (uint32_t index = 0; index < from->height; index++) {

@@ -64,10 +64,12 @@ typedef struct slc_tree {
 
 /* A place names one lane of one node. */
 static inline uint32_t place_of(uint32_t node, uint32_t lane) {
+    SLC_ASSERT(lane < 4);
     return node << 2 | lane;
 }
 
 static inline slc_node *tree_nodes(const slc_tree *tree, uint32_t level) {
+    SLC_ASSERT(level < TREE_MAX_LEVELS);
     return tree->levels[level].nodes.items;
 }
 
@@ -76,11 +78,13 @@ static inline uint32_t *tree_parents(const slc_tree *tree, uint32_t level) {
 }
 
 static inline aabb lane_bounds(const slc_node *node, uint32_t lane) {
+    SLC_ASSERT(lane < 4);
     return (aabb){{node->min[0][lane], node->min[1][lane], node->min[2][lane]},
                   {node->max[0][lane], node->max[1][lane], node->max[2][lane]}};
 }
 
 static inline void lane_set_bounds(slc_node *node, uint32_t lane, aabb box) {
+    SLC_ASSERT(lane < 4);
     node->min[0][lane] = box.min.x;
     node->min[1][lane] = box.min.y;
     node->min[2][lane] = box.min.z;
@@ -117,6 +121,8 @@ static inline bool words_meet(uint32_t a, uint32_t b) {
 
 /* The tree must not be empty. */
 static inline const slc_node *tree_root(const slc_tree *tree) {
+    SLC_ASSERT(tree->height > 0);
+    SLC_ASSERT(tree->root != 0);
     return &tree_nodes(tree, tree->height - 1)[tree->root];
 }
 
@@ -138,5 +144,8 @@ bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from);
 /* The same but for the nodes, for a caller that is about to refit them all from `from`, and
  * will then take its `layout`. */
 bool slc_tree_sync_outline(slc_tree *to, slc_heap *heap, const slc_tree *from, uint64_t serial);
+
+/* For builds with assertions, on a tree that no mover has widened. `places` is by slot. */
+void slc_tree_check(const slc_tree *tree, const uint32_t *places);
 
 #endif

@@ -26,12 +26,16 @@ static uint32_t empty_lanes(const slc_node *node) {
 }
 
 static slc_node *edit_node(const slc_tree_editor *editor, uint32_t level, uint32_t index) {
+    SLC_ASSERT(level < editor->tree->height);
+    SLC_ASSERT(index != 0);
+    SLC_ASSERT(index < editor->tree->levels[level].nodes.count);
     versioned_array_touch(&editor->tree->levels[level].nodes, index, editor->serial);
     return &tree_nodes(editor->tree, level)[index];
 }
 
 static void set_link(const slc_tree_editor *editor, versioned_array *links, uint32_t index,
                      uint32_t place) {
+    SLC_ASSERT(index < links->count);
     ((uint32_t *)links->items)[index] = place;
     versioned_array_touch(links, index, editor->serial);
 }
@@ -49,6 +53,7 @@ static void set_lane(const slc_tree_editor *editor, uint32_t level, uint32_t pla
 }
 
 static void link_lane(const slc_tree_editor *editor, uint32_t level, uint32_t place, entry value) {
+    SLC_ASSERT(value.child != 0);
     set_lane(editor, level, place, value);
     set_link(editor, links_below(editor, level), value.child, place);
 }
@@ -63,8 +68,10 @@ static void refit_above(const slc_tree_editor *editor, uint32_t level, uint32_t 
     const slc_tree *tree = editor->tree;
     for (; level + 1 < tree->height; level++) {
         uint32_t place = tree_parents(tree, level)[index];
+        SLC_ASSERT(!(place & NO_PARENT));
         entry fresh = entry_for_node(tree, level, index);
         entry old = entry_at(&tree_nodes(tree, level + 1)[place >> 2], place & 3);
+        SLC_ASSERT(old.child == index);
         if (fresh.word == old.word && boxes_equal(fresh.box, old.box)) {
             return;
         }
@@ -80,6 +87,7 @@ static uint32_t take_node(const slc_tree_editor *editor, uint32_t level_index) {
     slc_level *level = &editor->tree->levels[level_index];
     uint32_t index = level->first_free;
     if (index) {
+        SLC_ASSERT(tree_parents(editor->tree, level_index)[index] & NO_PARENT);
         level->first_free = tree_parents(editor->tree, level_index)[index] & ~NO_PARENT;
     } else {
         index = level->nodes.count;
@@ -207,10 +215,13 @@ static uint32_t split_node(const slc_tree_editor *editor, uint32_t level, uint32
         return 0;
     }
     slc_node *node = edit_node(editor, level, index);
+    SLC_ASSERT(empty_lanes(node) == 0);
     entry entries[5] = {entry_at(node, 0), entry_at(node, 1), entry_at(node, 2), entry_at(node, 3),
                         item};
     const uint32_t sociable = order_by_sort(entries);
     const uint32_t kept = sociable % 5 ? sociable : order_by_place(entries);
+    SLC_ASSERT(kept > 0);
+    SLC_ASSERT(kept < 5);
     node_clear(node);
     for (uint32_t i = 0; i < 5; i++) {
         link_lane(editor, level, i < kept ? place_of(index, i) : place_of(sibling, i - kept),
@@ -221,12 +232,14 @@ static uint32_t split_node(const slc_tree_editor *editor, uint32_t level, uint32
 
 /* Gives `item` a lane in some node of `level`. */
 static bool insert_entry(const slc_tree_editor *editor, uint32_t level, entry item) {
+    SLC_ASSERT(level < editor->tree->height);
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     uint32_t index = tree->root;
     for (uint32_t above = tree->height - 1; above > level; above--) {
         const slc_node *node = &tree_nodes(tree, above)[index];
         index = node->child[choose_lane(node, &item)];
+        SLC_ASSERT(index != 0);
     }
     while (!empty_lanes(&tree_nodes(tree, level)[index])) {
         uint32_t sibling = split_node(editor, level, index, item);
@@ -273,6 +286,8 @@ static bool insert_apart(const slc_tree_editor *editor, entry item) {
 }
 
 bool slc_tree_insert(const slc_tree_editor *editor, uint32_t slot, aabb box) {
+    SLC_ASSERT(slot != 0);
+    SLC_ASSERT(box.min.x <= box.max.x);
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     if (tree->height == 0 && !add_level(editor)) {
@@ -298,6 +313,8 @@ static void drop_needless_roots(const slc_tree_editor *editor) {
 }
 
 void slc_tree_remove(const slc_tree_editor *editor, uint32_t place) {
+    SLC_ASSERT(editor->tree->body_count > 0);
+    SLC_ASSERT(tree_nodes(editor->tree, 0)[place >> 2].child[place & 3] != 0);
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     tree->wear.edits++;
@@ -329,6 +346,7 @@ static uint32_t leaf_magnitude(const slc_node *leaf) {
 bool slc_tree_move(const slc_tree_editor *editor, uint32_t slot, aabb box) {
     uint32_t place = ((const uint32_t *)editor->places->items)[slot];
     slc_node *leaf = edit_node(editor, 0, place >> 2);
+    SLC_ASSERT(leaf->child[place & 3] == slot);
     uint32_t magnitude = leaf_magnitude(leaf);
     lane_set_bounds(leaf, place & 3, box);
     /* Asking only when the leaf passes a power of two needs no state, and catches a slow drift as
@@ -379,6 +397,8 @@ static uint32_t copy_subtree(const slc_tree_editor *editor, const slc_tree *subt
 }
 
 bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree) {
+    SLC_ASSERT(subtree->height > 0);
+    SLC_ASSERT(subtree->height <= editor->tree->height);
     slc_tree *tree = editor->tree;
     tree->layout = editor->serial;
     uint32_t top = subtree->height - 1;
@@ -396,6 +416,7 @@ bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree) {
 }
 
 bool slc_tree_adopt(const slc_tree_editor *editor, const slc_tree *subtree) {
+    SLC_ASSERT(subtree->height > 0);
     slc_tree *tree = editor->tree;
     slc_tree_clear(tree, editor->serial);
     if (!slc_tree_reserve_like(tree, editor->heap, subtree)) {

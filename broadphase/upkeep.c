@@ -59,6 +59,7 @@ bool slc_tree_add_list(build_scratch *workspace, const slc_tree_editor *editor,
 /* Counts the lanes of level `wanted` that overlap `box`, until there are too many. */
 static uint32_t count_overlapping(const slc_tree *tree, uint32_t level, uint32_t index,
                                   uint32_t wanted, aabb box) {
+    SLC_ASSERT(level >= wanted);
     const slc_node *node = &tree_nodes(tree, level)[index];
     uint32_t count = 0;
     for (uint32_t lane = 0; lane < 4 && count <= MOST_OVERLAPPED_PEERS; lane++) {
@@ -103,6 +104,7 @@ bool slc_tree_add_subtree(build_scratch *workspace, const slc_tree_editor *edito
 }
 
 static bool replace_with_subtree(build_scratch *workspace, const slc_tree_editor *editor) {
+    SLC_ASSERT(body_list_count(&workspace->list) < editor->tree->body_count);
     slc_body_list *list = &workspace->list;
     if (!workspace->subtree) {
         workspace->subtree = slc_tree_create(workspace->scratch->heap);
@@ -139,6 +141,7 @@ bool slc_tree_renew_region(build_scratch *workspace, const slc_tree_editor *edit
         return false;
     }
     uint32_t count = body_list_count(&workspace->list);
+    SLC_ASSERT(count <= tree->body_count);
     if (count == tree->body_count) {
         return build(workspace, editor, &workspace->list, tree);
     }

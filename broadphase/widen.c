@@ -42,6 +42,8 @@ static bool is_far_from(const slc_node *node, uint32_t lane, aabb box) {
 }
 
 bool slc_tree_widen(const slc_tree *tree, uint32_t place, aabb box) {
+    SLC_ASSERT(tree->height > 0);
+    SLC_ASSERT(place >> 2 < tree->levels[0].nodes.count);
     bool went_far = false;
     slc_leaf_mark_moved(&tree_nodes(tree, 0)[place >> 2], place & 3);
     /* All the way up, even past a box that is wide enough: the mover that widened it may not have
@@ -66,6 +68,7 @@ void slc_tree_stamp_widened(slc_tree *tree, uint32_t place, uint64_t serial) {
 }
 
 void slc_tree_narrow(slc_tree *tree, uint32_t place, uint64_t serial) {
+    SLC_ASSERT(tree_nodes(tree, 0)[place >> 2].child[place & 3] != 0);
     slc_tree_stamp_widened(tree, place, serial);
     tree_nodes(tree, 0)[place >> 2].child[place & 3] &= ~CHILD_MOVED;
     for (uint32_t level = 1; level < tree->height; level++) {

@@ -102,6 +102,7 @@ static slc_result begin(slc_engine *engine, bool commit_only) {
 
 /* Once this unlocks, another thread may step or destroy the world. */
 static void end(slc_engine *engine, slc_result result) {
+    SLC_ASSERT(writer_lock_is_stepping(&engine->store.lock));
     const bool is_step = !engine->driver.commit_only;
     if (is_step && slc_failed(result)) {
         slc_pairs_clear_events(&engine->step);
@@ -170,6 +171,7 @@ static bool tasks_are_done(const slc_step_driver *driver) {
 }
 
 static slc_task_set offer_tasks(slc_engine *engine) {
+    SLC_ASSERT(engine->driver.plan.task_count <= SLC_MAX_TASKS);
     slc_step_driver *driver = &engine->driver;
     for (uint32_t task = 0; task < driver->plan.task_count; task++) {
         /* Release: the plan is written before a task can be claimed. */
@@ -181,6 +183,7 @@ static slc_task_set offer_tasks(slc_engine *engine) {
 /* ---- Driving ---- */
 
 static slc_result plan_until_tasks(slc_engine *engine) {
+    SLC_ASSERT(tasks_are_done(&engine->driver));
     slc_step_driver *driver = &engine->driver;
     slc_phase_plan *plan = &driver->plan;
     const slc_phase_id last = driver->commit_only ? PHASE_PUBLISH : PHASE_FINISH;

@@ -95,9 +95,11 @@ static void link_classes(uint16_t *rows, uint32_t home, uint32_t others) {
 }
 
 static void join_class(filter_key_table *keys, uint32_t home, relations member) {
+    SLC_ASSERT(home < CLASS_COUNT);
     link_classes(keys->meets, home, member.meets);
     link_classes(keys->misses, home, member.misses);
     for (uint32_t i = 0; i < CLASS_COUNT; i++) {
+        SLC_ASSERT((keys->meets[i] >> home & 1) == (keys->meets[home] >> i & 1));
         keys->doubtful[i] = keys->meets[i] & keys->misses[i];
     }
 }
@@ -128,6 +130,7 @@ static const filter_key *add_key(filter_key_table *keys, slc_heap *heap, const s
 
     relations found = relate(keys, rules, &key);
     key.class_index = choose_class(keys, found);
+    SLC_ASSERT(key.class_index < OVERFLOW_CLASS);
     keys->class_count = max_u32(keys->class_count, key.class_index + 1);
     join_class(keys, key.class_index, as_member(found, key.class_index));
     array_put(keys->items, key);

@@ -10,6 +10,7 @@
  * cannot end while one of its tasks is claimed. */
 #include "jobs/pool.h"
 
+#include "base/assert.h"
 #include "base/result.h"
 #include "jobs/watched.h"
 
@@ -57,6 +58,7 @@ static bool claim_task(share *from, bool stealing, uint32_t *task) {
     for (;;) {
         uint32_t first = (uint32_t)range;
         uint32_t end = (uint32_t)(range >> 32);
+        SLC_ASSERT(first <= end);
         if (first == end) {
             return false;
         }
@@ -72,10 +74,12 @@ static bool claim_task(share *from, bool stealing, uint32_t *task) {
 
 /* Shares only shrink, so after one pass every task of a posted run has been claimed. */
 static void help(const slc_pool *pool, run *work, uint32_t own) {
+    SLC_ASSERT(own < pool->thread_count);
     uint32_t done = 0;
     uint32_t index = own;
     do {
         for (uint32_t task; claim_task(&work->shares[index], index != own, &task); done++) {
+            SLC_ASSERT(task < work->tasks.count);
             work->tasks.run(task, own, work->tasks.context);
         }
         index = index + 1 == pool->thread_count ? 0 : index + 1;
@@ -130,12 +134,14 @@ static void give_back_run(slc_pool *pool, const run *work) {
 }
 
 static void post(slc_pool *pool, run *work, const slc_task_set *tasks) {
+    SLC_ASSERT(tasks->count > 0);
     work->tasks = *tasks;
     /* Relaxed, like the plain write above: the release of each share publishes both. */
     atomic_store_explicit(&work->unfinished.value, tasks->count, memory_order_relaxed);
     uint32_t each = tasks->count / pool->thread_count;
     uint32_t spare = tasks->count % pool->thread_count;
     for (uint32_t index = 0, first = 0; first < tasks->count; index++) {
+        SLC_ASSERT(index < pool->thread_count);
         uint32_t end = first + each + (index < spare);
         atomic_store_explicit(&work->shares[index].range, (uint64_t)end << 32 | first,
                               memory_order_release);
@@ -179,6 +185,7 @@ static bool start_workers(slc_pool *pool) {
 }
 
 slc_result slc_pool_create(slc_heap *heap, uint32_t thread_count, slc_pool **pool) {
+    SLC_ASSERT(thread_count > 0);
     slc_pool *created = slc_heap_allocate_zeroed(heap, block_size(thread_count));
     if (!created) {
         return result_out_of_memory();
@@ -201,6 +208,7 @@ slc_result slc_pool_create(slc_heap *heap, uint32_t thread_count, slc_pool **poo
 }
 
 void slc_pool_destroy(slc_heap *heap, slc_pool *pool) {
+    SLC_ASSERT(atomic_load_explicit(&pool->runs_in_use, memory_order_relaxed) == 0);
     /* Relaxed: the announcement publishes it. */
     atomic_store_explicit(&pool->stopping, true, memory_order_relaxed);
     announce(pool, pool->thread_count);

@@ -39,9 +39,10 @@ enum {
     HELP = 1 << 25,
     VERSION = 1 << 26,
     TOLERANCE = 1 << 27,
+    DISTANCE = 1 << 30,
 
     EVERYWHERE = THREADS | SIMD | JSON,
-    OF_SCENES = BODIES | STEPS | SEED | TREES | SHAPES | ROUTE | TOLERANCE,
+    OF_SCENES = BODIES | STEPS | SEED | TREES | SHAPES | ROUTE | TOLERANCE | DISTANCE,
     OF_RUNS = STATISTICS | REPORT | TRACE | CAPTURE
 };
 
@@ -52,6 +53,7 @@ static const struct {
     {BODIES, "bodies", "N", "bodies in the scene (60000; simulate: 5000; characters: 1000)"},
     {STEPS, "steps", "N", "steps, with the one that adds the bodies (200; simulate: 120)"},
     {SEED, "seed", "N", "the scene's seed (0)"},
+    {DISTANCE, "distance", "METRES", "of the scene from the origin, and between its towns (0)"},
     {TREES, "trees", "split|shared", "shared puts DEBRIS in MOVING's tree (split)"},
     {SHAPES, "shapes", "none|boxes|mixed", "none makes bounds-only bodies (none; rubble: mixed)"},
     {ROUTE, "route", "table|mask|custom", "how the layer rules are given (table)"},
@@ -170,6 +172,9 @@ static void take_option(options *o, int id, const char *name, const char *text) 
         break;
     case SEED:
         o->scene.seed = parse_number(name, text, 0, UINT64_MAX);
+        break;
+    case DISTANCE:
+        o->scene.distance = (uint32_t)parse_number(name, text, 0, 1000000000);
         break;
     case TREES:
         o->driver.shared_trees = parse_choice(name, text, tree_choices) == 1;

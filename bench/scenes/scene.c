@@ -73,7 +73,13 @@ static slc_position centre_at(const scene *s, uint32_t i, uint32_t step) {
     if (s->desc.kind->place && t->moves) {
         s->desc.kind->place(s, i, step, centre);
     }
-    return (slc_position){to_metres(centre[0]), to_metres(centre[1]), to_metres(centre[2])};
+    /* The sites lie on a grid about the origin, and none on it. */
+    const uint32_t site = s->desc.kind->site_count ? i % s->desc.kind->site_count : 0;
+    const int64_t spacing = (int64_t)s->desc.distance * METRE;
+    centre[0] += spacing * ((int64_t)(site % 4) - 1);
+    centre[2] += spacing * (site < 4 ? -1 : (int64_t)(site / 4));
+    return (slc_position){(slc_coordinate)centre[0] / METRE, (slc_coordinate)centre[1] / METRE,
+                          (slc_coordinate)centre[2] / METRE};
 }
 
 slc_bounds scene_bounds_at(const scene *s, uint32_t i, uint32_t step) {

@@ -32,6 +32,7 @@ typedef struct scene_kind {
     /* Is the body removed and described anew at this step? */
     bool (*renews)(const scene *s, uint32_t i, uint32_t step);
     bool renews_in_bulk, teleports;
+    uint32_t site_count; /* body i belongs to site i % site_count; zero is one site */
     /* With mixed shapes: gives the bodies their shapes, flags and groups. */
     void (*furnish)(scene *s);
     /* With mixed shapes: registers the scene's callbacks. */
@@ -43,6 +44,8 @@ typedef struct scene_desc {
     uint32_t bodies;
     uint64_t seed;
     shape_set shapes;
+    uint32_t
+        distance; /* in metres, of the scene from the origin and of its sites from each other */
 } scene_desc;
 
 /* The first STANDARD_SCENE_COUNT are the standard ones. The list ends with null. */

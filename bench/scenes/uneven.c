@@ -68,7 +68,8 @@ const scene_kind scene_outliers = {.name = "outliers",
 
 const scene_kind scene_towns = {.name = "towns",
                                 .summary = "twelve dense towns on an empty map 32 km wide",
-                                .describe = describe_towns};
+                                .describe = describe_towns,
+                                .site_count = TOWN_COUNT};
 
 const scene_kind scene_needles = {
     .name = "needles", .summary = "long, thin bodies on all axes", .describe = describe_needles};

@@ -36,8 +36,10 @@ bool slc_activity_begin(slc_activity *activity, slc_heap *heap, const slc_tree *
 }
 
 void slc_activity_mark(slc_activity *activity, const slc_tree *tree, uint32_t place) {
+    SLC_ASSERT(activity->kind == ACTIVITY_SOME);
     for (uint32_t level = 0; level < tree->height; level++) {
         const uint32_t node = activity->level_starts[level] + (place >> 2);
+        SLC_ASSERT(node < array_length(activity->lanes));
         uint8_t *lanes = &activity->lanes[node];
         bool marked_above = *lanes != 0;
         *lanes |= (uint8_t)(1u << (place & 3));

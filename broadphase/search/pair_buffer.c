@@ -13,6 +13,7 @@ bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slo
     buffer->slot_bits = bit_width(slot_count);
     buffer->range_shift = bit_width(slot_count / wanted_ranges);
     buffer->range_count = (slot_count >> buffer->range_shift) + 1;
+    SLC_ASSERT(buffer->range_count <= PAIR_MOST_RANGES);
     buffer->limit = limit;
     atomic_store_explicit(&buffer->key_count, 0, memory_order_relaxed);
     atomic_store_explicit(&buffer->block_count, 0, memory_order_relaxed);
@@ -49,6 +50,8 @@ static void write_block(const slc_pair_writer *writer, uint32_t first) {
     for (uint32_t i = 0; i < count; i += SLC_CACHE_LINE / sizeof *keys) {
         SLC_PREFETCH(&keys[first + i]);
     }
+    SLC_ASSERT(starts + buffer->range_count <
+               buffer->block_starts + array_capacity(buffer->block_starts));
     starts[0] = first;
     starts[buffer->range_count] = first + count;
     if (buffer->range_count == 1) {
@@ -109,6 +112,8 @@ bool slc_pair_writer_add(slc_pair_writer *writer, const uint32_t *a, const uint3
         uint64_t *keys = writer->keys + writer->count;
         SLC_UNROLL
         for (size_t i = 0; i < taken; i++) {
+            SLC_ASSERT(a[i] != b[i]);
+            SLC_ASSERT(max_u32(a[i], b[i]) >> slot_bits == 0);
             keys[i] = (uint64_t)min_u32(a[i], b[i]) << slot_bits | max_u32(a[i], b[i]);
         }
         writer->count += taken;
@@ -138,6 +143,8 @@ void slc_pair_buffer_count_ranges(const slc_pair_buffer *buffer, uint32_t *count
 
 uint64_t *slc_pair_buffer_sort_range(const slc_pair_buffer *buffer, uint32_t range, uint64_t *area,
                                      uint64_t *spare) {
+    SLC_ASSERT(range < buffer->range_count);
+    SLC_ASSERT(!slc_pair_buffer_overflowed(buffer));
     uint32_t count = 0;
     for (uint32_t block = 0; block < block_count_of(buffer); block++) {
         const uint32_t *starts = starts_of(buffer, block) + range;

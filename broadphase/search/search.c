@@ -44,6 +44,8 @@ static bool claim_nodes(slc_search_task *search, uint32_t task, uint32_t task_co
 }
 
 bool slc_search(const slc_search_desc *desc, slc_search_counts *counts) {
+    SLC_ASSERT(desc->a.tree->height > 0);
+    SLC_ASSERT(desc->b.tree->height > 0);
     bool swap = desc->a.tree->height > desc->b.tree->height;
     bool all_active =
         desc->a.activity->kind == ACTIVITY_ALL || desc->b.activity->kind == ACTIVITY_ALL;

@@ -1,6 +1,8 @@
 /* The writer's side of the pool. */
 #include "engine/bodies/version_pool.h"
 
+#include "engine/bodies/version_check.h"
+
 #define PUBLICATIONS_BEFORE_TRIM 256u
 
 bool slc_version_pool_is_free(const version_pool *pool, const pooled_version *pooled) {
@@ -36,12 +38,17 @@ world_version *slc_version_pool_take(version_pool *pool, slc_heap *heap) {
 }
 
 void slc_version_pool_publish(version_pool *pool, world_version *version) {
+    SLC_ASSERT(version != pool_current(pool));
     pooled_version *pooled = (pooled_version *)version;
+    if (SLC_ASSERTS_ENABLED) {
+        slc_version_check(version);
+    }
     pooled->published_at = ++pool->publications;
     atomic_store_explicit(&pool->current, pooled, memory_order_seq_cst);
 }
 
 void slc_version_pool_trim(const version_pool *pool, pooled_version *pooled, version_heaps heaps) {
+    SLC_ASSERT(&pooled->version != pool_current(pool));
     if (pooled->published_at &&
         pool->publications - pooled->published_at > PUBLICATIONS_BEFORE_TRIM) {
         slc_version_free(&pooled->version, heaps);

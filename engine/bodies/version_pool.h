@@ -56,7 +56,8 @@ static inline const world_version *pool_pin(version_pool *pool, _Atomic uint32_t
 
 /* Release puts the reader's loads before the stores of the writer that sees it gone. */
 static inline void pool_unpin(_Atomic uint32_t *pin) {
-    atomic_fetch_sub_explicit(pin, 1, memory_order_release);
+    const uint32_t readers = atomic_fetch_sub_explicit(pin, 1, memory_order_release);
+    SLC_ASSERT(readers > 0);
 }
 
 /* ---- For one writer at a time ---- */

@@ -41,6 +41,7 @@ static inline slc_body_ref view_ref(const slc_view *view, uint32_t slot) {
             index = log->entries[index].previous;
         }
         if (index) {
+            SLC_ASSERT(log->entries[index].slot == slot);
             ref.logged = &log->entries[index];
             ref.record = ref.logged->record ? &log->records[ref.logged->record] : NULL;
         }
@@ -82,6 +83,7 @@ static inline slc_layer ref_layer(const slc_view *view, slc_body_ref ref) {
 
 /* For a body that is not disabled. */
 static inline uint32_t ref_tree(const slc_view *view, slc_body_ref ref) {
+    SLC_ASSERT(!(ref_flags(view, ref) & SLC_BODY_DISABLED));
     return ref.logged ? ref.logged->tree : version_tree_tags(view->version)[ref.slot] - 1u;
 }
 
@@ -99,6 +101,7 @@ static inline slc_shape *ref_shape(const slc_view *view, slc_body_ref ref) {
 
 /* For a body with a shape. */
 static inline const slc_pose *ref_pose(const slc_view *view, slc_body_ref ref) {
+    SLC_ASSERT(ref_flags(view, ref) & BODY_SHAPED);
     return ref.logged ? &ref.logged->placement.pose
                       : &version_placements(view->version)[ref.slot].pose;
 }

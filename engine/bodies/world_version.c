@@ -51,6 +51,7 @@ static const struct {
 };
 
 static void *item_of(const versioned_array *column, uint32_t slot) {
+    SLC_ASSERT(slot < column->count);
     return (char *)column->items + (size_t)slot * column->item_size;
 }
 
@@ -115,6 +116,7 @@ static slc_group_table *group_table_of(const world_version *version, uint32_t sl
 }
 
 slc_body_record slc_version_get_record(const world_version *version, uint32_t slot) {
+    SLC_ASSERT(slot < version->slot_count);
     uint32_t flags = version_flags(version)[slot];
     return (slc_body_record){.generation = version_generations(version)[slot],
                              .flags = flags & ~BODY_STRETCHED,
@@ -131,6 +133,7 @@ slc_group slc_version_get_group(const world_version *version, uint32_t slot) {
 }
 
 slc_placement slc_version_get_placement(const world_version *version, uint32_t slot) {
+    SLC_ASSERT(slot < version->slot_count);
     if (version_has_placement(version_flags(version)[slot])) {
         return version_placements(version)[slot];
     }
@@ -168,6 +171,9 @@ static bool need_column(world_version *version, slc_heap *heap, slc_column index
 }
 
 bool slc_version_put(world_version *version, slc_heap *heap, const slc_body_entry *entry) {
+    SLC_ASSERT(entry->slot != 0);
+    SLC_ASSERT(entry->slot < version->slot_count);
+    SLC_ASSERT(!entry->record.shape == !(entry->record.flags & BODY_SHAPED));
     const slc_body_record *record = &entry->record;
     const uint32_t slot = entry->slot;
     const bool placed = version_has_placement(record->flags);
@@ -215,6 +221,7 @@ bool slc_version_set_stretched(world_version *version, slc_heap *heap, uint32_t 
 /* ---- Whole versions ---- */
 
 slc_tree *slc_version_need_tree(world_version *version, slc_heap *heap, uint32_t index) {
+    SLC_ASSERT(index < SLC_MAX_TREES);
     if (!version->trees[index]) {
         version->trees[index] = slc_tree_create(heap);
     }

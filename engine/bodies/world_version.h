@@ -85,6 +85,7 @@ static inline slc_shape **version_shapes(const world_version *version) {
 }
 
 static inline const slc_body_traits *version_traits(const world_version *version, uint32_t slot) {
+    SLC_ASSERT(slot < version->slot_count);
     static const slc_body_traits none;
     const slc_body_traits *traits = version->columns[COLUMN_TRAITS].items;
     return version_flags(version)[slot] & BODY_HAS_TRAITS ? &traits[slot] : &none;
@@ -96,6 +97,7 @@ static inline slc_bounds *version_boxes(const world_version *version) {
 
 /* With its margin and its displacement. For a body that is in a tree. */
 static inline slc_bounds version_leaf_box(const world_version *version, uint32_t slot) {
+    SLC_ASSERT(version_tree_tags(version)[slot] != 0);
 #if POSITIONS_ARE_DOUBLES
     return version_boxes(version)[slot];
 #else

@@ -55,6 +55,10 @@ void slc_write_log_destroy(write_log *log, slc_heap *heap) {
 
 /* Relaxed: no reader can see `log` until the version's pointer is stored, with release. */
 void slc_write_log_take_over(write_log *log, write_log *outgrown) {
+    SLC_ASSERT(log->record_count == 0);
+    SLC_ASSERT(log->slot_capacity >= outgrown->slot_capacity);
+    SLC_ASSERT(log->entry_capacity >= log_entry_count(outgrown));
+    SLC_ASSERT(log->record_capacity >= outgrown->record_count);
     const uint32_t entries = log_entry_count(outgrown), records = outgrown->record_count;
     memcpy(log->entries + 1, outgrown->entries + 1, entries * sizeof(write_entry));
     memcpy(log->records + 1, outgrown->records + 1, records * sizeof(slc_body_record));
@@ -84,6 +88,7 @@ write_entry *slc_write_log_take_entry(write_log *log) {
 }
 
 void slc_write_log_link(write_log *log, write_entry *logged) {
+    SLC_ASSERT(logged->slot < log->slot_capacity);
     const write_entry *previous = log_head(log, logged->slot);
     logged->visible_count = log->record_count;
     if (previous) {
@@ -110,6 +115,7 @@ static void write_lane(slc_node *node, uint32_t lane, uint32_t slot, aabb box) {
 }
 
 void slc_write_log_append(write_log *log, const slc_body_entry *entry, uint32_t changes) {
+    SLC_ASSERT(log->record_count < log->record_capacity);
     const uint32_t index = ++log->record_count;
     const bool seen = record_is_in_a_tree(&entry->record);
     log->records[index] = entry->record;
@@ -117,6 +123,7 @@ void slc_write_log_append(write_log *log, const slc_body_entry *entry, uint32_t 
     write_lane(&log->recent[index >> 2], index & 3, seen ? entry->slot : 0,
                seen ? bounds_rounded(entry->box) : bounds_empty());
     write_entry *logged = slc_write_log_take_entry(log);
+    SLC_ASSERT(logged);
     *logged = (write_entry){.slot = entry->slot,
                             .record = index,
                             .lane = seen ? index : LANE_NOWHERE,

@@ -1,4 +1,4 @@
-/* The writers' lock: a short spin, then a sleep on the writers' lock's word. */
+/* The writers' lock: a short spin, then a sleep on its word. */
 #include "engine/bodies/writer_lock.h"
 
 #include "base/platform/platform.h"
@@ -42,6 +42,8 @@ void slc_writer_lock_acquire(writer_lock *lock) {
 void slc_writer_lock_release(writer_lock *lock) {
     uint32_t word = atomic_fetch_and_explicit(&lock->word, ~(LOCK_LOCKED | LOCK_SLEEPERS),
                                               memory_order_release);
+    SLC_ASSERT(word & LOCK_LOCKED);
+    SLC_ASSERT(!(word & LOCK_MOVERS));
     if (word & LOCK_SLEEPERS) {
         slc_word_wake(&lock->word, INT32_MAX);
     }

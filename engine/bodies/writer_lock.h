@@ -7,6 +7,7 @@
 #ifndef SLUICE_ENGINE_BODIES_WRITER_LOCK_H
 #define SLUICE_ENGINE_BODIES_WRITER_LOCK_H
 
+#include "base/assert.h"
 #include "base/platform/atomic.h"
 #include "base/platform/compiler.h"
 
@@ -25,8 +26,14 @@ typedef struct writer_lock {
 void slc_writer_lock_acquire(writer_lock *lock);
 void slc_writer_lock_release(writer_lock *lock);
 
+/* By any thread: for assertions. */
+static inline bool writer_lock_is_held(const writer_lock *lock) {
+    return atomic_load_explicit(&lock->word, memory_order_relaxed) & LOCK_LOCKED;
+}
+
 /* Under the lock. Relaxed: the unlock that follows publishes it. */
 static inline void writer_lock_set_stepping(writer_lock *lock, bool stepping) {
+    SLC_ASSERT(writer_lock_is_held(lock));
     if (stepping) {
         atomic_fetch_or_explicit(&lock->word, LOCK_STEPPING, memory_order_relaxed);
     } else {
@@ -53,7 +60,8 @@ static inline bool writer_lock_try_share(writer_lock *lock) {
 
 /* Release pairs with the acquire of the locker that waits for the movers to leave. */
 static inline void writer_lock_unshare(writer_lock *lock) {
-    atomic_fetch_sub_explicit(&lock->word, 1, memory_order_release);
+    const uint32_t word = atomic_fetch_sub_explicit(&lock->word, 1, memory_order_release);
+    SLC_ASSERT(word & LOCK_MOVERS);
 }
 
 #endif

@@ -20,6 +20,7 @@ static const slc_tree *source_tree(const slc_step_state *step, uint32_t index) {
 
 /* The slots of one block that are in a tree. */
 static uint64_t members_of(const world_version *version, uint32_t block, uint32_t tree) {
+    SLC_ASSERT(tree < SLC_MAX_TREES);
     return bytes_equal_to(&version_tree_tags(version)[(size_t)block * SLOT_BLOCK], tree + 1);
 }
 
@@ -145,6 +146,7 @@ void slc_refit_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
 
 /* The refit has taken every move, and left the bodies that came and went. */
 static bool finish_refit(slc_step_state *step, uint32_t index) {
+    SLC_ASSERT(step->trees.refitting >> index & 1);
     slc_tree *tree = step->writes->builder.version->trees[index];
     tree->layout = source_tree(step, index)->layout;
     step->writes->tree_counters[index].refits++;

@@ -22,6 +22,8 @@ bool slc_deferred_make_room(write_state *writes, uint32_t write_count, write_log
 }
 
 void slc_deferred_put(write_state *writes, const slc_write *write, uint64_t order) {
+    SLC_ASSERT(writer_lock_is_held(&writes->store->lock));
+    SLC_ASSERT(writer_lock_is_stepping(&writes->store->lock));
     slc_deferred *deferred = &writes->deferred;
     /* A body that is to be removed keeps its handle and its slot until then. */
     if (write->kind == WRITE_ADD) {
@@ -62,6 +64,7 @@ int32_t slc_deferred_get_balance(const slc_deferred *deferred, uint64_t order, u
 }
 
 int32_t *slc_deferred_need_balance(write_state *writes, uint64_t order, uint32_t a, uint32_t b) {
+    SLC_ASSERT(a != b);
     slc_deferred *deferred = &writes->deferred;
     slc_heap *heap = writes->heap;
     const uint32_t count = array_length(deferred->balances);

@@ -38,6 +38,8 @@ bool slc_turn_make_room(const slc_turn *turn, slc_write_kind kind, uint32_t coun
 }
 
 void slc_turn_put(const slc_turn *turn, const slc_write *write) {
+    SLC_ASSERT(writer_lock_is_held(&turn->writes->store->lock));
+    SLC_ASSERT(write->entry.slot != 0);
     if (turn->deferring) {
         slc_deferred_put(turn->writes, write, turn->order);
     } else {
@@ -68,6 +70,7 @@ slc_result slc_turn_submit_counted(const slc_turn *turn, const slc_write *write,
 }
 
 slc_result slc_turn_end(const slc_turn *turn, slc_result result) {
+    SLC_ASSERT(turn->deferring == writer_lock_is_stepping(&turn->writes->store->lock));
     if (!turn->deferring && store_log(turn->writes->store)) {
         slc_write_log_publish(store_log(turn->writes->store));
     }
