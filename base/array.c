@@ -22,10 +22,14 @@ void slc_array_release(slc_heap *heap, void *array_address) {
     }
 }
 
+/* Headroom over the need, not over the old size: growth stays geometric, and a count that wanders
+ * from step to step does not allocate again. */
+static uint64_t with_headroom(uint64_t count) {
+    return count + count / 4 + 16;
+}
+
 bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, uint64_t count) {
-    /* Headroom over the need, not over the old size: growth stays geometric, and a count that
-     * wanders from step to step does not allocate again. */
-    const uint64_t wanted = count + count / 4 + 16;
+    const uint64_t wanted = with_headroom(count);
     /* Where pointers have 32 bits, the size could wrap. */
     if (count > UINT32_MAX || wanted > (PTRDIFF_MAX - SLC_CACHE_LINE) / element_size) {
         return false;
@@ -46,6 +50,16 @@ bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, ui
     slc_array_release(heap, array_address);
     memcpy(array_address, &array, sizeof array);
     return true;
+}
+
+void slc_array_shrink(slc_heap *heap, void *array_address, size_t element_size, uint64_t count) {
+    const char *array = array_at(array_address);
+    count = count > stbds_arrlenu(array) ? count : stbds_arrlenu(array);
+    if (count == 0) {
+        slc_array_release(heap, array_address);
+    } else if (array_capacity(array) / 2 > with_headroom(count)) {
+        (void)slc_array_grow(heap, array_address, element_size, count);
+    }
 }
 
 bool slc_array_copy(slc_heap *heap, void *to_address, const void *from, size_t element_size) {

@@ -46,6 +46,11 @@ static inline void array_set_length(void *array, uint64_t length) {
 #define array_push(heap, array, value)                                                             \
     (array_reserve(heap, array, stbds_arrlenu(array) + 1) && (array_put(array, value), true))
 
+/* Moves to a smaller block, if one with room for `count` elements and for those that it has would
+ * be under half the size, and can be had. */
+#define array_shrink(heap, array, count) slc_array_shrink(heap, &(array), sizeof(*(array)), count)
+void slc_array_shrink(slc_heap *heap, void *array_address, size_t element_size, uint64_t count);
+
 /* Makes `to` a copy of `from`. */
 #define array_copy(heap, to, from) slc_array_copy(heap, &(to), from, sizeof(*(to)))
 bool slc_array_copy(slc_heap *heap, void *to_address, const void *from, size_t element_size);

@@ -110,6 +110,19 @@ void slc_key_index_clear(slc_key_index *index) {
     index->count = 0;
 }
 
+void slc_key_index_start_over(slc_key_index *index, uint32_t count) {
+    SLC_ASSERT(count <= index->count);
+    slc_key_index_clear(index);
+    if (count) {
+        (void)slc_key_index_reserve(index, NULL, count); /* the room is there */
+    }
+}
+
+void slc_key_index_shrink(slc_key_index *index, slc_heap *heap) {
+    array_shrink(heap, index->keys, 0);
+    array_shrink(heap, index->table, 0);
+}
+
 void slc_key_index_free(slc_key_index *index, slc_heap *heap) {
     array_free(heap, index->keys);
     array_free(heap, index->table);

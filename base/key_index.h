@@ -32,6 +32,13 @@ void slc_key_index_remove(slc_key_index *index, uint64_t key);
 bool slc_key_index_reserve_like(slc_key_index *to, slc_heap *heap, const slc_key_index *from);
 bool slc_key_index_copy(slc_key_index *to, slc_heap *heap, const slc_key_index *from);
 void slc_key_index_clear(slc_key_index *index);
+
+/* Clears it, and leaves room for `count` keys, of which it had as many or more. */
+void slc_key_index_start_over(slc_key_index *index, uint32_t count);
+
+/* Gives back the capacity that it has no use for since it was last cleared. */
+void slc_key_index_shrink(slc_key_index *index, slc_heap *heap);
+
 void slc_key_index_free(slc_key_index *index, slc_heap *heap);
 
 #endif

@@ -47,7 +47,7 @@ bool slc_body_list_gather(slc_body_list *list, slc_heap *heap, const slc_tree_ed
            gather_below(list, heap, editor, region, tree->height - 1, tree->root);
 }
 
-bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc desc) {
+bool slc_body_list_build_quickly(slc_body_list *list, slc_heap *heap, slc_build_desc desc) {
     uint32_t count = body_list_count(list), page_count = (count >> BOX_PAGE_SHIFT) + 1;
     if (count == 0) {
         slc_tree_clear(desc.tree, desc.serial);
@@ -67,8 +67,12 @@ bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc des
     desc.input =
         (slc_build_input){list->ids, count, {list->pages}, list->classes, desc.input.words};
     desc.slots = list->slots;
-    desc.by_medians = true;
     return slc_build_now(desc);
+}
+
+bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc desc) {
+    desc.by_medians = true;
+    return slc_body_list_build_quickly(list, heap, desc);
 }
 
 void slc_body_list_clear(slc_body_list *list) {

@@ -28,6 +28,9 @@ bool slc_body_list_gather(slc_body_list *list, slc_heap *heap, const slc_tree_ed
 /* Builds desc.tree from the list, on this thread. Of desc.input only the words are given. */
 bool slc_body_list_build(slc_body_list *list, slc_heap *heap, slc_build_desc desc);
 
+/* The same by keys, not medians, for a tree that will be walked little. */
+bool slc_body_list_build_quickly(slc_body_list *list, slc_heap *heap, slc_build_desc desc);
+
 void slc_body_list_clear(slc_body_list *list);
 void slc_body_list_free(slc_body_list *list, slc_heap *heap);
 

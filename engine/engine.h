@@ -7,10 +7,11 @@
 #include "engine/bodies/body_store.h"
 #include "engine/bodies/world_handle.h"
 #include "engine/contacts/contact_stage.h"
+#include "engine/housekeeping.h"
+#include "engine/identity.h"
 #include "engine/observers.h"
 #include "engine/pairs/step_state.h"
 #include "engine/query/query_state.h"
-#include "engine/snapshot.h"
 #include "engine/write/write_state.h"
 
 /* Where the running step or commit has got to. */
@@ -43,6 +44,7 @@ struct slc_engine {
     uint64_t callback_changes; /* a restore leaves it */
     world_identity *identity;  /* null until the first snapshot */
     double origin[3];
+    housekeeping housekeeping;
 };
 
 /* slc_store_lock_at_rest, but WRONG_STATE too while a chunk is open. */

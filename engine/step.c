@@ -82,6 +82,12 @@ static void run_phase(slc_engine *engine, uint32_t task) {
 
 static slc_result begin(slc_engine *engine, bool commit_only) {
     SLC_TRY(slc_store_lock_at_rest(&engine->store));
+    if (!commit_only && !slc_keep_house(engine)) {
+        slc_pairs_clear_events(&engine->step);
+        slc_contacts_discard(engine->contacts);
+        slc_store_unlock(&engine->store);
+        return result_out_of_memory();
+    }
     writer_lock_set_stepping(&engine->store.lock, true);
     /* Pairs that are past a lowered limit must still fail the step. */
     const bool idle = !slc_step_has_changes(&engine->step) &&

@@ -60,6 +60,13 @@ void slc_exclusions_add(slc_exclusions *set, uint32_t a, uint32_t b) {
     }
 }
 
+void slc_exclusions_put(slc_exclusions *set, uint32_t a, uint32_t b, uint32_t count) {
+    if (slc_exclusions_count(set, a, b) == 0) {
+        slc_exclusions_add(set, a, b);
+        set->entries[slc_key_index_find(&set->pairs, key_of(a, b)) + 1].count = count;
+    }
+}
+
 static void erase(slc_exclusions *set, uint32_t index) {
     slc_exclusion *entry = &set->entries[index];
     slc_key_index_remove(&set->pairs, key_of(entry->slot[0], entry->slot[1]));
@@ -113,6 +120,23 @@ void slc_exclusions_copy(slc_exclusions *to, const slc_exclusions *from) {
     (void)array_copy(NULL, to->entries, from->entries);
     (void)slc_key_index_copy(&to->pairs, NULL, &from->pairs);
     (void)array_copy(NULL, to->heads, from->heads);
+}
+
+void slc_exclusions_shrink(slc_exclusions *set, slc_heap *heap) {
+    slc_exclusions smaller = {0};
+    for (uint32_t index = 1; index < array_length(set->entries); index++) {
+        const slc_exclusion *entry = &set->entries[index];
+        if (!entry->count) {
+            continue;
+        }
+        if (!slc_exclusions_reserve(&smaller, heap, 1, entry->slot[1])) {
+            slc_exclusions_free(&smaller, heap);
+            return;
+        }
+        slc_exclusions_put(&smaller, entry->slot[0], entry->slot[1], entry->count);
+    }
+    slc_exclusions_free(set, heap);
+    *set = smaller;
 }
 
 void slc_exclusions_free(slc_exclusions *set, slc_heap *heap) {

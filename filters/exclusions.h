@@ -24,6 +24,9 @@ bool slc_exclusions_reserve(slc_exclusions *set, slc_heap *heap, uint32_t extra,
                             uint32_t highest_slot);
 void slc_exclusions_add(slc_exclusions *set, uint32_t a, uint32_t b);
 
+/* The same for `count` adds, if the pair is not there. */
+void slc_exclusions_put(slc_exclusions *set, uint32_t a, uint32_t b, uint32_t count);
+
 /* Lowers the count, if it is above zero. */
 void slc_exclusions_remove(slc_exclusions *set, uint32_t a, uint32_t b);
 
@@ -51,6 +54,9 @@ void slc_exclusions_visit(const slc_exclusions *set, uint32_t slot,
 /* Copying is in two steps, of which only the first can fail; it leaves `to` as it was. */
 bool slc_exclusions_reserve_copy(slc_exclusions *to, slc_heap *heap, const slc_exclusions *from);
 void slc_exclusions_copy(slc_exclusions *to, const slc_exclusions *from);
+
+/* Gives back what it has outgrown, if a smaller copy can be had. */
+void slc_exclusions_shrink(slc_exclusions *set, slc_heap *heap);
 void slc_exclusions_free(slc_exclusions *set, slc_heap *heap);
 
 #endif

@@ -61,6 +61,23 @@ slc_bounds slc_placement_box(const slc_placement *placement, const slc_shape *sh
 /* A box that also holds itself moved by `displacement`. */
 slc_bounds slc_box_stretch(slc_bounds box, slc_vec3 displacement);
 
+/* The bytes of it that mean anything. */
+static inline size_t placement_size(bool shaped) {
+    return shaped ? sizeof(slc_pose) : sizeof(slc_bounds);
+}
+
+/* The same place after the origin has moved by `offset`. */
+static inline slc_placement placement_shift(slc_placement placement, bool shaped,
+                                            slc_position offset) {
+    if (shaped) {
+        placement.pose.position = position_shift(placement.pose.position, offset);
+    } else {
+        placement.bounds = (slc_bounds){position_shift(placement.bounds.min, offset),
+                                        position_shift(placement.bounds.max, offset)};
+    }
+    return placement;
+}
+
 /* Sets the entry's box from its record and placement. */
 void slc_entry_fit_box(slc_body_entry *entry, float world_margin);
 

@@ -57,3 +57,56 @@ void slc_store_refilter_all(body_store *store) {
 slc_vec3 slc_store_get_displacement(const body_store *store, uint32_t slot) {
     return page_extras(slot_page(&store->slots, slot))->displacements[page_index(slot)];
 }
+
+/* ---- The roster ---- */
+
+bool slc_store_open_roster(body_store *store) {
+    slot_roster *roster = &store->slots.roster;
+    const slc_view view = store_view(store);
+    roster->is_active = true;
+    roster->opened_in = roster->epoch;
+    for (uint32_t slot = 1; slot < view_slot_count(&view); slot++) {
+        const slc_body_ref ref = view_ref(&view, slot);
+        const uint32_t generation = ref_generation(&view, ref);
+        if (!generation || flags_motion(ref_flags(&view, ref)) == SLC_MOTION_STATIC) {
+            continue;
+        }
+        if (!slc_roster_reserve(roster, store->heap, 1)) {
+            return false;
+        }
+        (void)slc_roster_join(roster, slot, generation - 1, true);
+    }
+    return true;
+}
+
+bool slc_store_prepare_to_wake(body_store *store, uint32_t slot) {
+    slot_roster *roster = &store->slots.roster;
+    if (!roster->is_active || roster_rolls_back(roster, slot)) {
+        return true;
+    }
+    if (!slc_roster_reserve(roster, store->heap, 1)) {
+        return false;
+    }
+    roster_member *member = slc_roster_join(roster, slot, 0, true);
+    member->holds_scenery = true;
+    if (!member->woken) {
+        member->woken = slc_heap_allocate_zeroed(store->heap, sizeof *member->woken);
+    }
+    if (!member->woken) {
+        return false;
+    }
+    array_clear(member->woken->exclusions);
+    return slc_store_list_exclusions(store, slot, false, store->heap, &member->woken->exclusions);
+}
+
+void slc_store_note_waking(body_store *store, uint32_t slot) {
+    roster_member *member = roster_find(&store->slots.roster, slot);
+    if (member && member->holds_scenery) {
+        const saved_body body = slc_saved_body_of(store, slot);
+        slc_record_retain(&body.record);
+        slc_record_release(&member->woken->body.record);
+        member->woken->body = body;
+        member->floor = body.record.generation;
+        member->holds_scenery = false;
+    }
+}

@@ -4,7 +4,7 @@
 #define SLUICE_ENGINE_BODIES_BODY_STORE_H
 
 #include "base/result.h"
-#include "engine/bodies/slot_table.h"
+#include "engine/bodies/slot_claims.h"
 #include "engine/bodies/version_pool.h"
 #include "engine/bodies/view.h"
 #include "engine/bodies/writer_lock.h"
@@ -40,7 +40,7 @@ struct body_store {
     /* A bit for each page of slots that may have changes. In a vast world, pages share bits. */
     uint64_t changed_pages[CHANGED_PAGE_WORDS];
     bool was_shifted;          /* ever; a restore leaves it */
-    slc_exclusions exclusions; /* a change marks both bodies CHANGE_REFILTER */
+    slc_exclusions exclusions; /* a change marks one body or both CHANGE_REFILTER */
 };
 
 /* Publishes an empty version in a zeroed store. Freeing takes a store for which this failed. */
@@ -95,6 +95,14 @@ void slc_store_unlock(body_store *store);
 
 /* What has happened to a slot since the last good step, as CHANGE_* bits. Staging counts. */
 uint32_t slc_store_get_pending_changes(const body_store *store, uint32_t slot);
+
+/* Activates the roster, with the bodies that are not static. After a failure, free it. At rest. */
+bool slc_store_open_roster(body_store *store);
+
+/* No snapshot without static bodies has a record of scenery that is set moving, so the roster keeps
+ * one. The first call comes when the change is checked, and the second just before it applies. */
+bool slc_store_prepare_to_wake(body_store *store, uint32_t slot);
+void slc_store_note_waking(body_store *store, uint32_t slot);
 
 /* Makes the next step treat every body as refiltered. At rest. */
 void slc_store_refilter_all(body_store *store);

@@ -1,4 +1,4 @@
-/* Issues and retires slots. */
+/* The pages of slots, and the shelf that stands in for the highest of them. */
 #include "engine/bodies/slot_table.h"
 
 #include "base/array.h"
@@ -12,9 +12,16 @@ slc_result slc_bad_handle(slc_body body, const char *argument) {
                                 : "is the null handle");
 }
 
-static void set_state(const slot_table *slots, uint32_t slot, uint32_t state) {
+static void store_state(const slot_table *slots, uint32_t slot, uint32_t state) {
     atomic_store_explicit(&slot_page(slots, slot)->states[page_index(slot)], state,
                           memory_order_relaxed);
+}
+
+void slc_slots_set_state(slot_table *slots, uint32_t slot, uint32_t state) {
+    const uint32_t old = slots_state(slots, slot);
+    slots->taken_count += (uint32_t)state_is_taken(state) - state_is_taken(old);
+    slots->used_count += (uint32_t)(state != 0) - (old != 0);
+    store_state(slots, slot, state);
 }
 
 static void set_slot_count(slot_table *slots, uint32_t count) {
@@ -58,44 +65,70 @@ static bool add_page(slot_table *slots) {
     return page != NULL;
 }
 
-static slc_result add_slots(slot_table *slots, uint32_t count, uint32_t *first) {
-    *first = slots_count(slots);
+static uint32_t pages_in_use(const slot_table *slots) {
+    return divide_up(slots_count(slots), BOX_PAGE_SIZE);
+}
+
+/* Relaxed: no stager runs beside whoever frees memory. */
+static void free_extras(const slot_table *slots, slc_page *page) {
+    slc_heap_release(slots->heap, page_extras(page), sizeof(slc_page_extras));
+    atomic_store_explicit(&page->extras, NULL, memory_order_relaxed);
+}
+
+static void free_pages_from(slot_table *slots, uint32_t first) {
+    while (slots->page_count > first) {
+        slc_page *page = slot_page(slots, --slots->page_count * BOX_PAGE_SIZE);
+        page_set_any_staged(page, 0);
+        free_extras(slots, page);
+        slc_heap_release(slots->heap, page, sizeof *page);
+    }
+}
+
+static bool make_room_for_slots(slot_table *slots, uint32_t count) {
+    while (slots->page_count * BOX_PAGE_SIZE < count) {
+        if (!add_page(slots)) {
+            return false;
+        }
+    }
+    return array_reserve(slots->heap, slots->free_slots, count);
+}
+
+slc_result slc_slots_add(slot_table *slots, uint32_t count, uint32_t *first) {
+    *first = slots_issued(slots);
     if (count > SLC_MAX_BODIES + 1 - *first) {
         return result_error(SLC_ERROR_LIMIT, "world", "has no room beyond 16,777,215 bodies");
     }
-    while (slots->page_count * BOX_PAGE_SIZE < *first + count) {
-        if (!add_page(slots)) {
-            return result_out_of_memory();
-        }
-    }
-    if (!array_reserve(slots->heap, slots->free_slots, *first + count)) {
+    if (!slc_slots_unshelve(slots, *first) || !make_room_for_slots(slots, *first + count)) {
         return result_out_of_memory();
     }
     set_slot_count(slots, *first + count);
     return result_ok();
 }
 
+void slc_slots_drop_highest(slot_table *slots) {
+    set_slot_count(slots, slots_count(slots) - 1);
+}
+
 bool slc_slots_init(slot_table *slots, slc_heap *heap) {
     slots->heap = heap;
     uint32_t null_slot;
-    if (slc_failed(add_slots(slots, 1, &null_slot))) {
+    if (slc_failed(slc_slots_add(slots, 1, &null_slot))) {
         return false;
     }
+    slots->lowest_loose[0] = slots->lowest_loose[1] = 1;
     slot_page(slots, null_slot)->rounded[0] = bounds_empty();
     return true;
 }
 
 void slc_slots_free(slot_table *slots) {
-    for (uint32_t index = 0; index < slots->page_count; index++) {
-        slc_page *page = slot_page(slots, index * BOX_PAGE_SIZE);
-        slc_heap_release(slots->heap, page_extras(page), sizeof(slc_page_extras));
-        slc_heap_release(slots->heap, page, sizeof *page);
-    }
+    free_pages_from(slots, 0);
     for (uint32_t index = 0; index < DIRECTORY_COUNT; index++) {
         slc_heap_release(slots->heap, slots->directories[index],
                          directory_length(index) * sizeof(aabb *));
     }
     array_free(slots->heap, slots->free_slots);
+    array_free(slots->heap, slots->shelf);
+    slc_roster_free(&slots->roster, slots->heap);
 }
 
 bool slc_slots_need_extras(const slot_table *slots, uint32_t slot) {
@@ -176,109 +209,84 @@ void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,
 
 void slc_slots_set_status(const slot_table *slots, uint32_t slot, uint32_t status, bool shaped) {
     uint32_t kept = slots_state(slots, slot) & ~(STATE_STATUS | STATE_SHAPED);
-    set_state(slots, slot, kept | status | (shaped ? STATE_SHAPED : 0));
+    store_state(slots, slot, kept | status | (shaped ? STATE_SHAPED : 0));
 }
 
-void slc_slots_vacate(slot_table *slots, uint32_t slot) {
-    slc_slots_set_status(slots, slot, SLOT_VACANT, false);
-    uint32_t state = slots_state(slots, slot);
-    if (!(state & STATE_RESERVED) && state >> STATE_GENERATION_SHIFT != LAST_GENERATION) {
-        array_put(slots->free_slots, slot);
-    }
-}
+/* ---- The shelf ---- */
 
-/* ---- Claims ---- */
-
-static slc_result check_named_slot(const slot_table *slots, uint32_t slot) {
-    uint32_t state = slot < slots_count(slots) ? slots_state(slots, slot) : 0;
-    if (!(state & STATE_RESERVED)) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot", "was not reserved; zero takes any");
+bool slc_slots_unshelve(slot_table *slots, uint32_t end) {
+    end = min_u32(end, slots_issued(slots));
+    uint32_t slot = slots_count(slots);
+    if (slot >= end) {
+        return true;
     }
-    if ((state & STATE_STATUS) != SLOT_VACANT) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "slot",
-                            "already has a body, or one whose removal is deferred");
+    if (!make_room_for_slots(slots, end)) {
+        return false;
     }
-    if (state >> STATE_GENERATION_SHIFT == LAST_GENERATION) {
-        return result_error(SLC_ERROR_LIMIT, "slot", "has had all the bodies that it can number");
-    }
-    return result_ok();
-}
-
-static slc_result claim_one(slot_table *slots, slc_body_entry *entry) {
-    if (entry->slot) {
-        SLC_TRY(check_named_slot(slots, entry->slot));
-    } else if (array_length(slots->free_slots)) {
-        entry->slot = array_pop(slots->free_slots);
-    } else {
-        SLC_TRY(add_slots(slots, 1, &entry->slot));
-    }
-    uint32_t state = slots_state(slots, entry->slot) + (1u << STATE_GENERATION_SHIFT);
-    set_state(slots, entry->slot, state | SLOT_CLAIMED);
-    entry->record.generation = state >> STATE_GENERATION_SHIFT;
-    if (version_has_placement(entry->record.flags) && !slc_slots_need_extras(slots, entry->slot)) {
-        slc_slots_unclaim(slots, entry, 1);
-        return result_out_of_memory();
-    }
-    return result_ok();
-}
-
-slc_result slc_slots_claim(slot_table *slots, slc_body_entry *entries, uint32_t count) {
-    for (uint32_t index = 0; index < count; index++) {
-        slc_result result = claim_one(slots, &entries[index]);
-        if (slc_failed(result)) {
-            slc_slots_unclaim(slots, entries, index);
-            return result_at(result, index);
+    slots->shelved_count -= end - slot;
+    for (; slot < end; slot++) {
+        state_run *lowest = &slots->shelf[array_length(slots->shelf) - 1];
+        store_state(slots, slot, lowest->state);
+        if (--lowest->count == 0) {
+            (void)array_pop(slots->shelf);
         }
     }
-    return result_ok();
+    set_slot_count(slots, end);
+    return true;
 }
 
-void slc_slots_unclaim(slot_table *slots, const slc_body_entry *entries, uint32_t count) {
-    while (count-- > 0) {
-        uint32_t slot = entries[count].slot;
-        uint32_t state = slots_state(slots, slot) - (1u << STATE_GENERATION_SHIFT);
-        set_state(slots, slot, state & ~STATE_STATUS);
-        if (state == SLOT_CLAIMED) {
-            /* Never used and not reserved, so it was added for this claim and is the highest. */
-            set_slot_count(slots, slot);
-        } else {
-            slc_slots_vacate(slots, slot);
+uint32_t slc_slots_count_needed(const slot_table *slots) {
+    uint32_t needed = slots_count(slots);
+    while (needed > 1 && !(slots_state(slots, needed - 1) & (STATE_STATUS | STATE_RESERVED))) {
+        needed--;
+    }
+    for (uint32_t i = 0; i < array_length(slots->free_slots); i++) {
+        needed = max_u32(needed, slots->free_slots[i] + 1);
+    }
+    for (uint32_t i = 0; i < array_length(slots->roster.members); i++) {
+        needed = max_u32(needed, slots->roster.members[i].slot + 1);
+    }
+    return needed;
+}
+
+static bool shelve_highest(slot_table *slots) {
+    const uint32_t slot = slots_count(slots) - 1, state = slots_state(slots, slot);
+    const uint32_t runs = array_length(slots->shelf);
+    if (runs && slots->shelf[runs - 1].state == state) {
+        slots->shelf[runs - 1].count++;
+    } else if (!array_push(slots->heap, slots->shelf, ((state_run){state, 1}))) {
+        return false;
+    }
+    store_state(slots, slot, 0);
+    slots->shelved_count++;
+    set_slot_count(slots, slot);
+    return true;
+}
+
+static bool page_is_vacant(const slc_page *page) {
+    uint32_t states = 0;
+    for (uint32_t index = 0; index < BOX_PAGE_SIZE; index++) {
+        states |= page_state(page, index);
+    }
+    return !(states & STATE_STATUS);
+}
+
+void slc_slots_shrink(slot_table *slots, uint32_t count) {
+    while (slots_count(slots) > count && shelve_highest(slots)) {
+    }
+    free_pages_from(slots, pages_in_use(slots));
+    for (uint32_t number = 0; number < slots->page_count; number++) {
+        slc_page *page = slot_page(slots, number * BOX_PAGE_SIZE);
+        if (page_is_vacant(page)) {
+            free_extras(slots, page);
         }
     }
-}
-
-slc_result slc_slots_reserve(slot_table *slots, uint32_t count, uint32_t *first) {
-    uint32_t start;
-    SLC_TRY(add_slots(slots, count, &start));
-    for (uint32_t slot = start; slot < start + count; slot++) {
-        set_state(slots, slot, STATE_RESERVED);
-    }
-    *first = start;
-    return result_ok();
-}
-
-slc_result slc_slots_prepare_handle(slot_table *slots, slc_body body) {
-    uint32_t slot = (uint32_t)body.id, generation = handle_generation(body);
-    if (slot == 0 || slot > SLC_MAX_BODIES || generation == 0 || generation > LAST_GENERATION) {
-        return slc_bad_handle(body, "body");
-    }
-    uint32_t count = slots_count(slots), first;
-    if (slot >= count) {
-        SLC_TRY(slc_slots_reserve(slots, slot + 1 - count, &first));
-    }
-    uint32_t state = slots_state(slots, slot);
-    if ((state & (STATE_RESERVED | STATE_STATUS)) != STATE_RESERVED) {
-        return check_named_slot(slots, slot);
-    }
-    set_state(slots, slot, (generation - 1) << STATE_GENERATION_SHIFT | STATE_RESERVED);
-    return result_ok();
+    array_shrink(slots->heap, slots->free_slots, slots_count(slots));
+    array_shrink(slots->heap, slots->shelf, 0);
+    slc_roster_shrink(&slots->roster, slots->heap);
 }
 
 /* ---- Copies ---- */
-
-static uint32_t pages_in_use(const slot_table *slots) {
-    return divide_up(slots_count(slots), BOX_PAGE_SIZE);
-}
 
 bool slc_slots_reserve_like(slot_table *to, const slot_table *from) {
     for (uint32_t index = 0; index < pages_in_use(from); index++) {
@@ -288,7 +296,8 @@ bool slc_slots_reserve_like(slot_table *to, const slot_table *from) {
             return false;
         }
     }
-    return array_reserve(to->heap, to->free_slots, slots_count(from));
+    return array_reserve(to->heap, to->free_slots, slots_count(from)) &&
+           array_reserve(to->heap, to->shelf, array_length(from->shelf));
 }
 
 /* Plain copies of the atomics will do, since no stager may run beside a save or a restore. */
@@ -323,5 +332,14 @@ void slc_slots_copy(slot_table *to, const slot_table *from) {
         }
     }
     (void)array_copy(to->heap, to->free_slots, from->free_slots);
+    for (uint32_t i = 0; i < array_length(from->roster.free_slots); i++) {
+        array_put(to->free_slots, from->roster.free_slots[i]);
+    }
+    slc_roster_free(&to->roster, to->heap);
+    (void)array_copy(to->heap, to->shelf, from->shelf);
+    to->shelved_count = from->shelved_count;
+    to->taken_count = from->taken_count;
+    to->used_count = from->used_count;
+    to->lowest_loose[0] = to->lowest_loose[1] = from->lowest_loose[true];
     set_slot_count(to, count);
 }

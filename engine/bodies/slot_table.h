@@ -8,7 +8,7 @@
 #include "base/heap.h"
 #include "base/platform/compiler.h"
 #include "broadphase/box_table.h"
-#include "engine/bodies/body_record.h"
+#include "engine/bodies/roster.h"
 
 #define PAGE_COUNT ((SLC_MAX_BODIES >> BOX_PAGE_SHIFT) + 1)
 
@@ -67,12 +67,24 @@ typedef struct slc_page {
     _Atomic(slc_page_extras *) extras;
 } slc_page;
 
+/* Consecutive slots that are in one state. */
+typedef struct state_run {
+    uint32_t state, count;
+} state_run;
+
 typedef struct slot_table {
     slc_heap *heap;
     /* Pages exist for the slots below this. Release and acquire publish them to stagers. */
     _Atomic uint32_t slot_count;
     uint32_t page_count;
     uint32_t *free_slots; /* array: a stack, with room for every slot */
+    slot_roster roster;
+    /* No loose slot is below these; see slot_claims.h. The first leaves out the roster's. */
+    uint32_t lowest_loose[2];
+    uint32_t taken_count, used_count; /* slots that are not free to claim; that ever were not */
+    /* The slots above `slot_count` whose pages were freed: an array of runs, the highest first. */
+    state_run *shelf;
+    uint32_t shelved_count;
     /* The last of `directories`. A stager may still be reading an earlier one, so all are kept.
      * Release and acquire publish the pointers that were copied into it. */
     _Atomic(aabb **) pages;
@@ -112,6 +124,21 @@ static inline uint32_t slots_count(const slot_table *slots) {
     return atomic_load_explicit(&slots->slot_count, memory_order_acquire);
 }
 
+static inline uint32_t slots_issued(const slot_table *slots) {
+    return slots_count(slots) + slots->shelved_count;
+}
+
+/* Whether an add that names no slot must keep off it. */
+static inline bool state_is_taken(uint32_t state) {
+    return state & (STATE_STATUS | STATE_RESERVED) ||
+           state >> STATE_GENERATION_SHIFT == LAST_GENERATION;
+}
+
+static inline void slots_note_loose(slot_table *slots, uint32_t slot) {
+    slots->lowest_loose[0] = min_u32(slots->lowest_loose[0], slot);
+    slots->lowest_loose[1] = min_u32(slots->lowest_loose[1], slot);
+}
+
 static inline uint32_t page_state(const slc_page *page, uint32_t index) {
     return atomic_load_explicit(&page->states[index], memory_order_relaxed);
 }
@@ -120,9 +147,26 @@ static inline uint32_t slots_state(const slot_table *slots, uint32_t slot) {
     return page_state(slot_page(slots, slot), page_index(slot));
 }
 
+static inline uint32_t state_generation(uint32_t state) {
+    return state >> STATE_GENERATION_SHIFT;
+}
+
+/* Of the slot's latest body. */
+static inline slc_body slots_handle(const slot_table *slots, uint32_t slot) {
+    return handle_of(slot, state_generation(slots_state(slots, slot)));
+}
+
 /* Null until a body of the page needs them. Acquire pairs with the release that set them. */
 static inline slc_page_extras *page_extras(const slc_page *page) {
     return atomic_load_explicit(&page->extras, memory_order_acquire);
+}
+
+/* What the host last gave a body, published or not. */
+static inline slc_placement page_staged_placement(const slc_page *page, uint32_t index) {
+    if (page_state(page, index) & STATE_SHAPED || page->staged[index] & STAGED_STRETCHED) {
+        return page_extras(page)->placements[index];
+    }
+    return (slc_placement){.bounds = page->boxes[index]};
 }
 
 static inline uint32_t page_any_staged(const slc_page *page) {
@@ -186,25 +230,26 @@ void slc_slots_place(const slot_table *slots, uint32_t slot, uint32_t flags,
 bool slc_slots_init(slot_table *slots, slc_heap *heap);
 void slc_slots_free(slot_table *slots);
 
-/* Gives each entry a generation and, unless it names one, a slot. All or nothing; an error has the
- * entry's index. */
-slc_result slc_slots_claim(slot_table *slots, slc_body_entry *entries, uint32_t count);
+void slc_slots_set_state(slot_table *slots, uint32_t slot, uint32_t state);
 
-/* Undoes the last claim exactly, so that the same handles will be issued again. */
-void slc_slots_unclaim(slot_table *slots, const slc_body_entry *entries, uint32_t count);
-
+/* For a slot that is not vacant, and stays so. */
 void slc_slots_set_status(const slot_table *slots, uint32_t slot, uint32_t status, bool shaped);
 
-/* Makes the slot's handle stale. */
-void slc_slots_vacate(slot_table *slots, uint32_t slot);
+/* Issues new slots, which are loose. The second takes back one that was never used. */
+slc_result slc_slots_add(slot_table *slots, uint32_t count, uint32_t *first);
+void slc_slots_drop_highest(slot_table *slots);
 
-slc_result slc_slots_reserve(slot_table *slots, uint32_t count, uint32_t *first);
+/* Gives pages again to the shelved slots below `end`. */
+bool slc_slots_unshelve(slot_table *slots, uint32_t end);
 
-/* Reserves a vacant slot, however high, whose next body will have this handle. */
-slc_result slc_slots_prepare_handle(slot_table *slots, slc_body body);
+/* Every slot from this one up is loose and off the roster, and so can be shelved. */
+uint32_t slc_slots_count_needed(const slot_table *slots);
+
+/* Shelves the slots from `count` up, and frees what is spare. No stager may be running. */
+void slc_slots_shrink(slot_table *slots, uint32_t count);
 
 /* Copying is in two steps, of which only the first can fail; it changes nothing that can be seen.
- */
+ * The copy has no roster. */
 bool slc_slots_reserve_like(slot_table *to, const slot_table *from);
 void slc_slots_copy(slot_table *to, const slot_table *from);
 

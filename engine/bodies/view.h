@@ -66,7 +66,7 @@ static inline uint32_t ref_generation(const slc_view *view, slc_body_ref ref) {
 /* ---- The rest need a slot that has a body. ---- */
 
 static inline slc_body ref_handle(const slc_view *view, slc_body_ref ref) {
-    return handle_of(ref.slot, ref_generation(view, ref));
+    return handle_of(version_public_slot(view->version, ref.slot), ref_generation(view, ref));
 }
 
 static inline uint32_t ref_flags(const slc_view *view, slc_body_ref ref) {

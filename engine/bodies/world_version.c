@@ -93,6 +93,18 @@ void slc_version_free(world_version *version, version_heaps heaps) {
     slc_version_init(version);
 }
 
+void slc_version_clear(world_version *version) {
+    for (slc_column index = 0; index < COLUMN_COUNT; index++) {
+        shorten(version, index, 0);
+        version->columns[index].count = 0;
+    }
+    version->slot_count = version->body_count = version->filled_trees = 0;
+    version->shaped_count = version->grouped_count = 0;
+    version->padded_count = version->every_step_count = 0;
+    slc_filter_keys_clear(&version->keys);
+    slc_version_set_rules(version, NULL);
+}
+
 bool slc_version_extend(world_version *version, slc_heap *heap, uint32_t slot) {
     if (slot < version->slot_count) {
         return true;

@@ -40,7 +40,14 @@ typedef struct world_version {
     slc_rules *rules;
     filter_key_table keys;
     _Atomic(write_log *) log; /* null until the first write */
+    /* Null in a world. A version that holds only some bodies numbers them anew, in the same order,
+     * and this gives the slots of their handles. */
+    const uint32_t *public_slots;
 } world_version;
+
+static inline uint32_t version_public_slot(const world_version *version, uint32_t slot) {
+    return SLC_UNLIKELY(version->public_slots != NULL) ? version->public_slots[slot] : slot;
+}
 
 static inline uint32_t *version_generations(const world_version *version) {
     return version->columns[COLUMN_GENERATION].items;
@@ -125,6 +132,9 @@ void slc_version_init(world_version *version);
 
 /* Leaves it as after slc_version_init. It must have no write log. */
 void slc_version_free(world_version *version, version_heaps heaps);
+
+/* Empties a version that is never synced, and keeps its memory. */
+void slc_version_clear(world_version *version);
 
 /* Keeps the counts. The keys and the trees are the caller's to redo. */
 void slc_version_set_rules(world_version *version, slc_rules *rules);

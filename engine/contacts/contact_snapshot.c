@@ -2,6 +2,14 @@
  * array, and restoring deals them out to the pool again in the order of their pairs. */
 #include "engine/contacts/saved_contacts.h"
 
+/* What a save takes of the stage's results. */
+static contact_results results_for(const slc_contact_stage *stage,
+                                   const slc_saved_contacts *saved) {
+    contact_results results = stage->last;
+    results.last_poses = saved->lacks_poses ? NULL : results.last_poses;
+    return results;
+}
+
 static bool reserve_results(contact_results *to, slc_heap *heap, const contact_results *from) {
     return array_reserve(heap, to->states, array_length(from->states)) &&
            array_reserve(heap, to->last_poses, array_length(from->last_poses)) &&
@@ -79,7 +87,11 @@ bool slc_contacts_reserve_save(const slc_contact_stage *stage, slc_heap *heap,
         *cache = slc_heap_allocate_zeroed(heap, sizeof **cache);
     }
     slc_saved_contacts *saved = *cache;
-    if (!saved || !reserve_results(&saved->results, heap, &stage->last)) {
+    if (!saved) {
+        return false;
+    }
+    const contact_results results = results_for(stage, saved);
+    if (!reserve_results(&saved->results, heap, &results)) {
         return false;
     }
     const size_t capacity = array_capacity(saved->words) * sizeof *saved->words;
@@ -99,7 +111,24 @@ bool slc_contacts_reserve_save(const slc_contact_stage *stage, slc_heap *heap,
 }
 
 void slc_contacts_save(const slc_contact_stage *stage, slc_saved_contacts *cache) {
-    pack(cache, &stage->last);
+    const contact_results results = results_for(stage, cache);
+    pack(cache, &results);
+}
+
+bool slc_contacts_save_pairs(const slc_contact_stage *stage, slc_heap *heap,
+                             slc_saved_contacts **cache) {
+    if (!*cache) {
+        *cache = slc_heap_allocate_zeroed(heap, sizeof **cache);
+    }
+    if (!*cache) {
+        return false;
+    }
+    (*cache)->lacks_poses = true;
+    const bool has_room = slc_contacts_reserve_save(stage, heap, cache);
+    if (has_room) {
+        slc_contacts_save(stage, *cache);
+    }
+    return has_room;
 }
 
 void slc_saved_contacts_destroy(slc_saved_contacts *cache, slc_heap *heap) {
@@ -133,8 +162,71 @@ bool slc_contacts_reserve_restore(slc_contact_stage *stage, const slc_saved_cont
 
 void slc_contacts_restore(slc_contact_stage *stage, const slc_saved_contacts *cache) {
     slc_pool_empty(&stage->pool);
+    const uint32_t pose_count = array_length(stage->last.last_poses);
     copy_results(&stage->last, &cache->results, place_in_pool, &stage->pool);
+    if (cache->lacks_poses) {
+        array_set_length(stage->last.last_poses, pose_count);
+    }
     stage->inputs.step->has_pair_states = array_length(stage->last.states) > 0;
     stage->inputs.step->sparse.has_chains = false;
     stage->index.valid = false;
+}
+
+/* ---- One body's last pose ---- */
+
+slc_pose slc_contacts_get_last_pose(const slc_contact_stage *stage, uint32_t slot) {
+    return slot < array_length(stage->last.last_poses) ? stage->last.last_poses[slot]
+                                                       : (slc_pose){0};
+}
+
+bool slc_contacts_reserve_last_poses(slc_contact_stage *stage, uint32_t slot_count) {
+    const uint32_t known = array_length(stage->last.last_poses);
+    if (slot_count <= known) {
+        return true;
+    }
+    if (!array_resize(stage->inputs.heap, stage->last.last_poses, slot_count)) {
+        return false;
+    }
+    memset(stage->last.last_poses + known, 0, (slot_count - known) * sizeof(slc_pose));
+    return true;
+}
+
+void slc_contacts_set_last_pose(slc_contact_stage *stage, uint32_t slot, slc_pose pose) {
+    if (slot < array_length(stage->last.last_poses)) {
+        stage->last.last_poses[slot] = pose;
+    }
+}
+
+/* ---- After a spike ---- */
+
+uint64_t slc_contacts_count_manifolds(const slc_contact_stage *stage) {
+    return stage->last.totals.manifolds;
+}
+
+static void move_to_new_pool(slc_contact_stage *stage) {
+    slc_heap *heap = stage->inputs.heap;
+    slc_saved_contacts *saved = NULL;
+    record_pool pool = {0};
+    if (slc_contacts_save_pairs(stage, heap, &saved) && hold_blocks(&pool, heap, saved->blocks)) {
+        const record_pool old = stage->pool;
+        stage->pool = pool;
+        pool = old;
+        slc_contacts_restore(stage, saved);
+    }
+    slc_pool_free(&pool, heap);
+    slc_saved_contacts_destroy(saved, heap);
+}
+
+void slc_contacts_shrink(slc_contact_stage *stage, uint32_t slot_count) {
+    slc_heap *heap = stage->inputs.heap;
+    contact_results *last = &stage->last;
+    slc_contacts_free_scratch(stage);
+    array_free(heap, stage->began);
+    array_free(heap, stage->ended);
+    array_set_length(last->last_poses, min_u32(array_length(last->last_poses), slot_count));
+    array_shrink(heap, last->last_poses, 0);
+    array_shrink(heap, last->states, 0);
+    array_shrink(heap, last->contacts, 0);
+    array_shrink(heap, last->changed, 0);
+    move_to_new_pool(stage);
 }

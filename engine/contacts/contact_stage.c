@@ -263,7 +263,7 @@ void slc_contacts_discard(slc_contact_stage *stage) {
 }
 
 /* A shift rounds the positions, which may use up any clearance. */
-void slc_contacts_shift(slc_contact_stage *stage, slc_position offset) {
+void slc_contacts_shift_pairs(slc_contact_stage *stage, slc_position offset) {
     const contact_results *last = &stage->last;
     for (uint32_t i = 0; i < array_length(last->contacts); i++) {
         for (uint32_t m = 0; m < last->contacts[i].manifold_count; m++) {
@@ -280,6 +280,11 @@ void slc_contacts_shift(slc_contact_stage *stage, slc_position offset) {
             last->states[i].clearance = 0;
         }
     }
+}
+
+void slc_contacts_shift(slc_contact_stage *stage, slc_position offset) {
+    const contact_results *last = &stage->last;
+    slc_contacts_shift_pairs(stage, offset);
     for (uint32_t slot = 0; slot < array_length(last->last_poses); slot++) {
         last->last_poses[slot].position = position_shift(last->last_poses[slot].position, offset);
     }

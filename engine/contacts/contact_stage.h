@@ -76,4 +76,19 @@ bool slc_contacts_reserve_restore(slc_contact_stage *stage, const slc_saved_cont
 void slc_contacts_restore(slc_contact_stage *stage, const slc_saved_contacts *cache);
 void slc_saved_contacts_destroy(slc_saved_contacts *cache, slc_heap *heap);
 
+/* Reserves and saves, but without the pose that each body had in the last good step. Whoever
+ * restores that sets the last poses of the bodies that it moves, and shifts only the pairs. A body
+ * with no shape needs no room for one. */
+bool slc_contacts_save_pairs(const slc_contact_stage *stage, slc_heap *heap,
+                             slc_saved_contacts **cache);
+slc_pose slc_contacts_get_last_pose(const slc_contact_stage *stage, uint32_t slot);
+bool slc_contacts_reserve_last_poses(slc_contact_stage *stage, uint32_t slot_count);
+void slc_contacts_set_last_pose(slc_contact_stage *stage, uint32_t slot, slc_pose pose);
+void slc_contacts_shift_pairs(slc_contact_stage *stage, slc_position offset);
+
+uint64_t slc_contacts_count_manifolds(const slc_contact_stage *stage);
+
+/* As a step begins: frees its events and all spare capacity. No body has a higher slot. */
+void slc_contacts_shrink(slc_contact_stage *stage, uint32_t slot_count);
+
 #endif

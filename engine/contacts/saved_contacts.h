@@ -8,6 +8,7 @@ struct slc_saved_contacts {
     contact_results results;
     uint64_t *words;                   /* array: the records */
     uint32_t blocks[SIZE_CLASS_COUNT]; /* how many of each class they take in a pool */
+    bool lacks_poses;                  /* the stage keeps its own last poses */
 };
 
 #endif

@@ -317,12 +317,38 @@ void slc_bounds_gather(slc_step_state *step, uint32_t task_count) {
 
 /* ---- Afterwards ---- */
 
+/* Under the lock. A restore that leaves the scenery alone must know what it has done. */
+static bool journal_scenery(const slc_step_state *step) {
+    const slc_bounds_state *state = &step->bounds;
+    body_store *store = step->store;
+    slot_roster *roster = &store->slots.roster;
+    const uint32_t *flags = version_flags(step->writes->builder.version);
+    for (uint32_t k = 0; roster->is_active && k < changed_block_count(state); k++) {
+        const uint32_t block = changed_block(state, k);
+        for (uint64_t rest = state->marks[block].changed; rest; rest &= rest - 1) {
+            const uint32_t slot = block * SLOT_BLOCK + lowest_bit(rest);
+            if (flags_motion(flags[slot]) == SLC_MOTION_STATIC &&
+                !roster_rolls_back(roster, slot) &&
+                !slc_roster_note_change(roster, store->heap, slot, store->changes[slot])) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan) {
     (void)plan;
     slc_writer_lock_acquire(&step->store->lock);
-    slc_builder_publish(step->writes);
-    slc_writer_lock_release(&step->store->lock);
     const world_version *version = step->writes->builder.version;
+    const bool journaled = journal_scenery(step);
+    if (journaled) {
+        slc_builder_publish(step->writes);
+    }
+    slc_writer_lock_release(&step->store->lock);
+    if (!journaled) {
+        return result_out_of_memory();
+    }
     for (uint32_t index = next_staged(step, version, 0); index < pages_of(version);
          index = next_staged(step, version, index + 1)) {
         slc_page_note_published(page_at(step, index));

@@ -1,6 +1,6 @@
 #include "engine/pairs/step_state.h"
 
-void slc_step_state_free(slc_step_state *step) {
+static void free_scratch(slc_step_state *step) {
     slc_heap *scratch = step->writes->heap, *pairs = step->heap;
     array_free(scratch, step->bounds.marks);
     array_free(scratch, step->bounds.changed_pages);
@@ -11,12 +11,23 @@ void slc_step_state_free(slc_step_state *step) {
     }
     slc_pair_buffer_free(&step->search.buffer, pairs);
     slc_sparse_free(&step->sparse, pairs);
-    array_free(pairs, step->pairs.current);
     array_free(pairs, step->pairs.next);
     array_free(pairs, step->pairs.previous_index);
     array_free(pairs, step->pairs.ended_indices);
     array_free(pairs, step->pairs.began);
     array_free(pairs, step->pairs.ended);
+}
+
+void slc_step_state_free(slc_step_state *step) {
+    free_scratch(step);
+    array_free(step->heap, step->pairs.current);
+}
+
+void slc_step_state_shrink(slc_step_state *step) {
+    free_scratch(step);
+    step->search = (slc_search_state){0};
+    step->sparse = (slc_sparse_state){0};
+    array_shrink(step->heap, step->pairs.current, 0);
 }
 
 void slc_step_state_begin(slc_step_state *step, bool idle) {

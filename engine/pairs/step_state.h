@@ -132,6 +132,9 @@ struct slc_step_state {
 
 void slc_step_state_free(slc_step_state *step);
 
+/* As a step begins: frees all but the last step's pairs. */
+void slc_step_state_shrink(slc_step_state *step);
+
 /* Resets the results, the counters and the events. An idle step skips the phases below. */
 void slc_step_state_begin(slc_step_state *step, bool idle);
 

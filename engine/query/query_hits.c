@@ -100,7 +100,8 @@ void slc_query_flush_slots(slc_query_run *run) {
             at = list->count++;
         } else {
             list->overflow = true;
-            if (list->count == 0 || run->slots[i] > slc_body_get_slot(list->bodies[0])) {
+            if (list->count == 0 || version_public_slot(run->view->version, run->slots[i]) >
+                                        slc_body_get_slot(list->bodies[0])) {
                 continue;
             }
         }
@@ -199,8 +200,9 @@ static void finish_from_slots(slc_query_run *run) {
     const uint32_t count = min_u32(run->slot_count, list->capacity);
     slc_body *bodies = list->bodies;
     for (uint32_t i = 0; i < count; i++) {
-        bodies[i] = view.log ? slot_handle(&view, sorted[i])
-                             : handle_of(sorted[i], version_generations(view.version)[sorted[i]]);
+        bodies[i] = view.log || view.version->public_slots
+                        ? slot_handle(&view, sorted[i])
+                        : handle_of(sorted[i], version_generations(view.version)[sorted[i]]);
     }
     list->count = count;
     list->overflow |= count < run->slot_count;

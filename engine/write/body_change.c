@@ -30,6 +30,10 @@ static slc_result change(const slc_turn *turn, slc_body body, uint32_t fields,
         !slc_slots_need_extras(&writes->store->slots, write.entry.slot)) {
         return result_out_of_memory();
     }
+    if (fields & SLC_FIELD_MOTION && desc->motion != SLC_MOTION_STATIC &&
+        !slc_store_prepare_to_wake(writes->store, write.entry.slot)) {
+        return result_out_of_memory();
+    }
     return slc_turn_submit_counted(turn, &write, shapes_gained);
 }
 

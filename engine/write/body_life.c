@@ -16,7 +16,7 @@ static slc_result add_few(const slc_turn *turn, const slc_body_desc *descs, uint
     slc_body_entry entries[MOST_ADDS_UNDER_LOCK];
     SLC_TRY(slc_descs_read(descs, count, stride, store_version(writes->store)->rules,
                            writes->store->margin, entries));
-    SLC_TRY(slc_slots_claim(&writes->store->slots, entries, count));
+    SLC_TRY(slc_slots_claim(&writes->store->slots, entries, count, false));
     if (!slc_turn_make_room(turn, WRITE_ADD, count)) {
         slc_slots_unclaim(&writes->store->slots, entries, count);
         return result_out_of_memory();

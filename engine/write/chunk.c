@@ -12,6 +12,7 @@ struct slc_chunk {
     slc_chunk *next_open, *next_deferred;
     slc_rules *rules; /* counted: those that it is built for */
     bool is_held;     /* by the host, unlike that of a bulk add */
+    bool is_claimed;  /* until then its maker is writing the rest, without the lock */
     slc_body_entry *entries;
     uint32_t capacity;
     uint32_t count; /* of the entries that count their references */
@@ -62,6 +63,26 @@ bool slc_chunks_any_held(const write_state *writes) {
         chunk = chunk->next_open;
     }
     return chunk != NULL;
+}
+
+bool slc_chunks_join_roster(write_state *writes) {
+    slot_table *slots = &writes->store->slots;
+    for (const slc_chunk *chunk = writes->open_chunks; chunk; chunk = chunk->next_open) {
+        if (!chunk->is_claimed) {
+            continue;
+        }
+        if (!slc_roster_reserve(&slots->roster, slots->heap, chunk->count)) {
+            return false;
+        }
+        for (const slc_body_entry *entry = chunk->entries; entry < chunk->entries + chunk->count;
+             entry++) {
+            if (flags_motion(entry->record.flags) != SLC_MOTION_STATIC) {
+                (void)slc_roster_join(&slots->roster, entry->slot, entry->record.generation - 1,
+                                      true);
+            }
+        }
+    }
+    return true;
 }
 
 void slc_chunks_free(write_state *writes) {
@@ -140,7 +161,9 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
 
 /* Under the lock. */
 static slc_result claim_slots(slc_chunk *chunk) {
-    SLC_TRY(slc_slots_claim(&chunk->writes->store->slots, chunk->entries, chunk->count));
+    SLC_TRY(slc_slots_claim(&chunk->writes->store->slots, chunk->entries, chunk->count,
+                            chunk->is_held));
+    chunk->is_claimed = true;
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         const slc_tree *subtree = chunk->subtrees[tree];
         for (uint32_t place = 4; subtree && place < subtree->levels[0].nodes.count * 4; place++) {

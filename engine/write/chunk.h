@@ -16,6 +16,9 @@ void slc_chunks_append(slc_chunk **list);
 /* Whether the host has a chunk open, whose rules, origin and slots must then stay as they are. */
 bool slc_chunks_any_held(const write_state *writes);
 
+/* Puts the open chunks' moving bodies on a roster that has just been opened. */
+bool slc_chunks_join_roster(write_state *writes);
+
 /* Frees the open chunks of a world that is being destroyed. */
 void slc_chunks_free(write_state *writes);
 

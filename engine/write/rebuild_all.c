@@ -1,23 +1,14 @@
-/* Replacing the rules and shifting the origin. */
+/* Replacing the rules, shifting the origin, and moving into less memory. */
 #include "engine/write/rebuild_all.h"
 
 #include "base/validate.h"
 #include "engine/write/write_state.h"
 
-static slc_placement shifted(slc_placement placement, bool shaped, slc_position offset) {
-    if (shaped) {
-        placement.pose.position = position_shift(placement.pose.position, offset);
-    } else {
-        placement.bounds = (slc_bounds){position_shift(placement.bounds.min, offset),
-                                        position_shift(placement.bounds.max, offset)};
-    }
-    return placement;
-}
-
 static slc_body_entry entry_at(const write_state *writes, const world_version *version,
                                uint32_t slot, const slc_rules *rules, slc_position offset) {
     slc_body_entry entry = {.record = slc_version_get_record(version, slot), .slot = slot};
-    entry.placement = shifted(slc_version_get_placement(version, slot), entry.record.shape, offset);
+    entry.placement =
+        placement_shift(slc_version_get_placement(version, slot), entry.record.shape, offset);
     entry.tree = slc_rules_tree(rules, entry.record.layer);
     slc_entry_fit_box(&entry, writes->store->margin);
     return entry;
@@ -66,31 +57,25 @@ static bool build_all(write_state *writes) {
 
 /* ---- The slot table ---- */
 
-/* What the host last staged for a slot. */
-static slc_placement staged_placement(const slc_page *page, uint32_t index) {
-    if (page_state(page, index) & STATE_SHAPED || page->staged[index] & STAGED_STRETCHED) {
-        return page_extras(page)->placements[index];
-    }
-    return (slc_placement){.bounds = page->boxes[index]};
-}
-
 /* The new version has no stretched boxes, so a body with a displacement is staged again. */
 static void shift_slots(write_state *writes, slc_position offset) {
-    const world_version *version = store_version(writes->store);
+    body_store *store = writes->store;
+    const world_version *version = store_version(store);
     for (uint32_t slot = 1; slot < version->slot_count; slot++) {
-        if (!version_generations(version)[slot]) {
-            continue;
+        if (version_generations(version)[slot]) {
+            saved_body body = slc_saved_body_of(store, slot);
+            if (body.staged) {
+                body.staged_placement =
+                    placement_shift(body.staged_placement, body.record.shape, offset);
+            }
+            slc_saved_body_settle(&body, store);
         }
-        slc_page *page = slot_page(&writes->store->slots, slot);
-        const uint32_t index = page_index(slot), staged = page->staged[index];
-        slc_body_entry entry = {.record = slc_version_get_record(version, slot)};
-        entry.placement = shifted(staged_placement(page, index), entry.record.shape, offset);
-        entry.record.flags |= staged & STAGED_STRETCHED ? BODY_STRETCHED : 0;
-        slc_entry_fit_box(&entry, writes->store->margin);
-        slc_slots_place(&writes->store->slots, slot, entry.record.flags, &entry.placement,
-                        entry.box);
-        page->staged[index] = (uint8_t)(staged ? staged | STAGED_MOVED : 0);
-        page_note_staged(page, page->staged[index]);
+    }
+    for (uint32_t i = 0; i < array_length(store->slots.roster.members); i++) {
+        woken_body *woken = store->slots.roster.members[i].woken;
+        if (woken) {
+            slc_saved_body_shift(&woken->body, offset);
+        }
     }
 }
 
@@ -101,6 +86,25 @@ bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position o
     }
     slc_builder_publish(writes);
     shift_slots(writes, offset);
+    return true;
+}
+
+bool slc_rebuild_smaller(write_state *writes, uint32_t slot_count) {
+    body_store *store = writes->store;
+    if (!slc_builder_take(writes)) {
+        return false;
+    }
+    world_version *version = writes->builder.version;
+    const uint64_t serial = version->serial;
+    slc_version_free(version, store_version_heaps(store));
+    version->serial = serial;
+    if ((slot_count && !slc_builder_extend(writes, slot_count - 1)) ||
+        !add_all(writes, writes->builder.source->rules, (slc_position){0}) || !build_all(writes)) {
+        return false;
+    }
+    slc_builder_publish(writes);
+    array_set_length(store->changes, version->slot_count);
+    shift_slots(writes, (slc_position){0});
     return true;
 }
 
@@ -124,13 +128,6 @@ slc_result slc_replace_rules(write_state *writes, slc_rules *rules) {
 
 /* ---- The origin ---- */
 
-static bool stays_in_range(slc_placement placement, bool shaped, slc_position offset) {
-    placement = shifted(placement, shaped, offset);
-    return shaped
-               ? position_is_valid(placement.pose.position)
-               : position_is_valid(placement.bounds.min) && position_is_valid(placement.bounds.max);
-}
-
 static slc_result check_shift(const write_state *writes, slc_position offset) {
     SLC_TRY(slc_validate_position(offset, "offset"));
     const slc_view view = store_view(writes->store);
@@ -139,10 +136,9 @@ static slc_result check_shift(const write_state *writes, slc_position offset) {
         if (!ref_generation(&view, ref)) {
             continue;
         }
-        const slc_page *page = slot_page(&writes->store->slots, slot);
-        const bool shaped = ref_shape(&view, ref);
-        if (!stays_in_range(slc_view_get_placement(&view, ref), shaped, offset) ||
-            !stays_in_range(staged_placement(page, page_index(slot)), shaped, offset)) {
+        saved_body body = slc_saved_body_of(writes->store, slot);
+        slc_saved_body_shift(&body, offset);
+        if (!slc_saved_body_is_in_range(&body)) {
             return result_at(result_error(SLC_ERROR_OUT_OF_RANGE, "offset",
                                           "would take a body beyond the limit of 1e12"),
                              slot);

@@ -8,6 +8,10 @@
  * limit. False, with nothing changed, if memory runs out. */
 bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position offset);
 
+/* The same bodies in a version that is made from nothing, with columns for `slot_count` slots. The
+ * published one has that many or more, no write log, and no body or change above them. */
+bool slc_rebuild_smaller(write_state *writes, uint32_t slot_count);
+
 /* These check that first. An error has the slot of the body at fault. */
 slc_result slc_replace_rules(write_state *writes, slc_rules *rules);
 slc_result slc_shift_bodies(write_state *writes, slc_position offset);

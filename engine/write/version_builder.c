@@ -96,7 +96,7 @@ bool slc_builder_begin(write_state *writes, uint32_t skipped) {
 
 /* ---- One body ---- */
 
-static bool extend(write_state *writes, uint32_t slot) {
+bool slc_builder_extend(write_state *writes, uint32_t slot) {
     world_version *version = writes->builder.version;
     slc_heap *heap = writes->store->heap;
     uint32_t known = array_length(writes->store->changes);
@@ -127,7 +127,7 @@ bool slc_builder_put(write_state *writes, const slc_body_entry *entry, uint32_t 
     slc_heap *heap = writes->store->heap, *scratch = writes->heap;
     const slc_body_record *record = &entry->record;
     const uint32_t slot = entry->slot;
-    if (!extend(writes, slot)) {
+    if (!slc_builder_extend(writes, slot)) {
         return false;
     }
     const uint32_t old_tag = version_tree_tags(version)[slot],

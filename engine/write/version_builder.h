@@ -37,6 +37,9 @@ bool slc_builder_take(write_state *writes);
  * a bit in `skipped`. The trees are left to the calls below. */
 bool slc_builder_begin(write_state *writes, uint32_t skipped);
 
+/* Gives the version columns for `slot`. */
+bool slc_builder_extend(write_state *writes, uint32_t slot);
+
 /* Writes a body's columns, or empties a slot for an entry with no generation, and notes the edits
  * to its trees. With `grafted` the caller will put a new body into its tree. Once for each slot.
  * The caller marks the slot with `changes`. */

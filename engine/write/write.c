@@ -69,6 +69,9 @@ static void change_body(write_state *writes, const slc_view *view, slc_body_ref 
     } else {
         slc_record_take_fields(&entry.record, &write->entry.record, write->bits);
     }
+    if (flags_motion(entry.record.flags) != SLC_MOTION_STATIC) {
+        slc_store_note_waking(writes->store, ref.slot);
+    }
     const bool placed_anew = !old_shape != !entry.record.shape;
     if (placed_anew) {
         entry.placement = write->placed ? write->entry.placement
@@ -148,13 +151,23 @@ static void move_body(write_state *writes, const slc_view *view, slc_body_ref re
 
 /* ---- Any write ---- */
 
+/* Of two bodies, the one with the greater of these is likely to have more pairs. */
+static float bulk_of(const slc_view *view, uint32_t slot) {
+    const slc_body_ref ref = view_ref(view, slot);
+    return flags_motion(ref_flags(view, ref)) == SLC_MOTION_STATIC
+               ? v3_largest(world_bounds_size(slc_view_get_bounds(view, ref)))
+               : -1;
+}
+
 static void change_exclusion(body_store *store, const slc_view *view, const slc_write *write) {
     const uint32_t a = write->entry.slot, b = (uint32_t)write->partner.id;
     if (ref_generation(view, view_ref(view, b)) == handle_generation(write->partner)) {
         (write->kind == WRITE_EXCLUDE ? slc_exclusions_add
                                       : slc_exclusions_remove)(&store->exclusions, a, b);
-        store_mark(store, a, CHANGE_REFILTER);
-        store_mark(store, b, CHANGE_REFILTER);
+        /* One mark finds the pair again, so the scenery's other contacts are left undisturbed. */
+        const float bulk_a = bulk_of(view, a), bulk_b = bulk_of(view, b);
+        store_mark(store, a, bulk_a <= bulk_b ? CHANGE_REFILTER : 0);
+        store_mark(store, b, bulk_b <= bulk_a ? CHANGE_REFILTER : 0);
     }
 }
 

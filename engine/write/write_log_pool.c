@@ -111,4 +111,5 @@ void slc_log_pool_recycle(write_state *writes, world_version *version) {
 
 void slc_log_pool_free(write_state *writes) {
     free_spares(writes);
+    writes->log_pool.largest = (write_log_size){0};
 }

@@ -12,12 +12,24 @@ void slc_writes_init(write_state *writes, body_store *store, slc_heap *heap,
     writes->builder.workspace = (build_scratch){.scratch = &writes->scratch, .kernels = kernels};
 }
 
-void slc_writes_free(write_state *writes) {
-    slc_chunks_free(writes);
+void slc_writes_free_scratch(write_state *writes) {
+    version_pool *pool = &writes->store->pool;
+    for (pooled_version *pooled = pool->versions; pooled; pooled = pooled->next) {
+        if (slc_version_pool_is_free(pool, pooled)) {
+            slc_log_pool_recycle(writes, &pooled->version);
+            slc_version_free(&pooled->version, store_version_heaps(writes->store));
+            pooled->published_at = 0;
+        }
+    }
     slc_deferred_free(writes);
     slc_builder_free(writes);
     slc_log_pool_free(writes);
     array_free(writes->heap, writes->scratch.lines);
+}
+
+void slc_writes_free(write_state *writes) {
+    slc_chunks_free(writes);
+    slc_writes_free_scratch(writes);
 }
 
 static void take_exclusions(write_state *writes) {

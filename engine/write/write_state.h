@@ -30,6 +30,9 @@ void slc_writes_init(write_state *writes, body_store *store, slc_heap *heap,
                      const slc_kernels *kernels);
 void slc_writes_free(write_state *writes);
 
+/* At rest: frees the working memory, and every version but the published one and those pinned. */
+void slc_writes_free_scratch(write_state *writes);
+
 /* Adds come first, then the rest in pair order, then those from outside callbacks as they came. */
 void slc_writes_apply_deferred(write_state *writes);
 

@@ -11,6 +11,7 @@
 #include "filter.h"
 #include "jobs.h"
 #include "narrowphase.h"
+#include "netcode.h"
 #include "profile.h"
 #include "query.h"
 #include "query_filter.h"

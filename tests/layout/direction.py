@@ -44,7 +44,9 @@ USES = {
     "engine/query": ["engine/bodies", "broadphase/query"],
     "engine/character": ["engine/query"],
     "engine": ["engine/contacts", "engine/character"],
-    "engine/record": ["engine"],
+    "engine/snapshot": ["engine"],
+    "engine/record": ["engine/snapshot"],
+    "engine/transfer": ["engine/record"],
     "engine/profile": ["engine/record"],
     "engine/diagnose": ["engine/profile"],
 }

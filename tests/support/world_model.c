@@ -338,6 +338,7 @@ static void save_or_restore(model *m) {
     if (m->snapshot && below(m, 2)) {
         if (model_accepts(m, slc_world_restore(m->world, m->snapshot))) {
             m->now = m->saved;
+            m->restores++;
         }
     } else if (model_accepts(m, slc_world_save(m->world, &m->snapshot))) {
         m->saved = m->now;

@@ -68,6 +68,7 @@ typedef struct model {
     slc_group_table *tables[2];
     slc_snapshot *snapshot;
     model_state now, saved;
+    uint32_t restores;
     uint32_t refusals; /* for want of memory */
     uint64_t pair_total, ended_total;
 } model;

@@ -1,0 +1,74 @@
+/* For games that run on several machines: rollback beside streaming, queries into the past, and
+ * worlds that are compared and sent. */
+#ifndef SLUICE_NETCODE_H
+#define SLUICE_NETCODE_H
+
+#include "query.h"
+#include "world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Snapshots without the scenery ----
+ * The *scenery* is the static bodies, less any that had another motion after the first such save.
+ *
+ * Restoring takes the other bodies back, with their handles, exclusions, pairs and contacts. The
+ * scenery, open chunks, the rules and the origin stay as they are. Whatever has happened to them
+ * since the save counts as done just after the restore: so a contact with a static body that has
+ * gone is listed, and the next step ends it as removed. Scenery that was set moving since is put
+ * back as it last was while static.
+ *
+ * A slot that a moving body has left takes no scenery until every older such snapshot has been
+ * saved over or destroyed. For worlds to agree on handles while they save or stream at different
+ * times, give the scenery reserved slots.
+ *
+ * slc_world_restore has these errors too. WRONG_STATE if a whole snapshot has been restored since;
+ * or, with the slot as its index, if scenery or a chunk has the reserved slot of a saved body.
+ * OUT_OF_RANGE, likewise, if the rules now lack a saved body's layer, or a shift of the origin puts
+ * it beyond the limit. */
+
+typedef struct slc_save_desc {
+    /* Leaves out the scenery, so that size and time follow the other bodies. Such a snapshot can be
+     * saved and restored while chunks are open. */
+    bool skip_static;
+} slc_save_desc;
+
+/* With a null or zeroed desc, it is slc_world_save. An earlier `*snapshot` may be of either kind.
+ * Any thread. */
+SLC_API slc_result slc_world_save_with(slc_world *world, const slc_save_desc *desc,
+                                       slc_snapshot **snapshot);
+
+/* ---- Queries into the past ---- */
+
+/* What slc_world_query gave at the save, among the bodies that the snapshot holds, with the
+ * handles, the rules and the origin of that time. It takes no lock and allocates nothing. Any
+ * threads at once, beside steps and restores or after the world has gone, but not beside a save
+ * into this snapshot. */
+SLC_API slc_result slc_snapshot_query(const slc_snapshot *snapshot, const slc_query *query,
+                                      slc_query_result *result);
+
+/* The same for slc_world_query_batch, on `jobs`, which may be null. */
+SLC_API slc_result slc_snapshot_query_batch(const slc_snapshot *snapshot, slc_jobs *jobs,
+                                            const slc_query *queries, uint32_t count, size_t stride,
+                                            slc_query_result *results);
+
+/* ---- Detecting a desync ---- */
+
+typedef struct slc_hash_desc {
+    /* Leaves out the static bodies, but not the others' pairs and contacts with them. */
+    bool skip_static;
+} slc_hash_desc;
+
+/* A hash of the bodies with their handles and what is staged, the exclusions, the pairs, the
+ * contacts with their warm starts, and the origin. Equal worlds give equal hashes on every
+ * platform. It leaves out user data, which may be pointers, and the rules and callbacks; a shape
+ * counts by its type, size and material. It is no defence against forgery. `desc` may be null.
+ * Errors: WRONG_STATE during a step. Any thread, but not beside staging. */
+SLC_API slc_result slc_world_get_hash(slc_world *world, const slc_hash_desc *desc, uint64_t *hash);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
