@@ -93,6 +93,7 @@ static const command commands[] = {
      "follow Jolt's solver, beside its own collision jobs"},
     {"characters", "", command_characters, BODIES | STEPS | SEED,
      "walk a town, beside Jolt's CharacterVirtual"},
+    {"rungs", "", command_rungs, TOLERANCE, "time one pair of each two kinds of shape, on each rung"},
     {"experiments", "", command_experiments, STEPS, "five experiments on layers and trees"},
     {"stress", "", command_stress, BODIES | SEED | SECONDS,
      "query, move and stream beside the step, checking every answer"},

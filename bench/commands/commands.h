@@ -12,6 +12,7 @@ void command_experiments(const options *o);
 void command_stress(const options *o);
 void command_characters(const options *o);
 void command_simulate(const options *o);
+void command_rungs(const options *o);
 void command_rollback(const options *o);
 
 #endif
