@@ -122,7 +122,7 @@ typedef struct candidates {
     float crossed[CANDIDATES][LANES]; /* the edge of a's face, plus one; zero for a corner */
     float least[LANES];               /* of the distances of those that are kept */
     float kept[LANES];                /* a bit for each candidate */
-    uint32_t normal_of_b, steep, end_on, may_repeat; /* a bit for each lane */
+    uint32_t normal_of_b, steep, end_on, may_repeat, near_a_line; /* a bit for each lane */
 } candidates;
 
 SLC_INLINE void offer_candidate(clip_lanes *clip, candidates *found, uint32_t index,
@@ -235,6 +235,7 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
     fw facing = v3w_dot(normal_a, clip.axis);
     clip_edges_of_b(&clip, corners_of_b, v3w_scale(normal_a, fw_div(fw_splat(1), facing)), found);
     found->normal_of_b = found->end_on = 0;
+    found->near_a_line = mask_bits(clip.may_repeat);
     if (corners_of_b == 2) {
         const fw along = v3w_dot(axes.y, clip.axis);
         /* A segment may be very short, or only just cross a corner. */
@@ -246,6 +247,7 @@ SLC_INLINE void find_candidates(const lane_batch *batch, const face_picks picks[
         const v3w normal_b = basisw_rotate(&axes, groups_load(&picks[1].normals, 0));
         const fw facing_b = v3w_dot(normal_b, clip.axis);
         offer_corners_of_a(&clip, v3w_scale(normal_b, fw_div(fw_splat(1), facing_b)), found);
+        found->near_a_line = mask_bits(clip.may_repeat);
         found->normal_of_b = mask_bits(fw_less(v3w_length_squared(v3w_add(normal_b, clip.axis)),
                                                v3w_length_squared(v3w_sub(normal_a, clip.axis))));
         facing = fw_min(facing, fw_negate(facing_b));
@@ -334,6 +336,10 @@ SLC_INLINE bool keep_candidates(solid_test *test, const face_picks picks[2],
     return true;
 }
 
+SLC_INLINE bool has_slivers(const slc_shape *shape) {
+    return polytope_is_hull(shape) && as_hull(shape)->has_slivers;
+}
+
 SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segment) {
     static const uint32_t segment[2] = {SEGMENT_TOP, SEGMENT_BOTTOM};
     face_picks picks[2];
@@ -352,7 +358,11 @@ SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segm
     find_candidates(batch, picks, is_segment ? 2 : 4, &found);
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         solid_test *test = batch_test(batch, lane);
-        const bool fits = max_u32(picks[0].counts[lane], picks[1].counts[lane]) <= 4 &&
+        /* What counts as on both lines of a very sharp corner reaches far beyond it. */
+        const bool is_unsure =
+            has_lane(found.near_a_line, lane) && (has_slivers(test->a) || has_slivers(test->b));
+        const bool fits = !is_unsure &&
+                          max_u32(picks[0].counts[lane], picks[1].counts[lane]) <= 4 &&
                           !has_lane(found.steep, lane);
         if (fits ? keep_candidates(test, picks, &found, lane, is_segment ? 2 : 4)
                  : slc_solid_clip_any_faces(test)) {

@@ -184,7 +184,12 @@ static void collide_segments(pipeline *pipe, const lane_batch *batch) {
         answer_with_point(batch, normal, on_b, b.w, fw_sub(length, pair.radii), offset.w);
 
     const fw size = fw_add(pair.radii, fw_add(pair.half_a, pair.half_b));
-    const uint32_t unsure = mask_bits(fw_less(length, fw_scale(size, CORES_MEET)));
+    /* A normal that rounding has tilted leaves an end of a long b below the nearest point. */
+    const fw tilt = v3w_dot(pair.v, normal);
+    const fw sunk = fw_add_product(fw_mul(fw_abs(tilt), pair.half_b), t, tilt);
+    const lane_mask tilted = fw_less(fw_add(fw_scale(size, ROUNDING), fw_splat(MOST_SLACK)), sunk);
+    const uint32_t unsure =
+        mask_bits(fw_less(length, fw_scale(size, CORES_MEET))) | (mask_bits(tilted) & touching);
     send_to_general(pipe, batch, unsure);
 
     const lane_mask parallel = fw_less(fw_abs(v3w_dot(across, normal)), fw_splat(PARALLEL_SINE));

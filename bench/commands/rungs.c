@@ -73,11 +73,13 @@ static slc_shape *make_shape(uint32_t index) {
     if (index == SPHERE) {
         require(slc_shape_create_sphere(&(slc_sphere_desc){.radius = 0.5f}, &shape));
     } else if (index == CAPSULE) {
-        require(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 0.3f, .half_height = 0.3f}, &shape));
+        require(slc_shape_create_capsule(&(slc_capsule_desc){.radius = 0.3f, .half_height = 0.3f},
+                                         &shape));
     } else if (index == BOX) {
         require(slc_shape_create_box(&(slc_box_desc){.half_size = {0.35f, 0.4f, 0.45f}}, &shape));
     } else if (index == CYLINDER) {
-        require(slc_shape_create_cylinder(&(slc_cylinder_desc){.radius = 0.4f, .half_height = 0.4f}, &shape));
+        require(slc_shape_create_cylinder(&(slc_cylinder_desc){.radius = 0.4f, .half_height = 0.4f},
+                                          &shape));
     } else {
         uint64_t seed = index;
         vec3 *points = allocate(kinds[index].corners, sizeof *points);
@@ -85,7 +87,8 @@ static slc_shape *make_shape(uint32_t index) {
             draw_direction(&seed, points[i]);
             glm_vec3_mul(points[i], (vec3){0.5f, 0.55f, 0.6f}, points[i]);
         }
-        require(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = kinds[index].corners}, &shape));
+        require(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = kinds[index].corners},
+                                      &shape));
         free(points);
     }
     return shape;
@@ -138,13 +141,15 @@ static double time_per_pair(slc_world *world) {
 static double measure(const options *o, field *pairs, slc_shape *const shapes[2], motion how,
                       uint64_t rungs[SLC_RUNG_COUNT]) {
     slc_world *world;
-    require(slc_world_create(&(slc_world_desc){.margin = MARGIN, .simd = o->driver.simd,
+    require(slc_world_create(&(slc_world_desc){.margin = MARGIN,
+                                               .simd = o->driver.simd,
                                                .contact_tolerance = o->driver.contact_tolerance},
                              &world));
     require(slc_world_set_statistics(world, true));
     for (uint32_t i = 0; i < PAIRS; i++) {
         const slc_pose a = pairs->still[i], b = pairs->touching[i];
-        require(slc_body_add(world, &(slc_body_desc){shapes[0], a.position, .rotation = a.rotation}, NULL));
+        require(slc_body_add(world, &(slc_body_desc){shapes[0], a.position, .rotation = a.rotation},
+                             NULL));
         require(slc_body_add(world, &(slc_body_desc){shapes[1], b.position, .rotation = b.rotation},
                              &pairs->movers[i]));
     }
@@ -154,7 +159,8 @@ static double measure(const options *o, field *pairs, slc_shape *const shapes[2]
             pairs->places[i] = along(pairs->touching[i].position, pairs->normals[i],
                                      how.distance + (step % 2 ? how.stride : 0));
         }
-        require(slc_bodies_stage_poses(world, &(slc_pose_batch){pairs->movers, PAIRS, .positions = pairs->places}));
+        require(slc_bodies_stage_poses(
+            world, &(slc_pose_batch){pairs->movers, PAIRS, .positions = pairs->places}));
         require(slc_world_step(world));
         if (step % 2 == 0) {
             timing_add(&times, time_per_pair(world));
@@ -177,7 +183,8 @@ static void add_row(const options *o, cJSON *rows, uint32_t a, uint32_t b) {
     cJSON_AddStringToObject(row, "pair", name);
     uint64_t rungs[SLC_RUNG_COUNT] = {0}, all = 0;
     for (size_t m = 0; m < sizeof motions / sizeof *motions; m++) {
-        output_count(row, motions[m].key, (uint64_t)(measure(o, pairs, shapes, motions[m], rungs) + 0.5));
+        output_count(row, motions[m].key,
+                     (uint64_t)(measure(o, pairs, shapes, motions[m], rungs) + 0.5));
     }
     for (uint32_t rung = 0; rung < SLC_RUNG_COUNT; rung++) {
         all += rungs[rung];

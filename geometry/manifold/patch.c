@@ -120,7 +120,9 @@ static void cut_to_edge(const patch_job *job) {
     slc_vec3 other = flatten(v3_sub(others[1], others[0]), job->normal);
     float length = v3_length(along), other_length = v3_length(other);
     float crossing = v3_dot(v3_cross(along, other), job->normal);
-    if (fabsf(crossing) >= PARALLEL_SINE * length * other_length) {
+    /* Heights along an edge that is seen nearly end on would be all rounding. */
+    if (fabsf(crossing) >= PARALLEL_SINE * length * other_length ||
+        length < LEAST_FACING * v3_length(edge)) {
         return;
     }
     clipper state;
@@ -135,9 +137,16 @@ static void cut_to_edge(const patch_job *job) {
         offset = v3_add_scaled(offset, edge, -v3_dot(offset, along) / (length * length));
         /* Further aside than this, the surfaces have curved or fallen away from each other. */
         float aside = radii > 0 ? PARALLEL_SINE * radii : 1e-3f * min_f(length, other_length);
-        if (v3_length(flatten(offset, job->normal)) <= aside) {
-            add_point(job, vertex->point, v3_dot(offset, job->normal), vertex->feature);
+        const slc_vec3 off = flatten(offset, job->normal);
+        if (v3_length(off) > aside) {
+            continue;
         }
+        /* Off to one side round surfaces reach less far along the normal, and meet in between. */
+        const float drop = radii > 0 ? radii - sqrtf(radii * radii - v3_length_squared(off)) : 0;
+        const float share = radii > 0 ? job->subject->radius / radii : 0;
+        const slc_vec3 core =
+            v3_add_scaled(vertex->point, v3_add_scaled(off, job->normal, -drop), -share);
+        add_point(job, core, v3_dot(offset, job->normal) + drop, vertex->feature);
     }
 }
 

@@ -10,7 +10,7 @@
  * its depth: a share of its radius, and never more than a length. */
 #define RESTING_SLOPE 0.04f
 #define MISSED_SHARE 2e-3f
-#define MOST_MISSED 8e-4f
+#define MOST_MISSED 5e-4f
 
 static void move_to(patch_point *points, uint32_t place, uint32_t chosen) {
     patch_point displaced = points[place];

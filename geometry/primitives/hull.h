@@ -33,7 +33,8 @@ typedef struct hull_shape {
     float error;          /* the farthest that a limit on its corners left a point outside */
 
     /* Set by slc_hull_link. */
-    float thickness; /* it is at least this wide in every direction */
+    float thickness;  /* it is at least this wide in every direction */
+    bool has_slivers; /* some face has a corner sharper than about 3 degrees */
     /* Whether each side of a face is a side of one other. Merging nearly flat faces can leave a
      * corner in the middle of a side, and the rest of these members then mean nothing. */
     bool is_linked;

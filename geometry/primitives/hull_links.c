@@ -3,6 +3,7 @@
 #include "geometry/primitives/hull.h"
 
 #define MOST_CLIMB_CELLS 64u
+#define SLIVER_TANGENT 0.05f
 
 /* ---- Climbing ---- */
 
@@ -119,11 +120,28 @@ static bool join_faces(hull_shape *hull) {
            hull->vertex_count + hull->face_count == edges + 2;
 }
 
+static bool has_slivers(const hull_shape *hull) {
+    for (uint32_t face = 0; face < hull->face_count; face++) {
+        const uint32_t *corners = hull->face_corners + hull->face_starts[face];
+        const uint32_t count = hull->face_starts[face + 1] - hull->face_starts[face];
+        for (uint32_t i = 0; i < count; i++) {
+            const slc_vec3 tip = hull->vertices[corners[(i + 1) % count]];
+            const slc_vec3 back = v3_sub(hull->vertices[corners[i]], tip);
+            const slc_vec3 ahead = v3_sub(hull->vertices[corners[(i + 2) % count]], tip);
+            if (v3_length(v3_cross(back, ahead)) < SLIVER_TANGENT * v3_dot(back, ahead)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void slc_hull_link(hull_shape *hull) {
     const uint32_t nearest = hull_nearest_plane(hull, hull->inner_point);
     const float depth =
         hull->offsets[nearest] - v3_dot(hull_normal(hull, nearest), hull->inner_point);
     hull->thickness = 2 * max_f(depth, 0);
+    hull->has_slivers = has_slivers(hull);
     gather_spokes(hull);
     /* The two faces of a flat hull do not say which way its edges look. */
     hull->is_linked = hull->face_count >= 4 && join_faces(hull);

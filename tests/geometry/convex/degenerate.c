@@ -248,7 +248,7 @@ Test(degenerate, the_hardest_pairs_found) {
     } hardest[] = {{ORDINARY, 13033}, {ORDINARY, 38730}, {ORDINARY, 143029}, {TINY, 2130},
                    {TINY, 8372},      {TINY, 13779},     {TINY, 145057},     {LONG, 6031},
                    {LONG, 10527},     {LONG, 13736},     {LONG, 80384},      {LONG, 91230},
-                   {LONG, 146823}};
+                   {LONG, 146823},    {LONG, 10161},     {LONG, 15492}};
     for (size_t k = 0; k < sizeof hardest / sizeof *hardest; k++) {
         aligned_pair pair = make_aligned_pair(hardest[k].round, hardest[k].sizes);
         check_distance(&pair, &(rng){k});

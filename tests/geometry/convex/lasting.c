@@ -133,6 +133,18 @@ Test(lasting, aligned_pairs_of_every_size_under_drift_turning_and_jitter) {
     }
 }
 
+/* A capsule lies across the tip of a needle 200 m long, whose edges are seen end on. */
+Test(lasting, the_tip_of_a_needle) {
+    rng random = {5};
+    const aligned_pair made = make_aligned_pair(3589, LONG);
+    for (uint32_t round = 0; round < 30; round++) {
+        lasting_pair pair = {{made.a, made.b}, .margin = 0.02f, .rounding = made.rounding};
+        pair.tolerance = 8e-4 + made.rounding;
+        live(&pair, TURN, 1e-4f, &random);
+    }
+    release_aligned_pair(&made);
+}
+
 /* Sets b this far from a, wherever it was. */
 static void bring_to(lasting_pair *pair, float distance) {
     const slc_posed_shape a = posed(&pair->bodies[0]), b = posed(&pair->bodies[1]);
