@@ -1,10 +1,9 @@
 /* The convex hull: what is asked of one once it is built. */
 #include "geometry/primitives/hull.h"
 
-#include "geometry/primitives/slabs.h"
+#include "geometry/primitives/hull_bounds.h"
 
-/* Up to this many corners, exact bounds cost less than the false pairs that loose ones bring. */
-#define MOST_CORNERS_FOR_EXACT_BOUNDS 64u
+#include "geometry/primitives/slabs.h"
 
 /* With no links, every face is scored by how well it looks along the direction, less a steep
  * penalty if it misses the corner. */
@@ -70,34 +69,10 @@ slc_result slc_shape_get_hull_face(const slc_shape *shape, uint32_t index, slc_h
     return result_ok();
 }
 
-/* The least and the greatest of each of three coordinates, each reduced over the lanes. */
-static aabb scan_bounds(const hull_shape *hull, const slc_vec3 rows[3]) {
-    fw low[3], high[3];
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        low[axis] = high[axis] =
-            v3w_dot(groups_load(hull->vertex_groups, 0), v3w_splat(rows[axis]));
-    }
-    for (uint32_t first = LANES; first < hull->vertex_count; first += LANES) {
-        SLC_UNROLL
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            const fw along =
-                v3w_dot(groups_load(hull->vertex_groups, first), v3w_splat(rows[axis]));
-            low[axis] = fw_min(low[axis], along);
-            high[axis] = fw_max(high[axis], along);
-        }
-    }
-    vector_group least, most;
-    group_store(&least, (v3w){fw_largest(fw_negate(low[0])), fw_largest(fw_negate(low[1])),
-                              fw_largest(fw_negate(low[2]))});
-    group_store(&most, (v3w){fw_largest(high[0]), fw_largest(high[1]), fw_largest(high[2])});
-    return (aabb){v3_negate(group_get(&least, 0)), group_get(&most, 0)};
-}
-
 static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     const hull_shape *hull = as_hull(shape);
     const transform frame = transform_of_rotation(pose->rotation);
-    if (hull->vertex_count > MOST_CORNERS_FOR_EXACT_BOUNDS) {
+    if (!hull_has_exact_bounds(hull)) {
         const aabb box = slc_shape_rotated_bounds(shape, &frame);
         const aabb ball =
             bounds_around(transform_to_outer(&frame, shape->centre), v3_splat(shape->reach));
@@ -105,9 +80,10 @@ static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
                                pose->position);
     }
     const basis *r = &frame.rotation;
-    const slc_vec3 rows[3] = {
-        {r->x.x, r->y.x, r->z.x}, {r->x.y, r->y.y, r->z.y}, {r->x.z, r->y.z, r->z.z}};
-    return bounds_in_world(bounds_inflate(scan_bounds(hull, rows), shape->radius), pose->position);
+    const basis_lanes turn = {v3w_splat(r->x), v3w_splat(r->y), v3w_splat(r->z)};
+    float below[4], above[4];
+    hull_scan_reach(hull, &turn, below, above);
+    return bounds_in_world((aabb){v3_negate(v3_from_array(below)), v3_from_array(above)}, pose->position);
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {

@@ -4,10 +4,11 @@
 
 #include "geometry/primitives/hull.h"
 
-/* A larger hull is nearly round, or else near its own box, and a scan would cost more than the
- * pairs that it saves. */
+/* Up to this many corners, exact bounds cost less than the false pairs that loose ones bring. */
+#define MOST_CORNERS_FOR_EXACT_BOUNDS 64u
+
 static inline bool hull_has_exact_bounds(const hull_shape *hull) {
-    return hull->vertex_count <= 64;
+    return hull->vertex_count <= MOST_CORNERS_FOR_EXACT_BOUNDS;
 }
 
 /* How far the hull reaches either way along the three axes. `turn` is the same in every lane. */
