@@ -27,8 +27,8 @@ void slc_leaf_mark_moved(slc_node *leaf, uint32_t lane) {
     atomic_fetch_or_explicit(as_atomic_word(&leaf->child[lane]), CHILD_MOVED, memory_order_relaxed);
 }
 
-/* A lane of this level holds about fifty bodies. */
-#define NEIGHBOURHOOD_LEVEL 3u
+/* A lane of this level holds about a dozen bodies. */
+#define NEIGHBOURHOOD_LEVEL 2u
 
 static bool is_far_from(const slc_node *node, uint32_t lane, aabb box) {
     float length = 0, growth = 0;

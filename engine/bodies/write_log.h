@@ -69,7 +69,7 @@ static inline uint32_t log_entry_count(const write_log *log) {
 }
 
 /* Each far move adds about one node to every level that a ray walks. */
-#define MOST_FAR_MOVES 48u
+#define MOST_FAR_MOVES 32u
 
 static inline bool log_has_spoilt_trees(const write_log *log) {
     return log && atomic_load_explicit(&log->far_moves, memory_order_relaxed) >= MOST_FAR_MOVES;
