@@ -330,11 +330,21 @@ typedef struct event_source {
     const uint64_t *user_data;
 } event_source;
 
+static void prefetch_first_events(event_source from) {
+    for (size_t i = 0; i < min_u32(from.count, 2 * EVENT_LOOKAHEAD); i++) {
+        SLC_PREFETCH(&from.pairs[from.indices[i]]);
+    }
+}
+
 /* Also fetches the pairs and the user data of the events ahead. */
 SLC_INLINE slc_begin_event read_event(event_source from, size_t i) {
     if (i + 2 * EVENT_LOOKAHEAD < from.count) {
         SLC_PREFETCH(&from.pairs[from.indices[i + 2 * EVENT_LOOKAHEAD]]);
-        SLC_PREFETCH(&from.user_data[(uint32_t)from.pairs[from.indices[i + EVENT_LOOKAHEAD]].b.id]);
+    }
+    if (i + EVENT_LOOKAHEAD < from.count) {
+        const slc_pair *ahead = &from.pairs[from.indices[i + EVENT_LOOKAHEAD]];
+        SLC_PREFETCH(&from.user_data[(uint32_t)ahead->a.id]);
+        SLC_PREFETCH(&from.user_data[(uint32_t)ahead->b.id]);
     }
     const slc_pair pair = from.pairs[from.indices[i]];
     return (slc_begin_event){pair.a, pair.b, from.user_data[(uint32_t)pair.a.id],
@@ -348,15 +358,19 @@ static void write_events(const slc_step_state *step, const slc_pair_range *range
                                  range->began, user_data};
     const event_source ends = {step->results.last_pairs, state->ended_pairs + range->last.first,
                                range->ended, user_data};
+    prefetch_first_events(begins);
+    prefetch_first_events(ends);
     slc_begin_event *began = state->began + range->began_before;
     slc_end_event *ended = state->ended + range->ended_before;
     for (size_t i = 0; i < begins.count; i++) {
+        SLC_PREFETCH(&began[min_u32((uint32_t)i + EVENT_LOOKAHEAD, begins.count)]);
         began[i] = read_event(begins, i);
     }
     memcpy(state->ended_indices + range->ended_before, ends.indices,
            ends.count * sizeof *ends.indices);
     const bool only_moves = step->store->pending == CHANGE_MOVED;
     for (size_t i = 0; i < ends.count; i++) {
+        SLC_PREFETCH(&ended[min_u32((uint32_t)i + EVENT_LOOKAHEAD, ends.count)]);
         const slc_begin_event event = read_event(ends, i);
         const slc_pair pair = {event.a, event.b};
         ended[i] = only_moves || changes_of(step->store->changes, &pair) == CHANGE_MOVED
