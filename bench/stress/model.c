@@ -4,6 +4,7 @@
 #include "cli/fail.h"
 #include "scenes/track.h"
 
+#include <sluice/shape.h>
 #include <stdlib.h>
 
 static slc_position somewhere(const model *m, uint64_t tag) {
@@ -43,7 +44,8 @@ void model_create(model *m, const scene_desc *what, const driver_desc *how, uint
                  .swarm_count = what->bodies,
                  .seed = what->seed,
                  .walker_count = writers * WALKERS_A_THREAD,
-                 .chunk_count = writers * CHUNKS_A_THREAD};
+                 .chunk_count = writers * CHUNKS_A_THREAD,
+                 .terrace_count = writers * TERRACES_A_THREAD};
     m->scene = m->swarm.scene;
     m->world = m->swarm.driver->world;
     m->walkers = allocate(m->walker_count, sizeof *m->walkers);
@@ -63,9 +65,21 @@ void model_create(model *m, const scene_desc *what, const driver_desc *how, uint
             .bounds = walker_bounds(m, k, 0), .layer = LAYER_MOVING, .user_data = walker_tag(k)};
         require(slc_body_add(m->world, &desc, &m->walkers[k].body));
     }
+    terraces_create(m);
+    require(slc_shape_create_cone(&(slc_cone_desc){.radius = 0.2f, .half_height = 0.125f},
+                                  &m->probe_shape));
+    for (uint32_t k = 0; k < KEPT_SNAPSHOTS; k++) {
+        pthread_rwlock_init(&m->kept[k].lock, NULL);
+    }
 }
 
 void model_destroy(model *m) {
+    for (uint32_t k = 0; k < KEPT_SNAPSHOTS; k++) {
+        slc_snapshot_destroy(m->kept[k].snapshot);
+        pthread_rwlock_destroy(&m->kept[k].lock);
+    }
+    slc_shape_release(m->probe_shape);
+    terraces_destroy(m);
     free(m->chunks);
     free(m->walkers);
     play_end(&m->swarm);

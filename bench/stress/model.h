@@ -10,6 +10,7 @@
 #include "harness/hash.h"
 #include "harness/play.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum {
@@ -17,7 +18,9 @@ enum {
     WALKERS_A_THREAD = 128,
     WALKER_SPOTS = 4,
     CHUNKS_A_THREAD = 8,
-    CHUNK_SIZE = 32
+    CHUNK_SIZE = 32,
+    TERRACES_A_THREAD = 3,
+    KEPT_SNAPSHOTS = 3
 };
 
 /* A body that is moved singly, from spot to spot. Its moves are numbered from 1. */
@@ -49,6 +52,22 @@ typedef struct chunk {
     slc_body bodies[CHUNK_SIZE];
 } chunk;
 
+/* Ground that is edited, and a body that rests on it. Its edits are numbered from 1. */
+typedef struct terrace {
+    slc_body ground, load;
+    atomic_uint issued, applied;
+    slc_shape *shape; /* the writer's, as is `wait_for` */
+    uint32_t wait_for;
+    uint32_t applied_before_step; /* the main thread's */
+} terrace;
+
+/* The moving bodies as they were after a step. The lock keeps queries and saves apart. */
+typedef struct kept_snapshot {
+    pthread_rwlock_t lock;
+    slc_snapshot *snapshot; /* null until the first save */
+    uint32_t step;
+} kept_snapshot;
+
 typedef struct model {
     play swarm; /* staged and stepped by the main thread */
     const scene *scene;
@@ -59,7 +78,10 @@ typedef struct model {
     atomic_bool stop;
     walker *walkers;
     chunk *chunks;
-    uint32_t walker_count, chunk_count;
+    terrace *terraces;
+    uint32_t walker_count, chunk_count, terrace_count;
+    slc_shape *character_shape, *probe_shape;
+    kept_snapshot kept[KEPT_SNAPSHOTS];
 } model;
 
 typedef enum operation {
@@ -72,6 +94,9 @@ typedef enum operation {
     DID_COMMIT,
     DID_ABORT,
     DID_DEFER,
+    DID_EDIT,
+    DID_WALK,
+    DID_QUERY_PAST,
     OPERATION_COUNT
 } operation;
 
@@ -108,18 +133,28 @@ static inline uint64_t chunk_tag(uint32_t k, uint32_t generation) {
     return 3ull << 60 | (uint64_t)k << 32 | generation;
 }
 
+static inline uint64_t terrace_tag(uint32_t k) {
+    return 4ull << 60 | k;
+}
+
+static inline bool has_applied(const model *m, uint32_t wait_for) {
+    return peek(&m->steps) >= wait_for;
+}
+
 static inline chunk_method method_of(uint32_t generation) {
     return (chunk_method)(generation % CHUNK_METHODS);
 }
 
-/* Every body of the model holds a cube of half size 0.25 about its centre, and lies within one of
- * half size 0.5. A walker's spots, and a chunk's members, are at least 2 apart. */
+/* Every body of the model holds its centre, and lies within a cube of half size 0.5 about it.
+ * A walker's spots, and a chunk's members, are at least 2 apart. */
 slc_position fixed_centre(const model *m, uint32_t k);
 slc_position walker_centre(const model *m, uint32_t k, uint32_t move);
 slc_position chunk_centre(const model *m, uint32_t k, uint32_t generation, uint32_t member);
 slc_bounds walker_bounds(const model *m, uint32_t k, uint32_t move);
 
-/* Steps the swarm once, and adds the fixed bodies and the walkers, for `writers` threads each. */
+slc_shape *member_shape_create(uint32_t number);
+
+/* Steps the swarm once, and adds the other bodies, for `writers` threads of each kind. */
 void model_create(model *m, const scene_desc *what, const driver_desc *how, uint32_t writers);
 void model_destroy(model *m);
 
@@ -127,5 +162,17 @@ void model_destroy(model *m);
 bool act_as_reader(actor *a);
 bool act_as_mover(actor *a);
 bool act_as_streamer(actor *a);
+bool act_as_editor(actor *a);
+
+/* Counts a write. If it was deferred, sets the count of steps at which it has applied. */
+void note_write(actor *a, slc_result result, operation what, uint32_t bodies, uint32_t *wait_for);
+
+void terraces_create(model *m);
+void terraces_destroy(model *m);
+void check_terrace(actor *a);
+
+/* For the main thread, on either side of a step. */
+void terraces_before_step(model *m);
+void check_terrace_contacts(const model *m);
 
 #endif

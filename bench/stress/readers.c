@@ -3,7 +3,7 @@
 #include "stress/model.h"
 
 #include <inttypes.h>
-#include <sluice/query.h>
+#include <sluice/netcode.h>
 #include <string.h>
 
 enum {
@@ -35,6 +35,7 @@ static void ask_box(actor *a, slc_position first, slc_position last, answer *out
 /* A query of any kind that touches `centre`, and stays within 1 of it. */
 static void ask_at(actor *a, slc_position centre, answer *out) {
     static const slc_query_kind kinds[] = {SLC_QUERY_RAY,           SLC_QUERY_POINT,
+                                           SLC_QUERY_SWEEP,         SLC_QUERY_OVERLAP,
                                            SLC_QUERY_BOUNDS_RAY,    SLC_QUERY_BOUNDS_SWEPT_BOX,
                                            SLC_QUERY_BOUNDS_POINT,  SLC_QUERY_BOUNDS_BOX,
                                            SLC_QUERY_BOUNDS_SPHERE, SLC_QUERY_BOUNDS_ORIENTED_BOX};
@@ -45,8 +46,11 @@ static void ask_at(actor *a, slc_position centre, answer *out) {
                        .rotation = {0, 0.6f, 0, 0.8f},
                        .half_size = {0.125f, 0.125f, 0.125f},
                        .radius = 0.25f};
-    bool casts = query.kind == SLC_QUERY_RAY || query.kind == SLC_QUERY_BOUNDS_RAY ||
-                 query.kind == SLC_QUERY_BOUNDS_SWEPT_BOX;
+    if (query.kind == SLC_QUERY_SWEEP || query.kind == SLC_QUERY_OVERLAP) {
+        query.shape = a->model->probe_shape;
+    }
+    bool casts = query.kind == SLC_QUERY_RAY || query.kind == SLC_QUERY_SWEEP ||
+                 query.kind == SLC_QUERY_BOUNDS_RAY || query.kind == SLC_QUERY_BOUNDS_SWEPT_BOX;
     query.position.y += casts ? 0.75f : 0;
     query.bounds = bounds_around(query.position, query.half_size);
     ask(a, query, out);
@@ -145,32 +149,61 @@ static void check_swarm_body(actor *a) {
     fail(EXIT_RUN_FAILED, "wrong answer: the bounds of body %u fit no step near %u", i, step);
 }
 
-/* A query sees one version, so all its hits must fit one and the same step. */
-static void check_swarm_box(actor *a, answer *found) {
-    const model *m = a->model;
-    slc_bounds box = bounds_around(fixed_centre(m, roll(a, FIXED_COUNT)), (slc_vec3){3, 3, 3});
-    uint32_t step = peek(&m->steps) - 1;
-    ask_box(a, box.min, box.max, found);
-    uint32_t last = peek(&m->steps);
-    pair_digest seen = {0};
+static slc_bounds box_in_swarm(actor *a) {
+    return bounds_around(fixed_centre(a->model, roll(a, FIXED_COUNT)), (slc_vec3){3, 3, 3});
+}
+
+static bool hits_fit_step(const model *m, const answer *found, const slc_bounds *box,
+                          uint32_t step) {
+    pair_digest seen = {0}, right = {0};
     for (uint32_t k = 0; k < found->count; k++) {
         if (found->hits[k].user_data < m->swarm_count) {
             digest_add(&seen, found->hits[k].user_data);
         }
     }
-    for (; step <= last; step++) {
-        pair_digest right = {0};
-        for (uint32_t i = 0; i < m->swarm_count; i++) {
-            slc_bounds bounds = scene_bounds_at(m->scene, i, step);
-            if (bounds_overlap(&bounds, &box)) {
-                digest_add(&right, i);
-            }
+    for (uint32_t i = 0; i < m->swarm_count; i++) {
+        slc_bounds bounds = scene_bounds_at(m->scene, i, step);
+        if (bounds_overlap(&bounds, box)) {
+            digest_add(&right, i);
         }
-        if (digests_equal(seen, right)) {
+    }
+    return digests_equal(seen, right);
+}
+
+/* A query sees one version, so all its hits must fit one and the same step. */
+static void check_swarm_box(actor *a, answer *found) {
+    const model *m = a->model;
+    const slc_bounds box = box_in_swarm(a);
+    uint32_t step = peek(&m->steps) - 1;
+    ask_box(a, box.min, box.max, found);
+    uint32_t last = peek(&m->steps);
+    for (; step <= last; step++) {
+        if (hits_fit_step(m, found, &box, step)) {
             return;
         }
     }
     fail(EXIT_RUN_FAILED, "wrong answer: the hits of a box fit no step near %u", last);
+}
+
+static void check_past_box(actor *a, answer *found) {
+    kept_snapshot *kept = &a->model->kept[roll(a, KEPT_SNAPSHOTS)];
+    if (pthread_rwlock_tryrdlock(&kept->lock) != 0) {
+        return;
+    }
+    const slc_query query = {.kind = SLC_QUERY_BOUNDS_BOX, .bounds = box_in_swarm(a)};
+    slc_query_result result = {.hits = found->hits, .capacity = MAX_HITS};
+    const bool is_saved = kept->snapshot != NULL;
+    const uint32_t step = kept->step;
+    if (is_saved) {
+        require(slc_snapshot_query(kept->snapshot, &query, &result));
+        a->done[DID_QUERY_PAST]++;
+    }
+    pthread_rwlock_unlock(&kept->lock);
+    found->count = result.count;
+    if (is_saved && !hits_fit_step(a->model, found, &query.bounds, step)) {
+        fail(EXIT_RUN_FAILED,
+             "wrong answer: the hits of a box in a snapshot are not those of step %u", step);
+    }
 }
 
 bool act_as_reader(actor *a) {
@@ -178,10 +211,11 @@ bool act_as_reader(actor *a) {
     check_fixed(a, &found);
     check_walker(a, &found);
     check_chunk(a, &found);
+    check_terrace(a);
     check_swarm_body(a);
     /* Its brute force costs about as much as that many of the other checks. */
     if (roll(a, a->model->swarm_count / 256 + 1) == 0) {
-        check_swarm_box(a, &found);
+        (roll(a, 2) ? check_swarm_box : check_past_box)(a, &found);
     }
     return true;
 }

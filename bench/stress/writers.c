@@ -5,18 +5,13 @@
 #include <sluice/shape.h>
 
 /* A deferred write has applied once the next step to return has done so. */
-static void note_write(actor *a, slc_result result, operation what, uint32_t bodies,
-                       uint32_t *wait_for) {
+void note_write(actor *a, slc_result result, operation what, uint32_t bodies, uint32_t *wait_for) {
     require(result);
     a->done[what] += bodies;
     if (result.code == SLC_DEFERRED) {
         a->done[DID_DEFER] += bodies;
         *wait_for = peek(&a->model->steps) + 1;
     }
-}
-
-static bool has_applied(const model *m, uint32_t wait_for) {
-    return peek(&m->steps) >= wait_for;
 }
 
 bool act_as_mover(actor *a) {
@@ -62,8 +57,7 @@ static void prepare_and_commit(actor *a, chunk *c, const slc_body_desc *descs) {
 static void add_chunk(actor *a, uint32_t k, uint32_t generation) {
     model *m = a->model;
     chunk *c = &m->chunks[k];
-    slc_shape *shape;
-    require(slc_shape_create_sphere(&(slc_sphere_desc){.radius = 0.5f}, &shape));
+    slc_shape *shape = member_shape_create((uint32_t)mix(chunk_tag(k, generation)));
     slc_body_desc descs[CHUNK_SIZE];
     for (uint32_t member = 0; member < CHUNK_SIZE; member++) {
         descs[member] = (slc_body_desc){.shape = shape,

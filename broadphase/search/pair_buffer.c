@@ -11,7 +11,8 @@ bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slo
                            uint32_t expected, uint32_t task_count, uint64_t limit) {
     /* Ranges of twice the size are a little quicker, so long as they keep every task busy. */
     const uint32_t small_ranges = expected / PAIRS_PER_RANGE;
-    const uint32_t wanted_ranges = min_u32(max_u32(small_ranges / 2, min_u32(small_ranges, 2 * task_count)) + 1, PAIR_MOST_RANGES);
+    const uint32_t wanted_ranges = min_u32(
+        max_u32(small_ranges / 2, min_u32(small_ranges, 2 * task_count)) + 1, PAIR_MOST_RANGES);
     buffer->slot_bits = bit_width(slot_count);
     buffer->range_shift = bit_width(slot_count / wanted_ranges);
     buffer->range_count = (slot_count >> buffer->range_shift) + 1;

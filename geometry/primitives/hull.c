@@ -83,7 +83,8 @@ static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
     const basis_lanes turn = {v3w_splat(r->x), v3w_splat(r->y), v3w_splat(r->z)};
     float below[4], above[4];
     hull_scan_reach(hull, &turn, below, above);
-    return bounds_in_world((aabb){v3_negate(v3_from_array(below)), v3_from_array(above)}, pose->position);
+    return bounds_in_world((aabb){v3_negate(v3_from_array(below)), v3_from_array(above)},
+                           pose->position);
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {

@@ -252,7 +252,8 @@ class Captures(ToolTest):
 class Stress(ToolTest):
     def test_a_short_run(self) -> None:
         results = bench("stress", "--seconds=2", "--bodies=4000", "--threads=3")
-        self.assertGreater(min(results[key] for key in ("steps", "queries", "moves", "adds")), 0)
+        for key in ("steps", "queries", "moves", "adds", "shape_edits", "character_moves", "rollbacks"):
+            self.assertGreater(results[key], 0, key)
 
 
 @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
