@@ -32,7 +32,7 @@ typedef struct tally {
 
 static const char *const kind_names[] = {"contact", "distance", "ray", "sweep"};
 static const char *const type_names[] = {"sphere", "capsule", "box",          "hull",
-                                         "plane",  "mesh",    "height field", "compound"};
+                                         "plane",  "mesh",    "height field", "compound", "custom", "cylinder", "cone", "tapered cylinder", "tapered capsule", "scaled"};
 
 static bool is_cast(const trial *question) {
     return question->kind == TRIAL_RAY || question->kind == TRIAL_SWEEP;
@@ -101,12 +101,12 @@ static void print_row(const char *name, const tally *row) {
 static uint32_t count_uncovered(bool seen[TRIAL_KINDS][SHAPE_TYPES][SHAPE_TYPES]) {
     uint32_t uncovered = 0;
     for (uint32_t a = 0; a < SHAPE_TYPES; a++) {
-        uncovered += !seen[TRIAL_RAY][0][a];
-        for (uint32_t b = 0; b < SHAPE_TYPES && (a < SLC_SHAPE_PLANE || a == SLC_SHAPE_COMPOUND);
-             b++) {
-            uncovered += !(seen[TRIAL_CONTACT][a][b] && seen[TRIAL_CONTACT][b][a] &&
+        const bool is_mover = a < SLC_SHAPE_PLANE || a > SLC_SHAPE_HEIGHT_FIELD;
+        for (uint32_t b = 0; b < SHAPE_TYPES && is_mover && a != SLC_SHAPE_CUSTOM; b++) {
+            uncovered += b != SLC_SHAPE_CUSTOM &&
+                         !(seen[TRIAL_CONTACT][a][b] && seen[TRIAL_CONTACT][b][a] &&
                            seen[TRIAL_DISTANCE][a][b] && seen[TRIAL_DISTANCE][b][a] &&
-                           seen[TRIAL_SWEEP][a][b]);
+                           seen[TRIAL_SWEEP][a][b] && seen[TRIAL_RAY][0][b]);
         }
     }
     return uncovered;

@@ -2,7 +2,7 @@
 #include "tests/differential/ours.h"
 
 #include "base/maths.h"
-#include "geometry/core/geometry.h"
+#include "geometry/core/shape.h"
 #include "tests/support/positions.h"
 
 #include <stdlib.h>
@@ -30,6 +30,7 @@ static slc_result create_compound(specimen *shape) {
 
 slc_result our_create(specimen *shape) {
     slc_shape **made = &shape->ours;
+    const float bottom = shape->end_radii[0], top = shape->end_radii[1], half = shape->half_size.y;
     switch (shape->type) {
     case SLC_SHAPE_SPHERE:
         return slc_shape_create_sphere(&(slc_sphere_desc){.radius = shape->radius}, made);
@@ -52,6 +53,16 @@ slc_result our_create(specimen *shape) {
                                      made);
     case SLC_SHAPE_HEIGHT_FIELD:
         return create_height_field(shape);
+    case SLC_SHAPE_CYLINDER:
+        return slc_shape_create_cylinder(&(slc_cylinder_desc){bottom, .half_height = half}, made);
+    case SLC_SHAPE_CONE:
+        return slc_shape_create_cone(&(slc_cone_desc){bottom, .half_height = half}, made);
+    case SLC_SHAPE_TAPERED_CYLINDER:
+        return slc_shape_create_tapered_cylinder(&(slc_tapered_cylinder_desc){bottom, top, .half_height = half}, made);
+    case SLC_SHAPE_TAPERED_CAPSULE:
+        return slc_shape_create_tapered_capsule(&(slc_tapered_capsule_desc){bottom, top, .half_height = half}, made);
+    case SLC_SHAPE_SCALED:
+        return slc_shape_create_scaled(&(slc_scaled_desc){shape->source->ours, .scale = shape->scale}, made);
     default:
         return create_compound(shape);
     }
@@ -111,7 +122,7 @@ static void test_leaves(leaf_walk *walk, const slc_posed_shape *b) {
 static bool visit_b(const slc_shape_part *part, void *context) {
     leaf_walk *walk = context;
     const trial *question = walk->question;
-    if (slc_shape_type_of(part->shape) != SLC_SHAPE_COMPOUND) {
+    if (part->shape->family != FAMILY_COMPOUND) {
         test_leaves(walk, &(slc_posed_shape){part->shape, part->pose});
         return true;
     }
@@ -128,7 +139,7 @@ static bool visit_b(const slc_shape_part *part, void *context) {
 
 static bool visit_a(const slc_shape_part *part, void *context) {
     leaf_walk *walk = context;
-    if (part->shape && slc_shape_type_of(part->shape) == SLC_SHAPE_COMPOUND) {
+    if (part->shape && part->shape->family == FAMILY_COMPOUND) {
         slc_bounds everywhere = world_bounds_inflate((slc_bounds){0}, INFINITY);
         return slc_compound_visit_overlapping(part, &everywhere, visit_a, walk);
     }

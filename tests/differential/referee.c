@@ -1,6 +1,7 @@
 /* Every shape is a list of convex pieces. The signed distance of two pieces is the widest gap
  * between them along any direction, and the best direction is always a face's normal, or square to
- * two edges, or from a vertex to a vertex or an edge. All of those are tried. */
+ * two edges, or from a vertex to a vertex or an edge. All of those are tried. A curved piece has
+ * no such list, so there the best of many directions are refined by a search. */
 #include "tests/differential/referee.h"
 #include "tests/support/positions.h"
 
@@ -23,6 +24,8 @@ typedef struct vector {
 typedef struct piece {
     bool is_plane, is_triangle, is_one_sided;
     double radius;
+    bool is_curved; /* its two points are the centres of discs or balls */
+    double discs[2], balls[2];
     uint32_t point_count, normal_count, edge_count;
     vector points[PIECE_POINTS], normals[PIECE_FACES];
     uint8_t edges[PIECE_EDGES][2];
@@ -65,10 +68,17 @@ static vector turned(slc_quat q, vector v) {
 static void span_of(const piece *shape, vector direction, double *low, double *high) {
     *low = (double)INFINITY;
     *high = -*low;
+    double length = 0, across = 0;
+    if (shape->is_curved) {
+        vector axis = minus(shape->points[1], shape->points[0]), side = cross(axis, direction);
+        length = sqrt(dot(direction, direction));
+        across = sqrt(dot(side, side) / dot(axis, axis));
+    }
     for (uint32_t i = 0; i < shape->point_count; i++) {
         double height = dot(shape->points[i], direction);
-        *low = height < *low ? height : *low;
-        *high = height > *high ? height : *high;
+        double spread = shape->is_curved ? shape->discs[i] * across + shape->balls[i] * length : 0;
+        *low = height - spread < *low ? height - spread : *low;
+        *high = height + spread > *high ? height + spread : *high;
     }
 }
 
@@ -110,13 +120,17 @@ static void find_faces(piece *shape) {
 }
 
 void referee_create(specimen *shape) {
-    if (shape->type > SLC_SHAPE_PLANE) {
+    if (shape->type > SLC_SHAPE_PLANE && !has_ends(shape)) {
         return;
     }
     piece *made = shape->piece = calloc(1, sizeof *made);
     const uint32_t counts[] = {1, 2, 8, shape->point_count, 1};
     vector half = widen(shape->half_size);
-    made->point_count = counts[shape->type];
+    made->is_curved = has_ends(shape);
+    made->point_count = made->is_curved ? 2 : counts[shape->type];
+    for (uint32_t end = 0; end < 2; end++) {
+        (shape->type == SLC_SHAPE_TAPERED_CAPSULE ? made->balls : made->discs)[end] = (double)shape->end_radii[end];
+    }
     made->radius = (double)shape->radius;
     for (uint32_t i = 0; i < made->point_count; i++) {
         vector corner = {i & 2 ? half.x : -half.x, i & 1 ? half.y : -half.y,
@@ -132,6 +146,23 @@ void referee_create(specimen *shape) {
 
 void referee_destroy(specimen *shape) {
     free(shape->piece);
+}
+
+/* Only for a scale that leaves the piece's round parts round. */
+static void scale_piece(piece *shape, vector by) {
+    for (uint32_t i = 0; i < shape->point_count; i++) {
+        const vector point = shape->points[i];
+        shape->points[i] = (vector){point.x * by.x, point.y * by.y, point.z * by.z};
+    }
+    for (uint32_t i = 0; i < shape->normal_count; i++) {
+        const vector normal = shape->normals[i];
+        shape->normals[i] = (vector){normal.x / by.x, normal.y / by.y, normal.z / by.z};
+    }
+    shape->radius *= fabs(by.x);
+    for (uint32_t end = 0; end < 2; end++) {
+        shape->discs[end] *= fabs(by.x);
+        shape->balls[end] *= fabs(by.x);
+    }
 }
 
 static void add_pieces(piece_list *list, const specimen *shape, const slc_pose *pose) {
@@ -152,7 +183,13 @@ static void add_pieces(piece_list *list, const specimen *shape, const slc_pose *
     for (uint32_t i = 0; i < shape->child_count; i++) {
         add_pieces(list, shape->children[i], &shape->child_poses[i]);
     }
+    if (shape->source) {
+        add_pieces(list, shape->source, &(slc_pose){.rotation.w = 1});
+    }
     for (piece *at = &list->items[first]; at < &list->items[list->count]; at++) {
+        if (shape->source) {
+            scale_piece(at, widen(shape->scale));
+        }
         for (uint32_t i = 0; i < at->point_count; i++) {
             at->points[i] =
                 along(widen(as_vector(pose->position)), turned(pose->rotation, at->points[i]), 1);
@@ -204,6 +241,67 @@ static void try_features(const piece *a, const piece *b, const piece *own, const
     }
 }
 
+typedef struct gap_search {
+    const piece *a, *b;
+    vector axes[2]; /* across the direction that it started from, and as long as its window */
+} gap_search;
+
+/* Golden sections along one axis, with the same along the other inside each. Unlike a climb, that
+ * does not stall on a ridge. */
+static gap search_window(const gap_search *search, vector middle, uint32_t axes_left) {
+    gap tried[2] = {{.width = -(double)INFINITY}};
+    if (axes_left == 0) {
+        try_direction(search->a, search->b, middle, &tried[0]);
+        return tried[0];
+    }
+    const double share = 0.6180339887498949;
+    const vector axis = search->axes[axes_left - 1];
+    double ends[2] = {-1, 1};
+    for (uint32_t round = 0, next = 0; round < 22; round++) {
+        const double place = ends[1 - next] + share * (ends[next] - ends[1 - next]);
+        tried[next] = search_window(search, along(middle, axis, place), axes_left - 1);
+        next = round == 0 || tried[1].width > tried[0].width;
+        if (round > 0) {
+            ends[1 - next] = ends[next] + share * (ends[1 - next] - ends[next]);
+            tried[1 - next] = tried[next];
+        }
+    }
+    return tried[0];
+}
+
+static gap refine(const piece *a, const piece *b, gap best) {
+    for (double window = 0.25; window > 1e-3;) {
+        const vector from = best.direction;
+        vector side = cross(from, fabs(from.x) < 0.6 ? (vector){1, 0, 0} : (vector){0, 1, 0});
+        side = along((vector){0}, side, window / sqrt(dot(side, side)));
+        const gap found = search_window(&(gap_search){a, b, {side, cross(from, side)}}, from, 2);
+        window /= found.width > best.width + 1e-5 ? 1 : 16;
+        best = found.width > best.width ? found : best;
+    }
+    return best;
+}
+
+/* Pieces that are apart have one peak. An overlap may have several, so each octant is tried. */
+static void search_curved(const piece *a, const piece *b, gap *widest) {
+    gap octants[8];
+    for (uint32_t i = 0; i < 8; i++) {
+        octants[i] = (gap){.width = -(double)INFINITY};
+    }
+    for (uint32_t i = 0; i < 200; i++) {
+        const double y = (i + 0.5) / 200, ring = sqrt(1 - y * y), angle = 2.39996323 * i;
+        gap one = {.width = -(double)INFINITY};
+        try_direction(a, b, (vector){ring * cos(angle), y, ring * sin(angle)}, &one);
+        gap *home = &octants[(one.direction.x < 0) + 2 * (one.direction.y < 0) + 4 * (one.direction.z < 0)];
+        *home = one.width > home->width ? one : *home;
+        *widest = one.width > widest->width ? one : *widest;
+    }
+    *widest = refine(a, b, *widest);
+    for (uint32_t i = 0; i < 8 && widest->width < 0; i++) {
+        const gap found = octants[i].width > widest->width - 0.2 ? refine(a, b, octants[i]) : *widest;
+        *widest = found.width > widest->width ? found : *widest;
+    }
+}
+
 static gap gap_between(const piece *a, const piece *b) {
     gap widest = {.width = -(double)INFINITY};
     if (a->is_plane || b->is_plane) {
@@ -220,6 +318,9 @@ static gap gap_between(const piece *a, const piece *b) {
         try_direction(a, b, minus(b->points[i % b->point_count], a->points[i / b->point_count]),
                       &widest);
     }
+    if (a->is_curved || b->is_curved) {
+        search_curved(a, b, &widest);
+    }
     return widest;
 }
 
@@ -230,7 +331,7 @@ static double way_to_touch(piece mover, const piece *target, vector direction, d
     for (uint32_t round = 0; round < 200; round++) {
         gap now = gap_between(&mover, target);
         double closing = dot(now.direction, direction), step = (now.width - swell) / closing;
-        if (now.width - swell < 1e-10) {
+        if (now.width - swell < (mover.is_curved || target->is_curved ? 1e-6 : 1e-10)) {
             break;
         }
         if (closing <= 0 || (way += step) > limit) {
@@ -263,6 +364,20 @@ static double answer_for(const trial *question, const piece *a, const piece *b, 
     return gap_between(a, b).width - swell;
 }
 
+/* From the gap along one direction. For a cast that is across its way, and can only show a miss. */
+static double least_possible(const trial *question, const piece *a, const piece *b) {
+    gap quick = {.width = -(double)INFINITY};
+    if (a->is_plane || b->is_plane) {
+        return quick.width;
+    }
+    const vector between = minus(b->points[0], a->points[0]), way = widen(question->direction);
+    try_direction(a, b, along(between, way, -dot(between, way)), &quick);
+    if (dot(way, way) > 0) {
+        return quick.width > 0.01 ? (double)INFINITY : -(double)INFINITY;
+    }
+    return quick.width;
+}
+
 double referee_answer(const trial *question, double swell) {
     static piece_list a, b;
     a.count = b.count = 0;
@@ -275,8 +390,10 @@ double referee_answer(const trial *question, double swell) {
     add_pieces(&b, question->b, &question->pose_b);
     double least = (double)INFINITY;
     for (uint32_t i = 0; i < a.count * b.count; i++) {
-        least =
-            fmin(least, answer_for(question, &a.items[i / b.count], &b.items[i % b.count], swell));
+        const piece *first = &a.items[i / b.count], *second = &b.items[i % b.count];
+        if (least_possible(question, first, second) - swell < least) {
+            least = fmin(least, answer_for(question, first, second, swell));
+        }
     }
     return least;
 }

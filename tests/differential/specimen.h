@@ -15,17 +15,28 @@ enum {
 typedef struct specimen {
     slc_shape_type type;
     float radius;       /* of a sphere or a capsule */
-    slc_vec3 half_size; /* of a box; y is a capsule's half height, and x a height field's spacing */
+    float end_radii[2]; /* of the bottom and top of a cylinder, a cone or a tapered shape */
+    slc_vec3 half_size; /* of a box; y is a half height, and x a height field's spacing */
     uint32_t point_count, triangle_count, child_count;
     slc_vec3 points[MOST_POINTS]; /* of a hull, a mesh or a height field */
     uint32_t triangles[MOST_TRIANGLES][3];
     const struct specimen *children[MOST_CHILDREN];
     slc_pose child_poses[MOST_CHILDREN];
+    const struct specimen *source; /* of a scaled shape */
+    slc_vec3 scale;
 
     slc_shape *ours;
     const struct peer_shape *peer;
     struct piece *piece; /* the referee's, of a convex shape */
 } specimen;
+
+static inline const specimen *unscaled(const specimen *shape) {
+    return shape->source ? shape->source : shape;
+}
+
+static inline bool has_ends(const specimen *shape) {
+    return shape->type >= SLC_SHAPE_CYLINDER && shape->type <= SLC_SHAPE_TAPERED_CAPSULE;
+}
 
 typedef enum trial_kind {
     TRIAL_CONTACT,  /* the deepest point of all manifolds */

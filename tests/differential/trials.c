@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/platform/compiler.h"
 #include "base/result.h"
+#include "geometry/core/shape.h"
 #include "tests/differential/ours.h"
 #include "tests/differential/peer.h"
 #include "tests/differential/referee.h"
@@ -55,12 +56,39 @@ static void draw_compound(specimen *shape, const catalogue *all, uint32_t varian
     }
 }
 
+static void draw_ends(specimen *shape, rng *random) {
+    const float bottom = rng_float(random, 0.1f, 0.8f), top = rng_float(random, 0.1f, 0.8f);
+    shape->end_radii[0] = bottom;
+    shape->end_radii[1] = shape->type == SLC_SHAPE_CYLINDER ? bottom : shape->type == SLC_SHAPE_CONE ? 0 : top;
+    shape->half_size.y = rng_float(random, 0.4f, 1);
+}
+
+/* Mirrored at random, and as uneven as Jolt allows for the source. */
+static void draw_scaled(specimen *shape, const catalogue *all, uint32_t variant, rng *random) {
+    static const slc_shape_type sources[VARIANTS] = {
+        SLC_SHAPE_SPHERE, SLC_SHAPE_CAPSULE, SLC_SHAPE_COMPOUND, SLC_SHAPE_COMPOUND, SLC_SHAPE_TAPERED_CAPSULE,
+        SLC_SHAPE_CYLINDER, SLC_SHAPE_CONE, SLC_SHAPE_TAPERED_CYLINDER,
+        SLC_SHAPE_BOX, SLC_SHAPE_HULL, SLC_SHAPE_HULL, SLC_SHAPE_PLANE,
+        SLC_SHAPE_MESH, SLC_SHAPE_MESH, SLC_SHAPE_HEIGHT_FIELD, SLC_SHAPE_HEIGHT_FIELD};
+    slc_vec3 sizes = rng_vector(random, 0.6f, 1.6f);
+    sizes = v3(sizes.x, variant < 5 ? sizes.x : sizes.y, variant < 8 ? sizes.x : sizes.z);
+    shape->source = &all->shapes[sources[variant]][variant];
+    shape->scale = box_corner(sizes, rng_below(random, 8));
+}
+
 slc_result catalogue_create(catalogue *all) {
     rng random = {0};
     for (uint32_t i = 0; i < SHAPE_TYPES * VARIANTS; i++) {
         specimen *shape = &all->shapes[i / VARIANTS][i % VARIANTS];
         *shape = (specimen){.type = (slc_shape_type)(i / VARIANTS)};
-        if (shape->type <= SLC_SHAPE_CAPSULE) {
+        if (shape->type == SLC_SHAPE_CUSTOM) {
+            continue;
+        }
+        if (has_ends(shape)) {
+            draw_ends(shape, &random);
+        } else if (shape->type == SLC_SHAPE_SCALED) {
+            draw_scaled(shape, all, i % VARIANTS, &random);
+        } else if (shape->type <= SLC_SHAPE_CAPSULE) {
             shape->radius = rng_float(&random, 0.1f, 0.8f);
             shape->half_size.y = shape->type == SLC_SHAPE_CAPSULE ? rng_float(&random, 0.1f, 1) : 0;
         } else if (shape->type == SLC_SHAPE_BOX) {
@@ -89,14 +117,15 @@ void catalogue_destroy(catalogue *all) {
 }
 
 static bool is_ground(const specimen *shape) {
-    return shape->type == SLC_SHAPE_PLANE || has_triangles(shape);
+    return unscaled(shape)->type == SLC_SHAPE_PLANE || has_triangles(shape);
 }
 
 /* Somewhere near the shape, in the world. */
 static slc_vec3 point_near(const specimen *shape, const slc_pose *pose, rng *random) {
     slc_vec3 point = rng_vector(random, -1.2f, 1.2f);
     if (has_triangles(shape)) {
-        point = v3_add(point, shape->points[rng_below(random, shape->point_count)]);
+        const slc_vec3 corner = unscaled(shape)->points[rng_below(random, unscaled(shape)->point_count)];
+        point = v3_add(point, shape->source ? v3_mul(corner, shape->scale) : corner);
     }
     basis axes = basis_from_quat(pose->rotation);
     return v3_add(as_vector(pose->position), basis_rotate(&axes, point));
@@ -125,7 +154,7 @@ trial draw_trial(const catalogue *all, uint64_t number) {
         uint32_t a = rng_below(&random, SHAPE_TYPES), b = rng_below(&random, SHAPE_TYPES);
         question.a = &all->shapes[a][rng_below(&random, VARIANTS)];
         question.b = &all->shapes[b][rng_below(&random, VARIANTS)];
-    } while (is_ground(question.a));
+    } while (!question.a->ours || !question.b->ours || is_ground(question.a));
     question.pose_b.position = as_position(rng_vector(&random, -10, 10));
     question.pose_b.rotation = rng_rotation(&random);
     question.pose_a.position = as_position(point_near(question.b, &question.pose_b, &random));

@@ -5,7 +5,7 @@
 #include "tests/differential/specimen.h"
 
 enum {
-    SHAPE_TYPES = SLC_SHAPE_COMPOUND + 1,
+    SHAPE_TYPES = SLC_SHAPE_SCALED + 1, /* of which custom shapes are left out: Jolt has none */
     VARIANTS = 16
 };
 
@@ -19,7 +19,7 @@ void catalogue_destroy(catalogue *all);
 trial draw_trial(const catalogue *all, uint64_t number);
 
 static inline bool has_triangles(const specimen *shape) {
-    return shape->triangle_count > 0;
+    return unscaled(shape)->triangle_count > 0;
 }
 
 #endif
