@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Contacts are found this early, so the solver can stop a falling body before it sinks in. */
 #define MARGIN 0.08f
@@ -42,11 +43,13 @@ entity *game_spawn(game *g, slc_body_desc desc) {
     entity *spawned = &g->entities[g->count];
     *spawned = (entity){.position = desc.position, .rotation.w = 1};
     if (desc.motion == SLC_MOTION_DYNAMIC) {
-        slc_bounds bounds;
-        check(slc_shape_get_bounds(desc.shape, &(slc_pose){0}, &bounds));
-        vec size = between(bounds.min, bounds.max);
-        spawned->inverse_mass = 1 / (size.x * size.y * size.z);
-        spawned->inverse_inertia = spawned->inverse_mass * 18 / dot(size, size);
+        slc_mass mass;
+        check(slc_shape_get_mass(desc.shape, &mass));
+        mat3 inertia;
+        memcpy(inertia, mass.inertia, sizeof inertia);
+        glm_mat3_inv(inertia, spawned->own_inverse_inertia.entries);
+        spawned->inverse_mass = 1 / mass.volume;
+        spawned->own_centre = mass.centre;
     }
     desc.user_data = g->count++;
     check(slc_body_add(g->world, &desc, &spawned->body));

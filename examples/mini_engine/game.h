@@ -10,14 +10,20 @@
 
 #define STEP_SECONDS (1.0f / 60)
 
-/* Each body turns like a ball, with one inertia about every axis. */
+/* `position` is that of the shape's origin, and `velocity` that of its centre of mass. */
 typedef struct entity {
     slc_body body;
     slc_position position;
     slc_quat rotation;
     vec velocity, spin;
     vec moved, turned;                   /* since the contacts were found */
-    float inverse_mass, inverse_inertia; /* zero unless it is dynamic */
+
+    /* These are zero unless it is dynamic. */
+    float inverse_mass;
+    vec own_centre; /* in the shape's axes, like the next */
+    tensor own_inverse_inertia;
+    vec centre; /* the same two in the world's axes, for one step */
+    tensor inverse_inertia;
 } entity;
 
 typedef struct solver solver;

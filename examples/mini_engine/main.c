@@ -1,4 +1,4 @@
-/* Three scenes for the engine, each of which checks its own outcome.
+/* Scenes for the engine, each of which checks its own outcome.
  *
  *     example_mini_engine [FOLDER]
  *
@@ -67,6 +67,40 @@ static void stack(const char *folder) {
     printf("stack: after 1000 steps the top box is %.3f m from its place\n", (double)drift);
     photograph(&g, (slc_position){12, 9, 18}, (slc_position){0, 5, 0}, folder, "stack.ppm");
     expect(drift < 0.05f && length(top->velocity) < 0.01f, "the stack stands still");
+    game_destroy(&g);
+}
+
+/* ---- Round shapes on their ends and on their sides ---- */
+
+static void barrels(const char *folder) {
+    game g = game_create(9, NULL);
+    spawn_floor(&g);
+    slc_shape *shapes[8];
+    for (int i = 0; i < 5; i++) {
+        check(slc_shape_create_cylinder(&(slc_cylinder_desc){.radius = 0.5f, .half_height = 0.5f}, &shapes[i]));
+    }
+    const slc_cone_desc cone = {.radius = 0.5f, .half_height = 0.5f};
+    check(slc_shape_create_cone(&cone, &shapes[5]));
+    check(slc_shape_create_cone(&cone, &shapes[6]));
+    check(slc_shape_create_tapered_capsule(&(slc_tapered_capsule_desc){0.4f, 0.2f, .half_height = 0.5f}, &shapes[7]));
+    /* Four cylinders and a cone make a tower. The other three are dropped on their sides. */
+    const slc_position places[8] = {{0, 0.5f, 0},  {0.04f, 1.51f, 0}, {0, 2.52f, 0.04f}, {0, 3.53f, 0},
+                                    {-3, 0.6f, 0}, {0, 4.54f, 0},     {3, 0.6f, 0},      {0, 0.6f, 3}};
+    for (int i = 0; i < 8; i++) {
+        entity *e = game_spawn(&g, (slc_body_desc){.shape = shapes[i], .position = places[i]});
+        e->rotation = turn(e->rotation, i == 4 || i > 5 ? (vec){0, 0, 2.4f} : (vec){0, 0.3f * (float)i, 0});
+    }
+    run(&g, 600);
+    float fastest = 0;
+    for (uint32_t i = 0; i < g.count; i++) {
+        fastest = fmaxf(fastest, length(g.entities[i].velocity) + length(g.entities[i].spin));
+    }
+    const float drift = length(between(g.entities[6].position, (slc_position){0, 4.5f, 0}));
+    printf("barrels: the tower's top is %.3f m from its place, and the fastest body moves at %.4f\n",
+           (double)drift, (double)fastest);
+    photograph(&g, (slc_position){6, 5, 11}, (slc_position){0, 2, 0}, folder, "barrels.ppm");
+    expect(drift < 0.02f, "the tower stands");
+    expect(fastest < 0.01f, "round shapes come to rest");
     game_destroy(&g);
 }
 
@@ -235,6 +269,7 @@ static void jump(const char *folder) {
 int main(int count, char **arguments) {
     const char *folder = count > 1 ? arguments[1] : NULL;
     stack(folder);
+    barrels(folder);
     rockfall(folder);
     jump(folder);
     return 0;

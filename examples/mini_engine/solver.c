@@ -22,7 +22,8 @@ typedef struct row {
     slc_contact_point *point;
     vec normal, arm_a, arm_b, surface_velocity;
     float distance, friction;
-    float normal_mass, friction_mass, rolling_mass;
+    float normal_mass, friction_mass;
+    bool can_roll;
     float push;
     vec grip;
 } row;
@@ -46,9 +47,21 @@ void solver_destroy(solver *s) {
     free(s);
 }
 
-static float mass_at(const entity *a, const entity *b, vec lever_a, vec lever_b) {
-    return 1 / (a->inverse_mass + a->inverse_inertia * dot(lever_a, lever_a) + b->inverse_mass +
-                b->inverse_inertia * dot(lever_b, lever_b));
+/* How much a unit impulse along `way` speeds up the point at the end of `arm`. */
+static float give_at(entity *e, vec arm, vec way) {
+    const vec lever = cross(arm, way);
+    return e->inverse_mass + dot(lever, times(&e->inverse_inertia, lever));
+}
+
+static float mass_along(const row *r, vec way) {
+    return 1 / (give_at(r->a, r->arm_a, way) + give_at(r->b, r->arm_b, way));
+}
+
+/* One mass serves for every way across the normal, so it is no more than the least of them. */
+static float mass_across(const row *r) {
+    const vec side = unit(across(fabsf(r->normal.x) < 0.5f ? (vec){1, 0, 0} : (vec){0, 1, 0}, r->normal));
+    return 1 / (1 / mass_along(r, side) + 1 / mass_along(r, cross(r->normal, side)) -
+                r->a->inverse_mass - r->b->inverse_mass);
 }
 
 static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifold,
@@ -61,24 +74,23 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
     }
     vec normal = manifold->normal;
     slc_position middle = moved_by(point->on_a, scale(between(point->on_a, point->on_b), 0.5f));
-    vec arm_a = between(a->position, middle), arm_b = between(b->position, middle);
-    bool can_roll = manifold->point_count < 3;
     const float *last = point->warm_start; /* zero in a new point */
-    s->rows[s->count++] =
+    row *r = &s->rows[s->count++];
+    *r =
         (row){.a = a,
               .b = b,
               .point = point,
               .normal = normal,
-              .arm_a = arm_a,
-              .arm_b = arm_b,
+              .arm_a = sub(between(a->position, middle), a->centre),
+              .arm_b = sub(between(b->position, middle), b->centre),
               .surface_velocity = manifold->surface_velocity,
               .distance = point->distance,
               .friction = manifold->friction,
-              .normal_mass = mass_at(a, b, cross(arm_a, normal), cross(arm_b, normal)),
-              .friction_mass = mass_at(a, b, arm_a, arm_b),
-              .rolling_mass = can_roll ? 1 / (a->inverse_inertia + b->inverse_inertia) : 0,
+              .can_roll = manifold->point_count < 3,
               .push = last[0],
               .grip = across((vec){last[1], last[2], last[3]}, normal)};
+    r->normal_mass = mass_along(r, normal);
+    r->friction_mass = mass_across(r);
 }
 
 static void gather_rows(solver *s, entity *entities, slc_contact_list contacts) {
@@ -109,9 +121,9 @@ static void keep_impulses(const row *r) {
 static inline void apply(const row *r, vec impulse) {
     entity *a = r->a, *b = r->b;
     a->velocity = sub(a->velocity, scale(impulse, a->inverse_mass));
-    a->spin = sub(a->spin, scale(cross(r->arm_a, impulse), a->inverse_inertia));
+    a->spin = sub(a->spin, times(&a->inverse_inertia, cross(r->arm_a, impulse)));
     b->velocity = add(b->velocity, scale(impulse, b->inverse_mass));
-    b->spin = add(b->spin, scale(cross(r->arm_b, impulse), b->inverse_inertia));
+    b->spin = add(b->spin, times(&b->inverse_inertia, cross(r->arm_b, impulse)));
 }
 
 /* Of b's side of the point against a's. */
@@ -149,10 +161,14 @@ static void solve_grip(row *r) {
 }
 
 static void resist_rolling(const row *r) {
-    vec torque =
-        shorten(scale(sub(r->a->spin, r->b->spin), r->rolling_mass), ROLLING_RESISTANCE * r->push);
-    r->a->spin = sub(r->a->spin, scale(torque, r->a->inverse_inertia));
-    r->b->spin = add(r->b->spin, scale(torque, r->b->inverse_inertia));
+    tensor *of_a = &r->a->inverse_inertia, *of_b = &r->b->inverse_inertia;
+    const vec spin = sub(r->a->spin, r->b->spin);
+    const float give = dot(spin, add(times(of_a, spin), times(of_b, spin)));
+    if (r->can_roll && give > 0) {
+        const vec torque = shorten(scale(spin, dot(spin, spin) / give), ROLLING_RESISTANCE * r->push);
+        r->a->spin = sub(r->a->spin, times(of_a, torque));
+        r->b->spin = add(r->b->spin, times(of_b, torque));
+    }
 }
 
 static spring contact_spring(void) {
@@ -186,6 +202,10 @@ static void substep(solver *s, entity *entities, uint32_t count) {
 }
 
 void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list contacts) {
+    for (entity *e = entities; e < entities + count; e++) {
+        e->centre = rotated(e->rotation, e->own_centre);
+        e->inverse_inertia = turned_tensor(e->own_inverse_inertia, e->rotation);
+    }
     gather_rows(s, entities, contacts);
     for (int i = 0; i < SUBSTEPS; i++) {
         substep(s, entities, count);
@@ -194,8 +214,9 @@ void solver_step(solver *s, entity *entities, uint32_t count, slc_contact_list c
         keep_impulses(&s->rows[i]);
     }
     for (entity *e = entities; e < entities + count; e++) {
-        e->position = moved_by(e->position, e->moved);
         e->rotation = turn(e->rotation, e->turned);
+        const vec swing = sub(e->centre, rotated(e->rotation, e->own_centre));
+        e->position = moved_by(e->position, add(e->moved, swing));
         e->moved = e->turned = (vec){0};
     }
 }

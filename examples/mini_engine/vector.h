@@ -5,6 +5,7 @@
 
 #include <sluice/types.h>
 
+#include <cglm/mat3.h>
 #include <cglm/quat.h>
 
 typedef slc_vec3 vec;
@@ -61,6 +62,33 @@ static inline slc_quat turn(slc_quat q, vec by) {
     glm_quat_mul(step, start, end);
     glm_quat_normalize(end);
     return (slc_quat){end[0], end[1], end[2], end[3]};
+}
+
+static inline vec rotated(slc_quat q, vec v) {
+    vec3 out;
+    glm_quat_rotatev((versor){q.x, q.y, q.z, q.w}, XYZ(v), out);
+    return (vec){out[0], out[1], out[2]};
+}
+
+/* A symmetric matrix, such as an inertia. */
+typedef struct tensor {
+    mat3 entries;
+} tensor;
+
+static inline vec times(tensor *t, vec v) {
+    vec3 out;
+    glm_mat3_mulv(t->entries, XYZ(v), out);
+    return (vec){out[0], out[1], out[2]};
+}
+
+/* R t R', which is `t` of a turned body in the world's axes. */
+static inline tensor turned_tensor(tensor t, slc_quat q) {
+    mat3 rotation, half;
+    glm_quat_mat3((versor){q.x, q.y, q.z, q.w}, rotation);
+    glm_mat3_mul(rotation, t.entries, half);
+    glm_mat3_transpose(rotation);
+    glm_mat3_mul(half, rotation, t.entries);
+    return t;
 }
 
 static inline slc_position moved_by(slc_position from, vec way) {
