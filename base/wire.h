@@ -16,9 +16,20 @@ typedef struct slc_wire {
     bool reading;
     bool doubles;  /* positions are doubles on the wire, whatever they are in this build */
     bool failed;   /* packing: memory ran out; unpacking: the bytes did */
-    uint8_t *data; /* array */
+    uint8_t *data; /* array, unless it is borrowed */
     size_t at;     /* where the next value goes or comes from */
+    size_t borrowed_size;
 } slc_wire;
+
+/* Unpacks a host's bytes where they are. There is at least one, and nothing to free. */
+static inline slc_wire wire_borrowing(slc_heap *heap, const uint8_t *bytes, size_t size) {
+    return (slc_wire){heap, .reading = true, .data = (uint8_t *)bytes, .borrowed_size = size};
+}
+
+/* Unpacking: how many bytes are still to come. */
+static inline size_t wire_left(const slc_wire *wire) {
+    return (wire->borrowed_size ? wire->borrowed_size : array_length(wire->data)) - wire->at;
+}
 
 /* The bytes are spelt out, and compilers join them into one load or store. */
 static inline uint32_t load_le32(const uint8_t *from) {
@@ -56,7 +67,7 @@ static inline slc_result wire_status(const slc_wire *wire) {
 /* Unpacking: whether `count` items of `size` bytes are still to come. Ask before allocating for
  * them. If they are not, the wire fails. */
 static inline bool wire_holds(slc_wire *wire, uint64_t count, size_t size) {
-    wire->failed |= count > (array_length(wire->data) - wire->at) / size;
+    wire->failed |= count > wire_left(wire) / size;
     return !wire->failed;
 }
 

@@ -271,7 +271,7 @@ slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap, slc_sav
     if ((count != 0 && count != from->pairs.count) || !wire_holds(wire, count, STATE_BYTES)) {
         return bad_contacts();
     }
-    const size_t words = (array_length(wire->data) - wire->at) * MEMORY_PER_BYTE / 8 + RECORD_BYTES;
+    const size_t words = wire_left(wire) * MEMORY_PER_BYTE / 8 + RECORD_BYTES;
     const uint32_t poses = from->version->shaped_count ? from->version->slot_count : 0;
     slc_saved_contacts *saved = *out = slc_heap_allocate_zeroed(heap, sizeof *saved);
     if (!saved || !array_reserve(heap, saved->words, words) ||

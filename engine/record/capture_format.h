@@ -22,7 +22,7 @@ enum {
 typedef enum capture_tag {
     TAG_SHIFT = 1,
     TAG_RULES = 2,
-    TAG_SHAPE = 3,
+    TAG_SHAPE_DESC = 3, /* as the first release wrote a shape */
     TAG_GROUP_TABLE = 4,
     TAG_FORGET = 5,
     TAG_VACANT = 6,
@@ -33,7 +33,8 @@ typedef enum capture_tag {
     TAG_HISTORY = 11,
     /* These two, and shapes, make up a record of queries. */
     TAG_QUERY = 12,
-    TAG_QUERIES_END = 13
+    TAG_QUERIES_END = 13,
+    TAG_SHAPE = 14
 } capture_tag;
 
 /* What happened to a slot that its state at the step may not show. */

@@ -1,11 +1,8 @@
 /* Numbers shapes and group tables, and writes them down. */
 #include "engine/record/capture_objects.h"
 
-#include "base/validate.h"
 #include "filters/groups.h"
-#include "geometry/core/shape.h"
-
-#define THINNEST_STAND_IN 1e-6f
+#include "geometry/cooked/shape_record.h"
 
 /* ---- The table ---- */
 
@@ -62,105 +59,23 @@ void slc_object_writer_free(slc_object_writer *objects, slc_heap *heap) {
 
 /* ---- Shapes ---- */
 
-/* `count` elements of `words` words each. */
-static void put_array(slc_wire *wire, const void *first, size_t stride, size_t words,
-                      size_t count) {
-    for (size_t i = 0; first && i < count; i++) {
-        wire_words(wire, (void *)strided_at(first, stride, words * 4, i), words);
-    }
-}
-
-static void put_mesh(slc_wire *wire, const slc_mesh_desc *mesh) {
-    wire_u8(wire, (mesh->materials ? SHAPE_HAS_MATERIALS : 0u) |
-                      (mesh->two_sided ? SHAPE_TWO_SIDED : 0u));
-    wire_u32(wire, mesh->vertex_count);
-    wire_u32(wire, mesh->triangle_count);
-    put_array(wire, mesh->vertices, mesh->vertex_stride, 3, mesh->vertex_count);
-    put_array(wire, mesh->triangles, mesh->triangle_stride, 3, mesh->triangle_count);
-    put_array(wire, mesh->materials, 0, 1, mesh->triangle_count);
-}
-
-static void put_height_field(slc_wire *wire, slc_height_field_desc *field) {
-    size_t cells = (size_t)(field->count_x - 1) * (field->count_z - 1);
-    wire_u8(wire,
-            (field->materials ? SHAPE_HAS_MATERIALS : 0u) | (field->holes ? SHAPE_HAS_HOLES : 0u));
-    wire_field(wire, field->count_x);
-    wire_field(wire, field->count_z);
-    wire_field(wire, field->spacing_x);
-    wire_field(wire, field->spacing_z);
-    put_array(wire, field->heights, 0, 1, (size_t)field->count_x * field->count_z);
-    put_array(wire, field->materials, 0, 1, cells);
-    for (size_t i = 0; field->holes && i < cells; i++) {
-        wire_u8(wire, field->holes[i]);
-    }
-}
-
-static void put_compound(const slc_object_writer *objects, slc_wire *wire,
-                         const slc_compound_desc *compound) {
-    wire_u32(wire, compound->child_count);
-    for (uint32_t i = 0; i < compound->child_count; i++) {
-        slc_compound_child child = compound->children[i];
-        wire_u32(wire, known_number(objects, child.shape));
-        wire_child(wire, &child);
-    }
-}
-
-static void put_shape(const slc_object_writer *objects, slc_wire *wire, slc_shape_info *info) {
-    switch (info->type) {
-    case SLC_SHAPE_SPHERE:
-        wire_field(wire, info->sphere.radius);
-        break;
-    case SLC_SHAPE_CAPSULE:
-        wire_field(wire, info->capsule.radius);
-        wire_field(wire, info->capsule.half_height);
-        break;
-    case SLC_SHAPE_BOX:
-    case SLC_SHAPE_CUSTOM:
-        wire_field(wire, info->box.half_size);
-        break;
-    case SLC_SHAPE_HULL:
-        wire_u32(wire, info->hull.point_count);
-        put_array(wire, info->hull.points, info->hull.point_stride, 3, info->hull.point_count);
-        break;
-    case SLC_SHAPE_PLANE:
-        wire_field(wire, info->plane.normal);
-        wire_field(wire, info->plane.offset);
-        break;
-    case SLC_SHAPE_MESH:
-        put_mesh(wire, &info->mesh);
-        break;
-    case SLC_SHAPE_HEIGHT_FIELD:
-        put_height_field(wire, &info->height_field);
-        break;
-    case SLC_SHAPE_COMPOUND:
-        put_compound(objects, wire, &info->compound);
-        break;
-    default:
-        break;
-    }
+static uint32_t shape_number(const slc_shape *shape, const void *objects) {
+    return known_number(objects, shape);
 }
 
 uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape *shape) {
-    uint32_t number = shape ? known_number(objects, shape) : 0;
-    slc_shape_info info;
-    if (number || wire->failed || !shape || slc_failed(slc_shape_get_info(shape, &info))) {
+    const uint32_t number = shape ? known_number(objects, shape) : 0;
+    if (number || wire->failed || !shape) {
         return number;
     }
-    for (uint32_t i = 0; info.type == SLC_SHAPE_COMPOUND && i < info.compound.child_count; i++) {
-        slc_capture_shape(objects, wire, info.compound.children[i].shape);
+    for (uint32_t i = 0; slc_shape_held(shape, i); i++) {
+        slc_capture_shape(objects, wire, slc_shape_held(shape, i));
     }
-    if (info.type == SLC_SHAPE_CUSTOM) {
+    if (shape->type == SLC_SHAPE_CUSTOM) {
         objects->lacks |= SLC_LACKS_CUSTOM_SHAPES;
-        info.type = SLC_SHAPE_BOX;
-        /* A custom shape may be flat, and a box may not. */
-        info.box.half_size = v3_max(v3_max(v3_abs(position_rounded(info.local_bounds.min)),
-                                           v3_abs(position_rounded(info.local_bounds.max))),
-                                    v3_splat(THINNEST_STAND_IN));
     }
     wire_u8(wire, TAG_SHAPE);
-    wire_u8(wire, info.type);
-    wire_u32(wire, shape->material);
-    put_shape(objects, wire, &info);
+    slc_shape_write_record(wire, shape, shape_number, objects);
     slc_shape_retain(shape);
     return remember(objects, wire, (captured_object){.shape = shape});
 }

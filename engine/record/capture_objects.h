@@ -41,7 +41,8 @@ void slc_object_writer_free(slc_object_writer *objects, slc_heap *heap);
 
 /* ---- Reading: `objects` is an array in which number n has index n - 1 ---- */
 
-slc_result slc_replay_read_shape(captured_object **objects, slc_wire *wire);
+/* `tag` is TAG_SHAPE or TAG_SHAPE_DESC. */
+slc_result slc_replay_read_shape(captured_object **objects, slc_wire *wire, uint32_t tag);
 slc_result slc_replay_read_group_table(captured_object **objects, slc_wire *wire);
 
 /* Gives neither object for zero, or for a number that is unknown or forgotten. */
@@ -52,22 +53,6 @@ static inline captured_object replay_find_object(const captured_object *objects,
 /* The 64-bit words of a table's triangle of bits. */
 static inline uint64_t group_table_words(uint64_t subgroup_count) {
     return (subgroup_count * (subgroup_count - 1) / 2 + 63) / 64;
-}
-
-enum {
-    SHAPE_HAS_MATERIALS = 1 << 0,
-    SHAPE_HAS_HOLES = 1 << 1,
-    SHAPE_TWO_SIDED = 1 << 2
-};
-
-/* All of a child but its shape. */
-static inline void wire_child(slc_wire *wire, slc_compound_child *child) {
-    wire_field(wire, child->position);
-    wire_field(wire, child->rotation);
-    wire_field(wire, child->flags);
-    wire_field(wire, child->bits);
-    wire_field(wire, child->words);
-    wire_field(wire, child->material);
 }
 
 #endif

@@ -166,7 +166,7 @@ slc_result slc_replay_read_queries(replayed_queries *queries, captured_object **
         if (tag == TAG_QUERY) {
             result = read_query(queries, *objects, wire);
         } else if (tag == TAG_SHAPE) {
-            result = slc_replay_read_shape(objects, wire);
+            result = slc_replay_read_shape(objects, wire, tag);
         }
         SLC_TRY(wire_status(wire));
         SLC_TRY(result);

@@ -3,6 +3,15 @@
 #include "engine/record/capture_objects.h"
 
 #include "filters/groups.h"
+#include "geometry/cooked/shape_record.h"
+
+/* ---- Shapes as the first release wrote them ---- */
+
+enum {
+    SHAPE_HAS_MATERIALS = 1 << 0,
+    SHAPE_HAS_HOLES = 1 << 1,
+    SHAPE_TWO_SIDED = 1 << 2
+};
 
 typedef struct shape_reader {
     slc_wire *wire;
@@ -126,6 +135,8 @@ static slc_result read_shape(shape_reader *reader, slc_shape **shape) {
     }
 }
 
+/* ---- Objects ---- */
+
 static slc_result keep(captured_object **objects, slc_heap *heap, captured_object object) {
     if (!array_push(heap, *objects, object)) {
         captured_object_release(&object);
@@ -134,10 +145,16 @@ static slc_result keep(captured_object **objects, slc_heap *heap, captured_objec
     return result_ok();
 }
 
-slc_result slc_replay_read_shape(captured_object **objects, slc_wire *wire) {
+static slc_shape *find_shape(uint32_t number, const void *objects) {
+    return replay_find_object(objects, number).shape;
+}
+
+slc_result slc_replay_read_shape(captured_object **objects, slc_wire *wire, uint32_t tag) {
     shape_reader reader = {.wire = wire, .objects = *objects};
     captured_object made = {0};
-    slc_result result = read_shape(&reader, &made.shape);
+    const record_source source = {wire, find_shape, .context = *objects};
+    const slc_result result = tag == TAG_SHAPE ? slc_shape_read_record(&source, &made.shape)
+                                               : read_shape(&reader, &made.shape);
     array_free(wire->heap, reader.words);
     array_free(wire->heap, reader.children);
     return slc_failed(result) ? result : keep(objects, wire->heap, made);

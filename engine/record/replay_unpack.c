@@ -140,7 +140,8 @@ static slc_result read_entry(unpacker *in, uint32_t tag) {
     case TAG_RULES:
         return read_rules(in);
     case TAG_SHAPE:
-        return slc_replay_read_shape(&in->replay->objects, in->wire);
+    case TAG_SHAPE_DESC:
+        return slc_replay_read_shape(&in->replay->objects, in->wire, tag);
     case TAG_GROUP_TABLE:
         return slc_replay_read_group_table(&in->replay->objects, in->wire);
     case TAG_FORGET:

@@ -6,6 +6,7 @@
 #include "capture.h"
 #include "character.h"
 #include "contact.h"
+#include "cooked.h"
 #include "diagnose.h"
 #include "draw.h"
 #include "filter.h"

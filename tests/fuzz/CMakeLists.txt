@@ -1,6 +1,6 @@
 # Only the preset `fuzz` can link these. Elsewhere they are compiled, so that the linter sees them.
 add_custom_target(fuzzers)
-foreach(reader capture broadmark)
+foreach(reader capture cooked broadmark)
     if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
         add_executable(fuzz_${reader} ${reader}.c)
         target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
