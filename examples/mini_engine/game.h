@@ -16,7 +16,7 @@ typedef struct entity {
     slc_position position;
     slc_quat rotation;
     vec velocity, spin;
-    vec moved, turned;                   /* since the contacts were found */
+    vec moved, turned; /* since the contacts were found */
 
     /* These are zero unless it is dynamic. */
     float inverse_mass;

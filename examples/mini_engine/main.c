@@ -77,18 +77,22 @@ static void barrels(const char *folder) {
     spawn_floor(&g);
     slc_shape *shapes[8];
     for (int i = 0; i < 5; i++) {
-        check(slc_shape_create_cylinder(&(slc_cylinder_desc){.radius = 0.5f, .half_height = 0.5f}, &shapes[i]));
+        check(slc_shape_create_cylinder(&(slc_cylinder_desc){.radius = 0.5f, .half_height = 0.5f},
+                                        &shapes[i]));
     }
     const slc_cone_desc cone = {.radius = 0.5f, .half_height = 0.5f};
     check(slc_shape_create_cone(&cone, &shapes[5]));
     check(slc_shape_create_cone(&cone, &shapes[6]));
-    check(slc_shape_create_tapered_capsule(&(slc_tapered_capsule_desc){0.4f, 0.2f, .half_height = 0.5f}, &shapes[7]));
+    check(slc_shape_create_tapered_capsule(
+        &(slc_tapered_capsule_desc){0.4f, 0.2f, .half_height = 0.5f}, &shapes[7]));
     /* Four cylinders and a cone make a tower. The other three are dropped on their sides. */
-    const slc_position places[8] = {{0, 0.5f, 0},  {0.04f, 1.51f, 0}, {0, 2.52f, 0.04f}, {0, 3.53f, 0},
-                                    {-3, 0.6f, 0}, {0, 4.54f, 0},     {3, 0.6f, 0},      {0, 0.6f, 3}};
+    const slc_position places[8] = {{0, 0.5f, 0},  {0.04f, 1.51f, 0}, {0, 2.52f, 0.04f},
+                                    {0, 3.53f, 0}, {-3, 0.6f, 0},     {0, 4.54f, 0},
+                                    {3, 0.6f, 0},  {0, 0.6f, 3}};
     for (int i = 0; i < 8; i++) {
         entity *e = game_spawn(&g, (slc_body_desc){.shape = shapes[i], .position = places[i]});
-        e->rotation = turn(e->rotation, i == 4 || i > 5 ? (vec){0, 0, 2.4f} : (vec){0, 0.3f * (float)i, 0});
+        e->rotation =
+            turn(e->rotation, i == 4 || i > 5 ? (vec){0, 0, 2.4f} : (vec){0, 0.3f * (float)i, 0});
     }
     run(&g, 600);
     float fastest = 0;
@@ -96,8 +100,9 @@ static void barrels(const char *folder) {
         fastest = fmaxf(fastest, length(g.entities[i].velocity) + length(g.entities[i].spin));
     }
     const float drift = length(between(g.entities[6].position, (slc_position){0, 4.5f, 0}));
-    printf("barrels: the tower's top is %.3f m from its place, and the fastest body moves at %.4f\n",
-           (double)drift, (double)fastest);
+    printf(
+        "barrels: the tower's top is %.3f m from its place, and the fastest body moves at %.4f\n",
+        (double)drift, (double)fastest);
     photograph(&g, (slc_position){6, 5, 11}, (slc_position){0, 2, 0}, folder, "barrels.ppm");
     expect(drift < 0.02f, "the tower stands");
     expect(fastest < 0.01f, "round shapes come to rest");

@@ -59,7 +59,8 @@ static float mass_along(const row *r, vec way) {
 
 /* One mass serves for every way across the normal, so it is no more than the least of them. */
 static float mass_across(const row *r) {
-    const vec side = unit(across(fabsf(r->normal.x) < 0.5f ? (vec){1, 0, 0} : (vec){0, 1, 0}, r->normal));
+    const vec side =
+        unit(across(fabsf(r->normal.x) < 0.5f ? (vec){1, 0, 0} : (vec){0, 1, 0}, r->normal));
     return 1 / (1 / mass_along(r, side) + 1 / mass_along(r, cross(r->normal, side)) -
                 r->a->inverse_mass - r->b->inverse_mass);
 }
@@ -76,19 +77,18 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
     slc_position middle = moved_by(point->on_a, scale(between(point->on_a, point->on_b), 0.5f));
     const float *last = point->warm_start; /* zero in a new point */
     row *r = &s->rows[s->count++];
-    *r =
-        (row){.a = a,
-              .b = b,
-              .point = point,
-              .normal = normal,
-              .arm_a = sub(between(a->position, middle), a->centre),
-              .arm_b = sub(between(b->position, middle), b->centre),
-              .surface_velocity = manifold->surface_velocity,
-              .distance = point->distance,
-              .friction = manifold->friction,
-              .can_roll = manifold->point_count < 3,
-              .push = last[0],
-              .grip = across((vec){last[1], last[2], last[3]}, normal)};
+    *r = (row){.a = a,
+               .b = b,
+               .point = point,
+               .normal = normal,
+               .arm_a = sub(between(a->position, middle), a->centre),
+               .arm_b = sub(between(b->position, middle), b->centre),
+               .surface_velocity = manifold->surface_velocity,
+               .distance = point->distance,
+               .friction = manifold->friction,
+               .can_roll = manifold->point_count < 3,
+               .push = last[0],
+               .grip = across((vec){last[1], last[2], last[3]}, normal)};
     r->normal_mass = mass_along(r, normal);
     r->friction_mass = mass_across(r);
 }
@@ -165,7 +165,8 @@ static void resist_rolling(const row *r) {
     const vec spin = sub(r->a->spin, r->b->spin);
     const float give = dot(spin, add(times(of_a, spin), times(of_b, spin)));
     if (r->can_roll && give > 0) {
-        const vec torque = shorten(scale(spin, dot(spin, spin) / give), ROLLING_RESISTANCE * r->push);
+        const vec torque =
+            shorten(scale(spin, dot(spin, spin) / give), ROLLING_RESISTANCE * r->push);
         r->a->spin = sub(r->a->spin, times(of_a, torque));
         r->b->spin = add(r->b->spin, times(of_b, torque));
     }

@@ -1,4 +1,5 @@
-/* Cooked files: a header, a table of shape records of which the last is the shape, and a checksum. */
+/* Cooked files: a header, a table of shape records of which the last is the shape, and a checksum.
+ */
 #include "base/buffered_writer.h"
 #include "base/hash.h"
 #include "geometry/cooked/shape_record.h"
@@ -130,7 +131,8 @@ static slc_result check_file(const uint8_t *bytes, size_t size) {
         return result_bad_shape_bytes("is not a cooked shape");
     }
     if (size >= COUNT_AT && load_le32(bytes + VERSION_AT) > SLC_COOKED_VERSION) {
-        return result_error(SLC_ERROR_NEWER_FORMAT, "data", "was cooked by a newer release of Sluice");
+        return result_error(SLC_ERROR_NEWER_FORMAT, "data",
+                            "was cooked by a newer release of Sluice");
     }
     if (size < HEADER_SIZE + CHECKSUM_SIZE || load_le64(bytes + SIZE_AT) > size) {
         return result_bad_shape_bytes("is cut short");
@@ -138,7 +140,8 @@ static slc_result check_file(const uint8_t *bytes, size_t size) {
     if (load_le64(bytes + SIZE_AT) < size) {
         return result_bad_shape_bytes("is longer than its header says");
     }
-    if (load_le64(bytes + size - CHECKSUM_SIZE) != slc_cooked_checksum(bytes, size - CHECKSUM_SIZE)) {
+    if (load_le64(bytes + size - CHECKSUM_SIZE) !=
+        slc_cooked_checksum(bytes, size - CHECKSUM_SIZE)) {
         return result_bad_shape_bytes("is damaged: its checksum is wrong");
     }
     if (load_le32(bytes + VERSION_AT) == 0 || load_le32(bytes + COUNT_AT) == 0) {

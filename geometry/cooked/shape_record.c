@@ -1,5 +1,6 @@
 /* Writes and reads shape records. Meshes and height fields are stored as they lie in memory. Every
- * other shape is stored as its desc and created again, so its own constructor checks the numbers. */
+ * other shape is stored as its desc and created again, so its own constructor checks the numbers.
+ */
 #include "geometry/cooked/shape_record.h"
 
 #include "base/validate.h"
@@ -120,10 +121,12 @@ static slc_result ends_early(void) {
 
 static slc_result read_held(const record_source *source, slc_shape **held) {
     *held = source->find(wire_u32(source->wire, 0), source->context);
-    return *held ? result_ok() : result_bad_shape_bytes("refers to a shape that has not come before");
+    return *held ? result_ok()
+                 : result_bad_shape_bytes("refers to a shape that has not come before");
 }
 
-static slc_result read_surface(const record_source *source, slc_shape_type type, slc_shape **shape) {
+static slc_result read_surface(const record_source *source, slc_shape_type type,
+                               slc_shape **shape) {
     slc_wire *wire = source->wire;
     const uint64_t size = wire_u64(wire, 0);
     (void)wire_take(wire, padding_at(wire));

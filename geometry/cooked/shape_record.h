@@ -44,7 +44,8 @@ static inline void wire_child(slc_wire *wire, slc_compound_child *child) {
 /* ---- Tables ---- */
 
 /* Writes the records that `shape` still needs, and gives its number. `written` starts zeroed, holds
- * the addresses of the shapes so far, and is on the wire's heap; its count is that of the records. */
+ * the addresses of the shapes so far, and is on the wire's heap; its count is that of the records.
+ */
 slc_result slc_shape_table_write(slc_key_index *written, slc_wire *wire, const slc_shape *shape,
                                  uint32_t *number);
 

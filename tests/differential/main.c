@@ -31,8 +31,10 @@ typedef struct tally {
 } tally;
 
 static const char *const kind_names[] = {"contact", "distance", "ray", "sweep"};
-static const char *const type_names[] = {"sphere", "capsule", "box",          "hull",
-                                         "plane",  "mesh",    "height field", "compound", "custom", "cylinder", "cone", "tapered cylinder", "tapered capsule", "scaled"};
+static const char *const type_names[] = {
+    "sphere",          "capsule",  "box",    "hull",     "plane", "mesh",
+    "height field",    "compound", "custom", "cylinder", "cone",  "tapered cylinder",
+    "tapered capsule", "scaled"};
 
 static bool is_cast(const trial *question) {
     return question->kind == TRIAL_RAY || question->kind == TRIAL_SWEEP;

@@ -58,11 +58,14 @@ slc_result our_create(specimen *shape) {
     case SLC_SHAPE_CONE:
         return slc_shape_create_cone(&(slc_cone_desc){bottom, .half_height = half}, made);
     case SLC_SHAPE_TAPERED_CYLINDER:
-        return slc_shape_create_tapered_cylinder(&(slc_tapered_cylinder_desc){bottom, top, .half_height = half}, made);
+        return slc_shape_create_tapered_cylinder(
+            &(slc_tapered_cylinder_desc){bottom, top, .half_height = half}, made);
     case SLC_SHAPE_TAPERED_CAPSULE:
-        return slc_shape_create_tapered_capsule(&(slc_tapered_capsule_desc){bottom, top, .half_height = half}, made);
+        return slc_shape_create_tapered_capsule(
+            &(slc_tapered_capsule_desc){bottom, top, .half_height = half}, made);
     case SLC_SHAPE_SCALED:
-        return slc_shape_create_scaled(&(slc_scaled_desc){shape->source->ours, .scale = shape->scale}, made);
+        return slc_shape_create_scaled(
+            &(slc_scaled_desc){shape->source->ours, .scale = shape->scale}, made);
     default:
         return create_compound(shape);
     }

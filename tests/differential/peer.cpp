@@ -11,13 +11,13 @@
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/CylinderShape.h>
 #include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
+#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
-#include <Jolt/Physics/Collision/Shape/CylinderShape.h>
-#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 #include <Jolt/Physics/Collision/Shape/TaperedCapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/TaperedCylinderShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
@@ -116,9 +116,11 @@ RefConst<Shape> shape_of(specimen &from) {
         return built(CylinderShapeSettings(from.half_size.y, from.end_radii[0], 0));
     case SLC_SHAPE_CONE:
     case SLC_SHAPE_TAPERED_CYLINDER:
-        return built(TaperedCylinderShapeSettings(from.half_size.y, from.end_radii[1], from.end_radii[0], 0));
+        return built(TaperedCylinderShapeSettings(from.half_size.y, from.end_radii[1],
+                                                  from.end_radii[0], 0));
     case SLC_SHAPE_TAPERED_CAPSULE:
-        return built(TaperedCapsuleShapeSettings(from.half_size.y, from.end_radii[1], from.end_radii[0]));
+        return built(
+            TaperedCapsuleShapeSettings(from.half_size.y, from.end_radii[1], from.end_radii[0]));
     case SLC_SHAPE_SCALED:
         return built(ScaledShapeSettings(from.source->peer->shape, to_jolt(from.scale)));
     default:
@@ -134,8 +136,8 @@ Mat44 transform_of(const specimen *shape, const slc_pose &pose) {
 
 float collide(const trial &question) {
     bool one_sided =
-        question.kind == TRIAL_CONTACT &&
-        (unscaled(question.a)->type == SLC_SHAPE_HEIGHT_FIELD || unscaled(question.b)->type == SLC_SHAPE_HEIGHT_FIELD);
+        question.kind == TRIAL_CONTACT && (unscaled(question.a)->type == SLC_SHAPE_HEIGHT_FIELD ||
+                                           unscaled(question.b)->type == SLC_SHAPE_HEIGHT_FIELD);
     CollideShapeSettings settings;
     settings.mMaxSeparationDistance = question.limit;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;

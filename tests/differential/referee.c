@@ -129,7 +129,8 @@ void referee_create(specimen *shape) {
     made->is_curved = has_ends(shape);
     made->point_count = made->is_curved ? 2 : counts[shape->type];
     for (uint32_t end = 0; end < 2; end++) {
-        (shape->type == SLC_SHAPE_TAPERED_CAPSULE ? made->balls : made->discs)[end] = (double)shape->end_radii[end];
+        (shape->type == SLC_SHAPE_TAPERED_CAPSULE ? made->balls : made->discs)[end] =
+            (double)shape->end_radii[end];
     }
     made->radius = (double)shape->radius;
     for (uint32_t i = 0; i < made->point_count; i++) {
@@ -291,13 +292,15 @@ static void search_curved(const piece *a, const piece *b, gap *widest) {
         const double y = (i + 0.5) / 200, ring = sqrt(1 - y * y), angle = 2.39996323 * i;
         gap one = {.width = -(double)INFINITY};
         try_direction(a, b, (vector){ring * cos(angle), y, ring * sin(angle)}, &one);
-        gap *home = &octants[(one.direction.x < 0) + 2 * (one.direction.y < 0) + 4 * (one.direction.z < 0)];
+        gap *home =
+            &octants[(one.direction.x < 0) + 2 * (one.direction.y < 0) + 4 * (one.direction.z < 0)];
         *home = one.width > home->width ? one : *home;
         *widest = one.width > widest->width ? one : *widest;
     }
     *widest = refine(a, b, *widest);
     for (uint32_t i = 0; i < 8 && widest->width < 0; i++) {
-        const gap found = octants[i].width > widest->width - 0.2 ? refine(a, b, octants[i]) : *widest;
+        const gap found =
+            octants[i].width > widest->width - 0.2 ? refine(a, b, octants[i]) : *widest;
         *widest = found.width > widest->width ? found : *widest;
     }
 }

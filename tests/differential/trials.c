@@ -59,17 +59,30 @@ static void draw_compound(specimen *shape, const catalogue *all, uint32_t varian
 static void draw_ends(specimen *shape, rng *random) {
     const float bottom = rng_float(random, 0.1f, 0.8f), top = rng_float(random, 0.1f, 0.8f);
     shape->end_radii[0] = bottom;
-    shape->end_radii[1] = shape->type == SLC_SHAPE_CYLINDER ? bottom : shape->type == SLC_SHAPE_CONE ? 0 : top;
+    shape->end_radii[1] = shape->type == SLC_SHAPE_CYLINDER ? bottom
+                          : shape->type == SLC_SHAPE_CONE   ? 0
+                                                            : top;
     shape->half_size.y = rng_float(random, 0.4f, 1);
 }
 
 /* Mirrored at random, and as uneven as Jolt allows for the source. */
 static void draw_scaled(specimen *shape, const catalogue *all, uint32_t variant, rng *random) {
-    static const slc_shape_type sources[VARIANTS] = {
-        SLC_SHAPE_SPHERE, SLC_SHAPE_CAPSULE, SLC_SHAPE_COMPOUND, SLC_SHAPE_COMPOUND, SLC_SHAPE_TAPERED_CAPSULE,
-        SLC_SHAPE_CYLINDER, SLC_SHAPE_CONE, SLC_SHAPE_TAPERED_CYLINDER,
-        SLC_SHAPE_BOX, SLC_SHAPE_HULL, SLC_SHAPE_HULL, SLC_SHAPE_PLANE,
-        SLC_SHAPE_MESH, SLC_SHAPE_MESH, SLC_SHAPE_HEIGHT_FIELD, SLC_SHAPE_HEIGHT_FIELD};
+    static const slc_shape_type sources[VARIANTS] = {SLC_SHAPE_SPHERE,
+                                                     SLC_SHAPE_CAPSULE,
+                                                     SLC_SHAPE_COMPOUND,
+                                                     SLC_SHAPE_COMPOUND,
+                                                     SLC_SHAPE_TAPERED_CAPSULE,
+                                                     SLC_SHAPE_CYLINDER,
+                                                     SLC_SHAPE_CONE,
+                                                     SLC_SHAPE_TAPERED_CYLINDER,
+                                                     SLC_SHAPE_BOX,
+                                                     SLC_SHAPE_HULL,
+                                                     SLC_SHAPE_HULL,
+                                                     SLC_SHAPE_PLANE,
+                                                     SLC_SHAPE_MESH,
+                                                     SLC_SHAPE_MESH,
+                                                     SLC_SHAPE_HEIGHT_FIELD,
+                                                     SLC_SHAPE_HEIGHT_FIELD};
     slc_vec3 sizes = rng_vector(random, 0.6f, 1.6f);
     sizes = v3(sizes.x, variant < 5 ? sizes.x : sizes.y, variant < 8 ? sizes.x : sizes.z);
     shape->source = &all->shapes[sources[variant]][variant];
@@ -124,7 +137,8 @@ static bool is_ground(const specimen *shape) {
 static slc_vec3 point_near(const specimen *shape, const slc_pose *pose, rng *random) {
     slc_vec3 point = rng_vector(random, -1.2f, 1.2f);
     if (has_triangles(shape)) {
-        const slc_vec3 corner = unscaled(shape)->points[rng_below(random, unscaled(shape)->point_count)];
+        const slc_vec3 corner =
+            unscaled(shape)->points[rng_below(random, unscaled(shape)->point_count)];
         point = v3_add(point, shape->source ? v3_mul(corner, shape->scale) : corner);
     }
     basis axes = basis_from_quat(pose->rotation);

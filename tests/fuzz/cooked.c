@@ -25,14 +25,19 @@ static void use(slc_shape *shape) {
     (void)slc_world_step(world);
     for (slc_query_kind kind = SLC_QUERY_RAY; kind <= SLC_QUERY_COLLIDE; kind++) {
         const bool is_cast = kind <= SLC_QUERY_SWEEP;
-        const slc_query query = {kind, .position = {2.5f, is_cast ? 5 : 0, 2.5f}, .direction = {-0.3f, -1, -0.2f},
-                                 .length = INFINITY, .shape = kind == SLC_QUERY_RAY || kind == SLC_QUERY_POINT ? NULL : box};
+        const slc_query query = {kind, .position = {2.5f, is_cast ? 5 : 0, 2.5f},
+                                 .direction = {-0.3f, -1, -0.2f}, .length = INFINITY,
+                                 .shape =
+                                     kind == SLC_QUERY_RAY || kind == SLC_QUERY_POINT ? NULL : box};
         (void)slc_world_query(world, &query, &(slc_query_result){0});
     }
-    (void)slc_shapes_test(&(slc_shape_test){.shape_a = shape, .shape_b = box}, &(slc_shape_test_result){0});
+    (void)slc_shapes_test(&(slc_shape_test){.shape_a = shape, .shape_b = box},
+                          &(slc_shape_test_result){0});
     (void)slc_shape_tessellate(shape, &(slc_tessellation_desc){ignore_triangle, .segments = 8});
     slc_shape *edited = NULL;
-    (void)slc_shape_edit_height_field(&(slc_height_edit_desc){shape, .count_x = 1, .count_z = 1, .heights = &(float){1}}, &edited);
+    (void)slc_shape_edit_height_field(
+        &(slc_height_edit_desc){shape, .count_x = 1, .count_z = 1, .heights = &(float){1}},
+        &edited);
     slc_shape_release(edited);
     slc_world_destroy(world);
     slc_shape_release(box);

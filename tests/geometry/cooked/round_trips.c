@@ -98,7 +98,8 @@ Test(cooked, every_failed_allocation_is_reported_and_leaks_nothing) {
     slc_shape *whole = zoo_in_one();
     cooked_file file = cook(whole);
     counting_allocator counter;
-    const slc_load_desc desc = {file.bytes, file.size, .allocator = counting_allocator_init(&counter)};
+    const slc_load_desc desc = {file.bytes, file.size,
+                                .allocator = counting_allocator_init(&counter)};
     slc_shape *loaded = NULL;
     for (uint64_t call = 1; !loaded; call++) {
         counter.calls = 0;
