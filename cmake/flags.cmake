@@ -51,6 +51,9 @@ endif()
 # gcc 12's vectoriser fuses products in spite of -ffp-contract=off, wherever the CPU allows it.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND SLUICE_CPUS STREQUAL "x86_64")
     list(APPEND SLUICE_EXACT_FLAGS -mno-fma -mno-fma4 -mno-avx512f)
+    # It would clear and copy small structs with string instructions, which are slow to start.
+    set(strategy vector_loop:256:noalign$<COMMA>libcall:-1:noalign)
+    list(APPEND SLUICE_EXACT_FLAGS -mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy})
     # On Windows it spills 32-byte registers with aligned moves to a stack that it aligns to only 16.
     list(APPEND SLUICE_EXACT_FLAGS $<$<BOOL:${MINGW}>:-Wa$<COMMA>-muse-unaligned-vector-move>)
 elseif(CMAKE_C_COMPILER_ID STREQUAL "GNU")

@@ -165,8 +165,10 @@ void slc_lists_run(slc_contact_stage *stage, uint32_t task_index) {
         const slc_pair *pair = &results->pairs[touching[i]];
         pair_state *state = &stage->next_states[touching[i]];
         slc_contact *contact = &contacts[task->first_contact + i];
-        SLC_PREFETCH(&user_data[slc_body_get_slot(
-            results->pairs[touching[min_u32(i + LOOKAHEAD, count - 1)]].b)]);
+        const uint32_t ahead = touching[min_u32(i + LOOKAHEAD, count - 1)];
+        const pair_state *later = &stage->next_states[ahead];
+        SLC_PREFETCH(&user_data[slc_body_get_slot(results->pairs[ahead].b)]);
+        SLC_PREFETCH(later->flags & PAIR_PLAIN ? (const void *)later : later->record);
         const bool is_plain = state->flags & PAIR_PLAIN;
         *contact = (slc_contact){pair->a,
                                  pair->b,

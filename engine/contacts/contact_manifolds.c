@@ -89,7 +89,7 @@ pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, cons
 typedef struct record_writer {
     contact_worker *worker;
     open_pair *pair;
-    part_pair roots;
+    const part_pair *roots;
     combined_material material;
     slc_contact_point *points;
     listener_state *listeners; /* null without a listener */
@@ -220,7 +220,7 @@ static bool begin_record(record_writer *writer) {
         listeners += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = window->hits[hit].next) {
             if (test->parts != SLC_NO_INDEX) {
-                slc_pair_mend_seams(worker, pair, &writer->roots, test, &window->hits[hit].raw);
+                slc_pair_mend_seams(worker, pair, writer->roots, test, &window->hits[hit].raw);
             }
             manifolds++;
             points += window->hits[hit].raw.point_count;
@@ -248,14 +248,23 @@ void slc_pair_record_hits(contact_worker *worker, open_pair *pair) {
     writer.pair = pair;
     writer.last_manifold = writer.last_listener = 0;
     writer.listener.standing = SLC_VALIDATE_ACCEPT;
-    writer.roots = slc_pair_roots(worker, pair);
+    /* Only a listener and a compound's seams look at more of the roots than their zeros. */
+    static const part_pair unread = {0};
+    part_pair roots;
+    writer.roots = &unread;
+    if (pair->tests.end > pair->tests.first &&
+        (pair->callbacks & SLC_BODY_WANTS_LISTENER ||
+         worker->window->tests[pair->tests.first].parts != SLC_NO_INDEX)) {
+        slc_pair_roots(worker, pair, &roots);
+        writer.roots = &roots;
+    }
     if (begin_record(&writer)) {
         writer.material = material_between(worker->version, pair->bodies);
         for (uint32_t i = pair->tests.first; i < pair->tests.end && !is_complete(pair); i++) {
             const shape_test *test = &worker->window->tests[i];
             if (test->first_hit != SLC_NO_INDEX) {
                 const bool is_root = test->parts == SLC_NO_INDEX;
-                record_test(&writer, is_root ? &writer.roots : &worker->window->parts[test->parts],
+                record_test(&writer, is_root ? writer.roots : &worker->window->parts[test->parts],
                             test->first_hit);
             }
         }

@@ -41,7 +41,8 @@ pair_state slc_classify_pair(const contact_worker *worker, slc_pair bodies) {
 
 static bool passes_hook(contact_worker *worker, open_pair *pair) {
     const slc_callbacks_desc *callbacks = &worker->stage->callbacks;
-    part_pair roots = slc_pair_roots(worker, pair);
+    part_pair roots;
+    slc_pair_roots(worker, pair, &roots);
     callback_args args;
     slc_callback_prepare(&args, worker, pair, &roots);
     slc_response answer =
@@ -76,11 +77,17 @@ static void add_tests(contact_worker *worker, open_pair *pair) {
     }
 }
 
-/* Solids keep their axis and use up their clearance as plain pairs do, so that a callback which
- * changes nothing leaves every bit as it was. */
-static void follow_solids(contact_worker *worker, open_pair *pair, const pair_state *last) {
+static bool is_one_test_of_roots(const contact_worker *worker, const open_pair *pair,
+                                 uint32_t end) {
+    return end == pair->tests.first + 1 && stage_is_built_in(worker->stage) &&
+           key_of_test(worker, &worker->window->tests[pair->tests.first]) == 0;
+}
+
+/* A pair that is apart keeps its axis and uses up its clearance as plain pairs do, so that a
+ * callback which changes nothing leaves every bit as it was. */
+static void follow_apart(contact_worker *worker, open_pair *pair, const pair_state *last) {
     const float *motion = worker->stage->motion;
-    if (worker->test_count == pair->tests.first || last->flags & PAIR_HAS_RECORD) {
+    if (last->flags & PAIR_HAS_RECORD || !is_one_test_of_roots(worker, pair, worker->test_count)) {
         return;
     }
     const float clearance =
@@ -93,7 +100,7 @@ static void follow_solids(contact_worker *worker, open_pair *pair, const pair_st
         worker->tally.geometry.in++;
         worker->tally.geometry.rejected++;
         worker->tally.rungs[SLC_RUNG_STILL_APART]++;
-    } else {
+    } else if (last->flags & PAIR_SOLIDS) {
         worker->window->caches[pair->tests.first].solid.normal = state_axis(last);
     }
 }
@@ -129,8 +136,8 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
     if (!(pair->callbacks & SLC_BODY_WANTS_PAIR_HOOK) || passes_hook(worker, pair)) {
         add_tests(worker, pair);
     }
-    if (changes <= CHANGE_MOVED && last->flags & PAIR_SOLIDS) {
-        follow_solids(worker, pair, last);
+    if (changes <= CHANGE_MOVED) {
+        follow_apart(worker, pair, last);
     }
     pair->tests.end = worker->test_count;
     if (worker->pair_count == WINDOW_SIZE || worker->test_count >= WINDOW_SIZE) {
@@ -162,9 +169,15 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
         const pair_state *last = last_state(stage, previous_of(stage_results(stage), pair->index));
         memcpy(state.axis, last->axis, sizeof state.axis);
         state.clearance = pair->clearance;
-    } else if (!pair->record && pair->flags & PAIR_SOLIDS && pair->tests.end > pair->tests.first) {
-        state_set_apart(&state, worker->window->caches[pair->tests.first].solid.normal,
-                        worker->window->outcomes[pair->tests.first].clearance);
+    } else if (!pair->record && is_one_test_of_roots(worker, pair, pair->tests.end)) {
+        const slc_vec3 axis = pair->flags & PAIR_SOLIDS
+                                  ? worker->window->caches[pair->tests.first].solid.normal
+                                  : v3_splat(0);
+        state_set_apart(&state, axis, worker->window->outcomes[pair->tests.first].clearance);
+    }
+    if (!pair->record && state.clearance > 0 && !(pair->flags & PAIR_PLAIN) &&
+        !(pair->callbacks & (SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_SHAPE_FILTER))) {
+        state.flags |= PAIR_UNWATCHED;
     }
     slc_settle_pair(worker, pair->index, state, pair->record);
 }

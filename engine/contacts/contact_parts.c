@@ -12,16 +12,16 @@ typedef struct part_walk {
     part_pair parts;
 } part_walk;
 
-static slc_shape_part root_of(const world_version *version, slc_body body) {
-    uint32_t slot = slc_body_get_slot(body);
-    return (slc_shape_part){.shape = version_shapes(version)[slot],
-                            .pose = version_placements(version)[slot].pose,
-                            .words = version_traits(version, slot)->words};
+SLC_INLINE void set_root(slc_shape_part *root, const world_version *version, slc_body body) {
+    const uint32_t slot = slc_body_get_slot(body);
+    *root = (slc_shape_part){.shape = version_shapes(version)[slot]};
+    root->pose = version_placements(version)[slot].pose;
+    root->words = version_traits(version, slot)->words;
 }
 
-part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair) {
-    return (part_pair){root_of(worker->version, pair->bodies.a),
-                       root_of(worker->version, pair->bodies.b)};
+void slc_pair_roots(const contact_worker *worker, const open_pair *pair, part_pair *roots) {
+    set_root(&roots->a, worker->version, pair->bodies.a);
+    set_root(&roots->b, worker->version, pair->bodies.b);
 }
 
 static bool is_compound(const slc_shape_part *part) {
@@ -155,7 +155,11 @@ static void sort_leaves(part_pair *leaves, uint32_t count) {
 
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair) {
     uint32_t first = worker->part_count;
-    if (!descend(&(part_walk){worker, pair, slc_pair_roots(worker, pair)})) {
+    part_walk walk;
+    walk.worker = worker;
+    walk.pair = pair;
+    slc_pair_roots(worker, pair, &walk.parts);
+    if (!descend(&walk)) {
         return;
     }
     if (worker->part_count == first && !(pair->causes & CAUSES_OF_PRUNING)) {

@@ -1,6 +1,7 @@
 /* The screen's task: carries over the pairs that did not change, and sorts the rest. A plain pair
  * that touches waits for the update. One that is apart is tested here, once its clearance is used
- * up, since it may need a record. Any other goes through a window. */
+ * up, since it may need a record. Any other goes through a window, unless its clearance spares it.
+ */
 #include "engine/contacts/contact_worker.h"
 
 /* ---- Settling a pair ---- */
@@ -134,12 +135,26 @@ static void test_apart_pairs(contact_worker *worker, const uint32_t *indices, ui
 
 /* ---- The task ---- */
 
-/* Any pair but a plain one whose bodies only moved. Returns whether it is plain and to be tested.
- */
-static SLC_NOINLINE bool screen_other_pair(contact_worker *worker, uint32_t index,
-                                           const pair_state *last, uint32_t changes) {
+#define OTHERS_AHEAD 6u
+
+/* Pairs that wait for a closer look. It has room for an append that does not count. */
+typedef struct pair_queue {
+    uint32_t count, items[MOST_SOLID_TESTS + 1];
+} pair_queue;
+
+static void flush_apart(contact_worker *worker, pair_queue *apart) {
+    test_apart_pairs(worker, apart->items, apart->count);
+    apart->count = 0;
+}
+
+/* Returns whether it is plain, has just been found, and is to be tested. */
+static bool screen_other_pair(contact_worker *worker, uint32_t index) {
     slc_contact_stage *stage = worker->stage;
     const slc_step_results *results = stage_results(stage);
+    const slc_pair bodies = results->pairs[index];
+    const uint32_t changes = results->changes[slc_body_get_slot(bodies.a)] |
+                             results->changes[slc_body_get_slot(bodies.b)];
+    const pair_state *last = last_state(stage, previous_of(results, index));
     if (changes == 0 && pair_is_carried(results, index)) {
         stage->next_states[index] = *last;
         worker->tally.contacts += (last->flags & PAIR_TOUCHING) != 0;
@@ -148,9 +163,9 @@ static SLC_NOINLINE bool screen_other_pair(contact_worker *worker, uint32_t inde
     const bool only_moved = changes <= CHANGE_MOVED && !(last->causes & CAUSE_BOUNDS_ONLY);
     pair_state state = only_moved ? (pair_state){.causes = last->causes & CAUSES_OF_BODIES,
                                                  .flags = last->flags & PAIR_OF_BODIES}
-                                  : slc_classify_pair(worker, results->pairs[index]);
+                                  : slc_classify_pair(worker, bodies);
     if (state.causes & CAUSE_BOUNDS_ONLY) {
-        slc_pair_remove_listeners(worker, results->pairs[index], state_record(last));
+        slc_pair_remove_listeners(worker, bodies, state_record(last));
         slc_settle_pair(worker, index, state, NULL);
         return false;
     }
@@ -164,51 +179,100 @@ static SLC_NOINLINE bool screen_other_pair(contact_worker *worker, uint32_t inde
     return false;
 }
 
-/* The common case has no branch: whether a pair touches follows no pattern. */
+/* The screen has left a copy of the pair's last state in its next one. */
+SLC_INLINE void prefetch_other_pair(const contact_worker *worker, uint32_t index) {
+    const world_version *version = worker->version;
+    const pair_state *last = &worker->stage->next_states[index];
+    const slc_pair bodies = stage_results(worker->stage)->pairs[index];
+    const uint32_t a = slc_body_get_slot(bodies.a), b = slc_body_get_slot(bodies.b);
+    prefetch_body(version, a);
+    prefetch_body(version, b);
+    SLC_PREFETCH(&version_flags(version)[b]);
+    if (worker->stage->registered) {
+        SLC_PREFETCH(&version_layers(version)[b]);
+        SLC_PREFETCH(&version_user_data(version)[b]);
+    }
+    if (last->flags & PAIR_HAS_RECORD) {
+        prefetch_record(last);
+    }
+}
+
+static SLC_NOINLINE void flush_others(contact_worker *worker, pair_queue *others,
+                                      pair_queue *apart) {
+    for (uint32_t i = 0; i < others->count + OTHERS_AHEAD && !slc_failed(worker->result); i++) {
+        if (i < others->count) {
+            prefetch_other_pair(worker, others->items[i]);
+        }
+        if (i < OTHERS_AHEAD) {
+            continue;
+        }
+        if (apart->count == worker->stage->window_size) {
+            flush_apart(worker, apart);
+        }
+        const uint32_t index = apart->items[apart->count] = others->items[i - OTHERS_AHEAD];
+        apart->count += screen_other_pair(worker, index);
+    }
+    others->count = 0;
+}
+
+/* It has no branch on a pair's state: whether pairs touch follows no pattern. */
 static void screen_pairs(contact_worker *worker) {
     slc_contact_stage *stage = worker->stage;
     contact_task *task = worker->task;
     const slc_step_results results = *stage_results(stage);
     const float *motion = stage->motion;
+    const uint32_t most = stage->window_size, may_carry = results.version->every_step_count == 0;
     pair_state *next = stage->next_states;
-    uint32_t *updates = visits_of(stage, worker->task_index), apart[MOST_SOLID_TESTS];
-    uint32_t update_count = 0, apart_count = 0, spared = 0;
+    pair_queue apart, others;
+    uint32_t *updates = visits_of(stage, worker->task_index);
+    uint32_t update_count = 0, apart_count = 0, other_count = 0, spared = 0, resting = 0;
     for (uint32_t i = task->pairs.first; i < task->pairs.end; i++) {
         const uint32_t a = slc_body_get_slot(results.pairs[i].a),
                        b = slc_body_get_slot(results.pairs[i].b);
         const uint32_t changes = results.changes[a] | results.changes[b];
-        const pair_state *last = last_state(stage, previous_of(&results, i));
-        apart[apart_count] = i;
-        if (SLC_LIKELY(changes == CHANGE_MOVED && last->flags & PAIR_PLAIN)) {
-            const uint32_t touches = (last->flags & PAIR_HAS_RECORD) != 0, keep = 0 - touches;
-            const uint32_t bits = last->size_class;
-            const float clearance =
-                clearance_after(float_from_bits(bits & ~keep), motion[a] + motion[b]);
-            const uint32_t is_clear = clearance > 0;
-            next[i] = *last;
-            next[i].size_class = (bits & keep) | (float_bits(clearance) & ~keep);
-            updates[update_count] = i;
-            update_count += touches;
-            spared += is_clear;
-            apart_count += 1 - (touches | is_clear);
-        } else {
-            apart_count += screen_other_pair(worker, i, last, changes);
+        const uint32_t previous = previous_of(&results, i);
+        const pair_state *last = last_state(stage, previous);
+        const uint32_t flags = last->flags, bits = last->size_class;
+        const uint32_t moved = changes == CHANGE_MOVED, plain = moved & !!(flags & PAIR_PLAIN);
+        const uint32_t has_record = !!(flags & PAIR_HAS_RECORD);
+        const uint32_t carried = may_carry & (changes == 0) & (previous != SLC_NO_INDEX);
+        const uint32_t keep = 0 - (has_record | carried);
+        const float clearance =
+            clearance_after(float_from_bits(bits & ~keep), motion[a] + motion[b]);
+        const uint32_t is_clear =
+            (clearance > 0) & moved & !!(flags & (PAIR_PLAIN | PAIR_UNWATCHED));
+        next[i] = *last;
+        next[i].size_class = (bits & keep) | (float_bits(clearance) & ~keep);
+        updates[update_count] = apart.items[apart_count] = others.items[other_count] = i;
+        update_count += plain & has_record;
+        apart_count += plain & ~(has_record | is_clear);
+        other_count += 1 - (plain | is_clear | carried);
+        spared += is_clear;
+        resting += carried & !!(flags & PAIR_TOUCHING);
+        if (SLC_UNLIKELY((apart_count == most) | (other_count == most))) {
+            apart.count = apart_count;
+            others.count = other_count;
+            flush_others(worker, &others, &apart);
+            if (apart.count == most) {
+                flush_apart(worker, &apart);
+            }
             if (slc_failed(worker->result)) {
                 return;
             }
-        }
-        if (apart_count == stage->window_size) {
-            test_apart_pairs(worker, apart, apart_count);
-            apart_count = 0;
+            apart_count = apart.count;
+            other_count = 0;
         }
     }
-    test_apart_pairs(worker, apart, apart_count);
+    apart.count = apart_count;
+    others.count = other_count;
+    flush_others(worker, &others, &apart);
+    flush_apart(worker, &apart);
     slc_window_close(worker);
     task->update_count = update_count;
     count_plain_pairs(&worker->tally, spared, 0);
     worker->tally.rungs[SLC_RUNG_STILL_APART] += spared;
     worker->tally.changed += update_count;
-    worker->tally.contacts += worker->tally.changed;
+    worker->tally.contacts += worker->tally.changed + resting;
 }
 
 void slc_screen_run(slc_contact_stage *stage, uint32_t task_index) {

@@ -174,6 +174,15 @@ SLC_INLINE void prefetch_body(const world_version *version, uint32_t slot) {
     SLC_PREFETCH(&version_placements(version)[slot].pose.rotation.w);
 }
 
+#define MOST_PREFETCHED_LINES 8u
+
+/* Small classes are a line apart. */
+SLC_INLINE void prefetch_record(const pair_state *state) {
+    for (uint32_t line = 0; line < min_u32(state->size_class + 1, MOST_PREFETCHED_LINES); line++) {
+        SLC_PREFETCH((const char *)state->record + line * SLC_CACHE_LINE);
+    }
+}
+
 /* What the funnel counts for plain pairs, which nothing but geometry can stop. */
 static inline void count_plain_pairs(contact_tally *tally, uint32_t count, uint32_t touching) {
     tally->computed += count;

@@ -3,10 +3,19 @@
 #include "engine/contacts/contact_state.h"
 #include "engine/contacts/point_matching.h"
 
+#define HOMES_AHEAD 4u
+
 static void house_staged_records(slc_contact_stage *stage, contact_task *task,
                                  const uint32_t *visits) {
     const uint32_t *last_visit = visits + (task->pairs.end - task->pairs.first);
     for (uint32_t i = 0; i < task->staged_count; i++) {
+        if (i + HOMES_AHEAD < task->staged_count) {
+            pair_state ahead = stage->next_states[*(last_visit - i - HOMES_AHEAD)];
+            ahead.record = ((const staged_record *)ahead.record - 1)->home;
+            if (ahead.record) {
+                prefetch_record(&ahead);
+            }
+        }
         pair_state *state = &stage->next_states[*(last_visit - i)];
         pair_record *home = ((const staged_record *)state->record - 1)->home;
         home = home ? home : *--task->blocks[state->size_class];

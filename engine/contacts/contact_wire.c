@@ -112,7 +112,7 @@ void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to
         wire_u32(to->wire, state.causes | (state.flags & ~(uint32_t)PAIR_COMPUTED) << 16);
         if (state.flags & PAIR_HAS_RECORD) {
             write_record(to, state.record);
-        } else if (state.flags & PAIR_SOLIDS) {
+        } else if (!(state.causes & CAUSE_BOUNDS_ONLY)) {
             wire_apart(to->wire, &state);
         }
         if (state.flags & PAIR_TOUCHING) {
@@ -173,6 +173,7 @@ static bool is_consistent(const pair_state *state) {
         return (flags & ~(uint32_t)PAIR_FILTERED) == 0;
     }
     if (!(flags & PAIR_TOUCHING) != (record->manifold_count == 0) ||
+        (flags & PAIR_UNWATCHED && flags & PAIR_HAS_RECORD) ||
         (flags & PAIR_REPORTED && !(flags & PAIR_TOUCHING)) || kernel >= SOLID_KERNEL_COUNT) {
         return false;
     }
@@ -215,7 +216,7 @@ static bool read_pair(const wired_contacts *from, slc_saved_contacts *saved, slc
     if (state.flags & PAIR_HAS_RECORD && !read_record(from, saved, &state)) {
         return false;
     }
-    if ((state.flags & (PAIR_HAS_RECORD | PAIR_SOLIDS)) == PAIR_SOLIDS) {
+    if (!(state.flags & PAIR_HAS_RECORD) && !(state.causes & CAUSE_BOUNDS_ONLY)) {
         wire_apart(from->wire, &state);
     }
     if (!is_consistent(&state)) {
@@ -225,7 +226,7 @@ static bool read_pair(const wired_contacts *from, slc_saved_contacts *saved, slc
         if (!from->tolerates_other_shapes) {
             return false;
         }
-        state.flags &= (uint16_t) ~(PAIR_SOLIDS | PAIR_PLAIN);
+        state.flags &= (uint16_t) ~(PAIR_SOLIDS | PAIR_PLAIN | PAIR_UNWATCHED);
     }
     if (state.flags & PAIR_HAS_RECORD) {
         state.size_class = size_class_of(state_record_size(&state, state.record));

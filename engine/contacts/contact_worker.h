@@ -27,7 +27,7 @@ typedef struct open_pair {
     uint32_t callbacks; /* SLC_BODY_WANTS_PAIR_HOOK and its like: those that apply */
     slc_response response;
     float margin;
-    float clearance; /* of two solids, if it spared them their test; otherwise zero */
+    float clearance; /* if it spared the pair its test; otherwise zero */
     bool only_moved;
     bool reshaped; /* nothing of `last` carries over */
     bool edited;   /* its points and listener states do, but not its caches */
@@ -146,7 +146,7 @@ static inline bool one_point_will_do(const contact_worker *worker, const open_pa
 
 /* ---- contact_parts.c ---- */
 
-part_pair slc_pair_roots(const contact_worker *worker, const open_pair *pair);
+void slc_pair_roots(const contact_worker *worker, const open_pair *pair, part_pair *roots);
 
 /* Adds a test for each two leaves that may touch and that pass the filters. */
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair);

@@ -116,12 +116,13 @@ enum {
     PAIR_FILTERED = 1 << 3,   /* if it ends in this step, that is a filter's doing */
     PAIR_HAS_RECORD = 1 << 4, /* also one that does not touch may need one */
     PAIR_COMPUTED = 1 << 5,   /* since it was last carried over, so its points may be new */
+    PAIR_UNWATCHED = 1 << 6,  /* it is apart, and no callback asks about it while that lasts */
     /* The rest hold until a body changes by more than a move. */
-    PAIR_SOLIDS = 1 << 6,       /* two solids and the built-in narrow phase: it has a route */
-    PAIR_PLAIN = 1 << 7,        /* and no callback or sensor, so the kernels alone settle it */
-    PAIR_WORLD_MARGIN = 1 << 8, /* its margin is the world's */
-    PAIR_SILENT = 1 << 9,       /* it raises no events */
-    PAIR_SWAPPED = 1 << 10,
+    PAIR_SOLIDS = 1 << 7,       /* two solids and the built-in narrow phase: it has a route */
+    PAIR_PLAIN = 1 << 8,        /* and no callback or sensor, so the kernels alone settle it */
+    PAIR_WORLD_MARGIN = 1 << 9, /* its margin is the world's */
+    PAIR_SILENT = 1 << 10,      /* it raises no events */
+    PAIR_SWAPPED = 1 << 11,
     PAIR_KERNEL_SHIFT = 12,
     PAIR_OF_BODIES = 0xFFFF & -PAIR_SOLIDS
 };
@@ -138,7 +139,7 @@ typedef struct pair_state {
     };
     union {
         uint32_t size_class; /* of the record */
-        float clearance;     /* solids stay apart until their bodies have moved this far in all */
+        float clearance;     /* it stays apart until its bodies have moved this far in all */
     };
     uint16_t causes; /* CAUSE_* */
     uint16_t flags;  /* PAIR_* */
