@@ -1,5 +1,5 @@
 # What `cmake --install` and CPack deliver: the library, its headers, a CMake package, sluice.pc and
-# sluice-bench. The installed tree can be moved.
+# the tools. The installed tree can be moved.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sluice)
@@ -26,7 +26,10 @@ list(JOIN pc_definitions "" pc_definitions)
 configure_file(cmake/sluice.pc.in sluice.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/sluice.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(TARGET sluice-bench)
+foreach(tool sluice-bench sluice-cook)
+    if(NOT TARGET ${tool})
+        continue()
+    endif()
     # It finds a shared Sluice beside itself, and the peers that it was built with where they are.
     file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     if(APPLE)
@@ -34,10 +37,10 @@ if(TARGET sluice-bench)
     else()
         set(own_folder $ORIGIN)
     endif()
-    set_target_properties(sluice-bench PROPERTIES
+    set_target_properties(${tool} PROPERTIES
         INSTALL_RPATH ${own_folder}/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS sluice-bench)
-endif()
+    install(TARGETS ${tool})
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR TGZ)
