@@ -63,6 +63,19 @@ static uint32_t shape_number(const slc_shape *shape, const void *objects) {
     return known_number(objects, shape);
 }
 
+/* A terrain that is dug every frame would otherwise be written whole every frame. */
+static captured_object latest_forerunner(const slc_object_writer *objects, const slc_shape *shape) {
+    captured_object latest = {0};
+    const bool is_dug = shape->is_edited && shape->type == SLC_SHAPE_HEIGHT_FIELD;
+    for (uint32_t i = 0; is_dug && i < array_length(objects->places); i++) {
+        const captured_object *known = &objects->places[i];
+        if (known->number > latest.number && slc_shape_follows_from(shape, known->shape)) {
+            latest = *known;
+        }
+    }
+    return latest;
+}
+
 uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape *shape) {
     const uint32_t number = shape ? known_number(objects, shape) : 0;
     if (number || wire->failed || !shape) {
@@ -75,7 +88,12 @@ uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape
         objects->lacks |= SLC_LACKS_CUSTOM_SHAPES;
     }
     wire_u8(wire, TAG_SHAPE);
-    slc_shape_write_record(wire, shape, shape_number, objects);
+    const captured_object older = latest_forerunner(objects, shape);
+    if (older.shape) {
+        slc_shape_write_changes(wire, shape, older.shape, older.number);
+    } else {
+        slc_shape_write_record(wire, shape, shape_number, objects);
+    }
     slc_shape_retain(shape);
     return remember(objects, wire, (captured_object){.shape = shape});
 }

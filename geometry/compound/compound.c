@@ -140,6 +140,7 @@ static void adopt_children(compound_shape *compound, const slc_compound_desc *de
         slc_shape_retain(child->shape);
         compound->children[i] = *child;
         compound->enabled_count += child_is_enabled(child);
+        compound->part_count += 1 + shape_part_count(child->shape);
         base->sub_shape_count += child->skipped_ids;
         compound->placements[i] =
             (child_placement){unit_rotation(child->rotation), base->sub_shape_count};

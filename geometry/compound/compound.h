@@ -24,6 +24,7 @@ typedef struct compound_shape {
     slc_shape base;
     uint32_t child_count, enabled_count;
     uint32_t skipped_ids; /* after the last child */
+    uint32_t part_count;  /* its children at every depth, each use counted */
     scale_limits limits;
     child_placement *placements;   /* in this block, like the next */
     uint32_t *tree_order;          /* the child in each of the tree's leaves */
@@ -42,6 +43,10 @@ extern const shape_operations slc_compound_operations;
 /* The compound itself, or the one that it scales. */
 static inline const compound_shape *as_compound(const slc_shape *shape) {
     return (const compound_shape *)shape_unscaled(shape);
+}
+
+static inline uint32_t shape_part_count(const slc_shape *shape) {
+    return shape->family == FAMILY_COMPOUND ? as_compound(shape)->part_count : 0;
 }
 
 /* Null unless the compound is scaled. */

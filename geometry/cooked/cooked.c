@@ -2,9 +2,8 @@
  */
 #include "base/buffered_writer.h"
 #include "base/hash.h"
+#include "geometry/compound/compound.h"
 #include "geometry/cooked/shape_record.h"
-
-#include <sluice/cooked.h>
 
 enum {
     MAGIC_SIZE = 8,
@@ -78,6 +77,19 @@ slc_result slc_shape_table_read(slc_shape ***table, slc_wire *wire, uint32_t cou
     return result_ok();
 }
 
+slc_result slc_shape_table_check_parts(slc_shape *const *table, const slc_load_desc *desc) {
+    const size_t listed = desc->size / CHILD_RECORD_SIZE;
+    const size_t usual = listed > SLC_DEFAULT_MAX_PARTS ? listed : SLC_DEFAULT_MAX_PARTS;
+    for (uint32_t i = 0; i < array_length(table); i++) {
+        if (shape_part_count(table[i]) > (desc->max_parts ? desc->max_parts : usual)) {
+            return result_error(
+                SLC_ERROR_LIMIT, "max_parts",
+                "is below the parts of a compound; raise it if the data is trusted");
+        }
+    }
+    return result_ok();
+}
+
 void slc_shape_table_free(slc_shape ***table, slc_heap *heap) {
     for (uint32_t i = 0; i < array_length(*table); i++) {
         slc_shape_release((*table)[i]);
@@ -131,8 +143,9 @@ static slc_result check_file(const uint8_t *bytes, size_t size) {
         return result_bad_shape_bytes("is not a cooked shape");
     }
     if (size >= COUNT_AT && load_le32(bytes + VERSION_AT) > SLC_COOKED_VERSION) {
-        return result_error(SLC_ERROR_NEWER_FORMAT, "data",
-                            "was cooked by a newer release of Sluice");
+        return result_at(
+            result_error(SLC_ERROR_NEWER_FORMAT, "data", "was cooked by a newer release of Sluice"),
+            load_le32(bytes + VERSION_AT));
     }
     if (size < HEADER_SIZE + CHECKSUM_SIZE || load_le64(bytes + SIZE_AT) > size) {
         return result_bad_shape_bytes("is cut short");
@@ -171,6 +184,9 @@ static slc_result load(const slc_load_desc *desc, slc_shape **shape) {
     slc_result result = slc_shape_table_read(&table, &wire, count, desc->in_place);
     if (!slc_failed(result) && wire_left(&wire) > 0) {
         result = result_bad_shape_bytes("has bytes after its last shape");
+    }
+    if (!slc_failed(result)) {
+        result = slc_shape_table_check_parts(table, desc);
     }
     if (!slc_failed(result)) {
         *shape = array_pop(table);

@@ -8,10 +8,13 @@
 #include "geometry/primitives/hull.h"
 #include "geometry/triangles/surface_bytes.h"
 
-#include <sluice/cooked.h>
-
-#define CHILD_RECORD_SIZE 76u
 #define THINNEST_STAND_IN 1e-6f
+
+enum {
+    RECORD_EDITED = 1 << 0,
+    RECORD_CHANGES = 1 << 1, /* of a height field, from an earlier one */
+    ALL_RECORD_FLAGS = 3
+};
 
 /* ---- Both ways ---- */
 
@@ -52,10 +55,6 @@ static size_t padding_at(const slc_wire *wire) {
     return (0 - wire->at) % SLC_IN_PLACE_ALIGNMENT;
 }
 
-static bool has_surface_bytes(uint32_t type) {
-    return slc_shape_traits[type].family == FAMILY_SURFACE;
-}
-
 /* ---- Writing ---- */
 
 slc_shape *slc_shape_held(const slc_shape *shape, uint32_t index) {
@@ -74,17 +73,53 @@ static void put_bytes(const void *bytes, size_t size, void *context) {
     }
 }
 
-void slc_shape_write_record(slc_wire *wire, const slc_shape *shape, shape_number_fn *number_of,
-                            const void *context) {
-    static const uint8_t zeros[SLC_IN_PLACE_ALIGNMENT] = {0};
+static void put_head(slc_wire *wire, const slc_shape *shape, uint32_t flags) {
     wire_u32(wire, shape->type == SLC_SHAPE_CUSTOM ? SLC_SHAPE_BOX : shape->type);
     wire_u32(wire, shape->material);
-    wire_u32(wire, shape->is_edited);
+    wire_u32(wire, flags | (shape->is_edited ? RECORD_EDITED : 0u));
     wire_u64(wire, shape->lineage);
-    if (has_surface_bytes(shape->type)) {
-        wire_u64(wire, slc_surface_byte_size(shape));
-        put_bytes(zeros, padding_at(wire), wire);
+}
+
+/* Their size, padding, and then the bytes: all of them, or with `older` only the changes. */
+static void put_surface(slc_wire *wire, const slc_shape *shape, const slc_shape *older) {
+    static const uint8_t zeros[SLC_IN_PLACE_ALIGNMENT] = {0};
+    const size_t size_at = wire->at;
+    wire_u64(wire, 0);
+    put_bytes(zeros, padding_at(wire), wire);
+    const size_t start = wire->at;
+    if (older) {
+        slc_field_write_changes(as_surface(shape), as_surface(older), put_bytes, wire);
+    } else {
         slc_surface_write(shape, put_bytes, wire);
+    }
+    if (!wire->failed) {
+        store_le64(wire->data + size_at, wire->at - start);
+    }
+}
+
+bool slc_shape_follows_from(const slc_shape *shape, const slc_shape *older) {
+    if (!shapes_are_related(shape, older) || shape->type != SLC_SHAPE_HEIGHT_FIELD ||
+        older->type != SLC_SHAPE_HEIGHT_FIELD) {
+        return false;
+    }
+    /* A file can claim any lineage. */
+    const field_view *a = &as_surface(shape)->field, *b = &as_surface(older)->field;
+    return a->cells_x == b->cells_x && a->cells_z == b->cells_z && a->spacing_x == b->spacing_x &&
+           a->spacing_z == b->spacing_z;
+}
+
+void slc_shape_write_changes(slc_wire *wire, const slc_shape *shape, const slc_shape *older,
+                             uint32_t older_number) {
+    put_head(wire, shape, RECORD_CHANGES);
+    wire_u32(wire, older_number);
+    put_surface(wire, shape, older);
+}
+
+void slc_shape_write_record(slc_wire *wire, const slc_shape *shape, shape_number_fn *number_of,
+                            const void *context) {
+    put_head(wire, shape, 0);
+    if (shape_is_surface(shape) && !shape->source) {
+        put_surface(wire, shape, NULL);
         return;
     }
     slc_shape_info info;
@@ -125,16 +160,29 @@ static slc_result read_held(const record_source *source, slc_shape **held) {
                  : result_bad_shape_bytes("refers to a shape that has not come before");
 }
 
+/* `older` is null, or the height field whose changes these are. */
 static slc_result read_surface(const record_source *source, slc_shape_type type,
-                               slc_shape **shape) {
+                               const slc_shape *older, slc_shape **shape) {
     slc_wire *wire = source->wire;
     const uint64_t size = wire_u64(wire, 0);
     (void)wire_take(wire, padding_at(wire));
     if (!wire_holds(wire, size, 1)) {
         return ends_early();
     }
-    return slc_surface_adopt(type, wire_take(wire, (size_t)size), (size_t)size, source->in_place,
-                             &wire->heap->allocator, shape);
+    const uint8_t *bytes = wire_take(wire, (size_t)size);
+    return older ? slc_field_adopt_changes(as_surface(older), bytes, (size_t)size, source->in_place,
+                                           shape)
+                 : slc_surface_adopt(type, bytes, (size_t)size, source->in_place,
+                                     &wire->heap->allocator, shape);
+}
+
+static slc_result read_changes(const record_source *source, uint32_t type, slc_shape **shape) {
+    slc_shape *older;
+    SLC_TRY(read_held(source, &older));
+    if (type != SLC_SHAPE_HEIGHT_FIELD || older->type != SLC_SHAPE_HEIGHT_FIELD) {
+        return result_bad_shape_bytes("has changes to a shape that is no height field");
+    }
+    return read_surface(source, SLC_SHAPE_HEIGHT_FIELD, older, shape);
 }
 
 static slc_result read_hull(slc_wire *wire, slc_shape_info *info, slc_shape **shape) {
@@ -222,14 +270,14 @@ static slc_result create(const record_source *source, slc_shape_type type, slc_s
     case SLC_SHAPE_COMPOUND:
         return read_compound(source, shape);
     default:
-        return read_surface(source, type, shape);
+        return read_surface(source, type, NULL, shape);
     }
 }
 
 slc_result slc_shape_read_record(const record_source *source, slc_shape **shape) {
     slc_wire *wire = source->wire;
     const uint32_t type = wire_u32(wire, 0), material = wire_u32(wire, 0);
-    const bool is_edited = wire_u32(wire, 0) != 0;
+    const uint32_t flags = wire_u32(wire, 0);
     const uint64_t lineage = wire_u64(wire, 0);
     if (wire->failed) {
         return ends_early();
@@ -237,13 +285,17 @@ slc_result slc_shape_read_record(const record_source *source, slc_shape **shape)
     if (type >= SHAPE_KIND_COUNT || type == SLC_SHAPE_CUSTOM) {
         return result_bad_shape_bytes("has a shape of an unknown type");
     }
-    slc_result result = create(source, (slc_shape_type)type, shape);
+    if (flags > ALL_RECORD_FLAGS) {
+        return result_bad_shape_bytes("has a shape with unknown flags");
+    }
+    slc_result result = flags & RECORD_CHANGES ? read_changes(source, type, shape)
+                                               : create(source, (slc_shape_type)type, shape);
     if (slc_failed(result)) {
         result.code = result.code == SLC_ERROR_OUT_OF_MEMORY ? result.code : SLC_ERROR_BAD_FORMAT;
         return result;
     }
     if (type == SLC_SHAPE_COMPOUND || type == SLC_SHAPE_HEIGHT_FIELD) {
-        (*shape)->is_edited = is_edited;
+        (*shape)->is_edited = (flags & RECORD_EDITED) != 0;
         (*shape)->lineage = lineage;
     }
     if (type != SLC_SHAPE_SCALED) {

@@ -7,6 +7,10 @@
 #include "base/wire.h"
 #include "geometry/core/shape.h"
 
+#include <sluice/cooked.h>
+
+#define CHILD_RECORD_SIZE 76u
+
 static inline slc_result result_bad_shape_bytes(const char *reason) {
     return result_error(SLC_ERROR_BAD_FORMAT, "data", reason);
 }
@@ -20,6 +24,13 @@ typedef uint32_t shape_number_fn(const slc_shape *held, const void *context);
  * wire. */
 void slc_shape_write_record(slc_wire *wire, const slc_shape *shape, shape_number_fn *number_of,
                             const void *context);
+
+/* Whether `shape` is an edited height field that can be written as its changes from `older`. */
+bool slc_shape_follows_from(const slc_shape *shape, const slc_shape *older);
+
+/* Then this takes the place of its record, with only the blocks that the two do not share. */
+void slc_shape_write_changes(slc_wire *wire, const slc_shape *shape, const slc_shape *older,
+                             uint32_t older_number);
 
 typedef struct record_source {
     slc_wire *wire; /* its heap's allocator is the new shape's */
@@ -52,6 +63,7 @@ slc_result slc_shape_table_write(slc_key_index *written, slc_wire *wire, const s
 /* Reads `count` records into an array that starts null, where number n has index n - 1. Free it
  * whatever the result. */
 slc_result slc_shape_table_read(slc_shape ***table, slc_wire *wire, uint32_t count, bool in_place);
+slc_result slc_shape_table_check_parts(slc_shape *const *table, const slc_load_desc *desc);
 void slc_shape_table_free(slc_shape ***table, slc_heap *heap);
 
 /* The checksum of a cooked file. */

@@ -165,20 +165,23 @@ slc_result slc_field_build_pages(field_view *field, const field_view *older, gri
                      older ? older->root : NULL, field->root_level, (grid_rectangle){0});
 }
 
-static void visit_page(const page_ranges *page, uint32_t level, grid_rectangle area,
-                       block_fn *visit, void *context) {
+static void visit_page(const page_ranges *page, const page_ranges *older, uint32_t level,
+                       grid_rectangle area, block_fn *visit, void *context) {
     if (level == 0) {
         visit((const field_block *)page, area.x, area.z, context);
         return;
     }
     for (uint32_t child = 0; child < PAGE_CHILDREN; child++) {
-        if (page_child(page, child)) {
-            visit_page(page_child(page, child), level - 1,
+        const page_ranges *before = older ? page_child(older, child) : NULL;
+        if (page_child(page, child) != before) {
+            visit_page(page_child(page, child), before, level - 1,
                        cells_of_child(level, area.x, area.z, child), visit, context);
         }
     }
 }
 
-void slc_field_visit_blocks(const field_view *field, block_fn *visit, void *context) {
-    visit_page(&field->root->ranges, field->root_level, (grid_rectangle){0}, visit, context);
+void slc_field_visit_blocks(const field_view *field, const field_view *older, block_fn *visit,
+                            void *context) {
+    visit_page(&field->root->ranges, older ? &older->root->ranges : NULL, field->root_level,
+               (grid_rectangle){0}, visit, context);
 }

@@ -152,6 +152,9 @@ slc_result slc_field_build_pages(field_view *field, const field_view *older, gri
 void slc_field_release_pages(const field_view *field, slc_heap *heap);
 
 typedef void block_fn(const field_block *block, uint32_t x, uint32_t z, void *context);
-void slc_field_visit_blocks(const field_view *field, block_fn *visit, void *context);
+
+/* Leaves out those that it shares with `older`, which is null or has the same sizes. */
+void slc_field_visit_blocks(const field_view *field, const field_view *older, block_fn *visit,
+                            void *context);
 
 #endif

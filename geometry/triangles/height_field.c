@@ -56,7 +56,7 @@ static void unpack_block(const field_block *block, uint32_t first_x, uint32_t fi
 
 static void unpack_field(const surface_shape *surface, void *memory) {
     field_arrays arrays = arrays_in(&surface->field, memory);
-    slc_field_visit_blocks(&surface->field, unpack_block, &arrays);
+    slc_field_visit_blocks(&surface->field, NULL, unpack_block, &arrays);
 }
 
 static slc_result describe_field(const slc_shape *shape, slc_shape_info *info) {
@@ -293,6 +293,16 @@ typedef struct field_header {
     float spacing_x, spacing_z;
 } field_header;
 
+static uint32_t flags_of(const field_view *field) {
+    return (field->has_holes ? FIELD_HAS_HOLES : 0u) |
+           (field->has_materials ? FIELD_HAS_MATERIALS : 0u);
+}
+
+static void set_flags(field_view *field, uint32_t flags) {
+    field->has_holes = (flags & FIELD_HAS_HOLES) != 0;
+    field->has_materials = (flags & FIELD_HAS_MATERIALS) != 0;
+}
+
 typedef struct block_writer {
     surface_bytes_fn *put;
     void *context;
@@ -307,15 +317,10 @@ static void write_block(const field_block *block, uint32_t x, uint32_t z, void *
 
 void slc_field_write(const surface_shape *field, surface_bytes_fn *put, void *context) {
     const field_view *view = &field->field;
-    const field_header header = {(view->has_holes ? FIELD_HAS_HOLES : 0u) |
-                                     (view->has_materials ? FIELD_HAS_MATERIALS : 0u),
-                                 field->base.material,
-                                 view->cells_x + 1,
-                                 view->cells_z + 1,
-                                 view->spacing_x,
-                                 view->spacing_z};
+    const field_header header = {flags_of(view),    field->base.material, view->cells_x + 1,
+                                 view->cells_z + 1, view->spacing_x,      view->spacing_z};
     put(&header, sizeof header, context);
-    slc_field_visit_blocks(view, write_block, &(block_writer){put, context});
+    slc_field_visit_blocks(view, NULL, write_block, &(block_writer){put, context});
 }
 
 typedef struct block_reader {
@@ -358,8 +363,7 @@ slc_result slc_field_adopt(const void *bytes, size_t size, bool in_place,
         return surface_damaged("has a height field with impossible sizes");
     }
     field_plan plan = {sizes_of(&desc), header.material, .allocator = allocator};
-    plan.sizes.has_holes = (header.flags & FIELD_HAS_HOLES) != 0;
-    plan.sizes.has_materials = (header.flags & FIELD_HAS_MATERIALS) != 0;
+    set_flags(&plan.sizes, header.flags);
     block_reader reader = {&plan.sizes, (const char *)bytes + sizeof header, size - sizeof header,
                            .in_place = in_place};
     slc_shape *made;
@@ -367,6 +371,64 @@ slc_result slc_field_adopt(const void *bytes, size_t size, bool in_place,
     if (reader.left > 0) {
         slc_shape_release(made);
         return surface_damaged("has bytes after a height field's last block");
+    }
+    *shape = made;
+    return result_ok();
+}
+
+/* ---- Changes: the flags, then each block after its first cell ---- */
+
+static void write_placed_block(const field_block *block, uint32_t x, uint32_t z, void *context) {
+    const block_writer *writer = context;
+    writer->put((uint32_t[]){x, z}, 2 * sizeof x, writer->context);
+    write_block(block, x, z, context);
+}
+
+void slc_field_write_changes(const surface_shape *field, const surface_shape *older,
+                             surface_bytes_fn *put, void *context) {
+    put(&(uint32_t){flags_of(&field->field)}, sizeof(uint32_t), context);
+    slc_field_visit_blocks(&field->field, &older->field, write_placed_block,
+                           &(block_writer){put, context});
+}
+
+static bool read_words(block_reader *reader, uint32_t *words, size_t count) {
+    if (reader->left < count * sizeof *words) {
+        return false;
+    }
+    memcpy(words, reader->next, count * sizeof *words);
+    reader->next += count * sizeof *words;
+    reader->left -= count * sizeof *words;
+    return true;
+}
+
+static slc_result change_next_block(field_plan plan, const slc_shape *older, block_reader *reader,
+                                    slc_shape **shape) {
+    uint32_t at[2];
+    if (!read_words(reader, at, 2) || at[0] >= plan.sizes.cells_x || at[1] >= plan.sizes.cells_z) {
+        return surface_damaged("has a change outside its height field");
+    }
+    plan.older = &as_surface(older)->field;
+    plan.changed = (grid_rectangle){at[0], at[1], at[0] + 1, at[1] + 1};
+    return assemble(&plan, read_block, reader, shape);
+}
+
+slc_result slc_field_adopt_changes(const surface_shape *older, const void *bytes, size_t size,
+                                   bool in_place, slc_shape **shape) {
+    field_plan plan = {older->field, older->base.material, &older->base.heap.allocator,
+                       .older = &older->field};
+    block_reader reader = {&older->field, bytes, size, .in_place = in_place};
+    uint32_t flags;
+    if (!read_words(&reader, &flags, 1) || flags > ALL_FIELD_FLAGS) {
+        return surface_damaged("has changes to a height field with unknown flags");
+    }
+    set_flags(&plan.sizes, flags);
+    slc_shape *made;
+    SLC_TRY(assemble(&plan, read_block, &reader, &made));
+    while (reader.left > 0) {
+        slc_shape *before = made;
+        const slc_result result = change_next_block(plan, before, &reader, &made);
+        slc_shape_release(before);
+        SLC_TRY(result);
     }
     *shape = made;
     return result_ok();

@@ -7,7 +7,6 @@
 typedef void surface_bytes_fn(const void *bytes, size_t size, void *context);
 
 /* Of a mesh or a height field that is not scaled. */
-size_t slc_surface_byte_size(const slc_shape *shape);
 void slc_surface_write(const slc_shape *shape, surface_bytes_fn *put, void *context);
 
 /* Makes a shape from bytes that may be hostile: BAD_FORMAT unless every walk of them is safe. Bytes
@@ -27,6 +26,13 @@ slc_result slc_mesh_adopt(const void *bytes, size_t size, bool in_place,
                           const slc_allocator *allocator, slc_shape **shape);
 slc_result slc_field_adopt(const void *bytes, size_t size, bool in_place,
                            const slc_allocator *allocator, slc_shape **shape);
+
+/* The blocks of a height field that it does not share with `older`, which has the same sizes. What
+ * is made from them shares the rest with `older`, and has its allocator. */
+void slc_field_write_changes(const surface_shape *field, const surface_shape *older,
+                             surface_bytes_fn *put, void *context);
+slc_result slc_field_adopt_changes(const surface_shape *older, const void *bytes, size_t size,
+                                   bool in_place, slc_shape **shape);
 
 static inline slc_result surface_damaged(const char *reason) {
     return result_error(SLC_ERROR_BAD_FORMAT, "data", reason);

@@ -129,17 +129,6 @@ void slc_surface_outline(const slc_shape *shape, const outline_pen *pen) {
 
 /* ---- Bytes ---- */
 
-static void count_bytes(const void *bytes, size_t size, void *context) {
-    (void)bytes;
-    *(size_t *)context += size;
-}
-
-size_t slc_surface_byte_size(const slc_shape *shape) {
-    size_t size = 0;
-    slc_surface_write(shape, count_bytes, &size);
-    return size;
-}
-
 void slc_surface_write(const slc_shape *shape, surface_bytes_fn *put, void *context) {
     (as_surface(shape)->is_field ? slc_field_write : slc_mesh_write)(as_surface(shape), put,
                                                                      context);

@@ -124,3 +124,42 @@ Test(cooked, every_failed_allocation_is_reported_and_leaks_nothing) {
     slc_shape_release(whole);
     cooked_file_free(&file);
 }
+
+Test(cooked, in_place_it_copies_no_triangles_and_writes_no_bytes) {
+    enum {
+        SIDE = 257
+    };
+    static float heights[SIDE * SIDE];
+    rng random = {2};
+    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+        heights[i] = rng_float(&random, 0, 1);
+    }
+    slc_shape *shapes[2] = {zoo_shape(ZOO_MESH)};
+    assert_ok(slc_shape_create_height_field(
+        &(slc_height_field_desc){heights, SIDE, .count_z = SIDE}, &shapes[1]));
+    for (uint32_t i = 0; i < 2; i++) {
+        cooked_file file = cook(shapes[i]), untouched = cook(shapes[i]);
+        counting_allocator counter;
+        slc_shape *loaded = NULL, *dug = NULL, *wanted = NULL;
+        assert_ok(
+            slc_shape_load(&(slc_load_desc){file.bytes, file.size,
+                                            counting_allocator_init(&counter), .in_place = true},
+                           &loaded));
+        cr_assert(counting_bytes(&counter) < 512 + file.size / 50);
+        if (i == 1) {
+            slc_height_edit_desc dig = {loaded, 1, 1, 2, 2, .heights = heights};
+            assert_ok(slc_shape_edit_height_field(&dig, &dug));
+            dig.shape = shapes[i];
+            assert_ok(slc_shape_edit_height_field(&dig, &wanted));
+        }
+        slc_shape_release(loaded);
+        cr_assert(!dug || shape_fingerprint(dug) == shape_fingerprint(wanted));
+        slc_shape_release(dug);
+        slc_shape_release(wanted);
+        cr_assert(counting_bytes(&counter) == 0);
+        cr_assert(memcmp(file.bytes, untouched.bytes, file.size) == 0);
+        cooked_file_free(&file);
+        cooked_file_free(&untouched);
+        slc_shape_release(shapes[i]);
+    }
+}
