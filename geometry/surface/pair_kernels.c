@@ -337,7 +337,9 @@ SLC_INLINE span_lanes narrow_on_axis(const box_frame_lanes *box, span_lanes span
     if (!box->moves) {
         return (span_lanes){fw_max(offsets_gap(low, high), span.enter), span.leave};
     }
-    const fw inverse = fw_limit(fw_div(fw_splat(1), rate), fw_splat(1e12f));
+    /* An edge along an axis of the box gives an axis of next to no length, which must part nothing.
+     */
+    const fw inverse = fw_limit(fw_div(fw_splat(1), rate), fw_splat(FLT_MAX));
     return span_narrow(span, low, high, inverse);
 }
 

@@ -1,4 +1,5 @@
 /* Sweeps and times of impact that start in or near their target, or very far from it. */
+#include "tests/support/composite_fixtures.h"
 #include "tests/support/scenes.h"
 
 TestSuite(sweeps, .timeout = 60);
@@ -115,4 +116,24 @@ Test(sweeps, a_small_ball_is_hit_from_any_distance) {
         cr_assert(fabsf(hit.normal.y - 0.6f) < 0.01f, "from %g", (double)way);
     }
     slc_world_destroy(world);
+}
+
+Test(sweeps, a_box_whose_axes_lie_along_the_edges_of_a_grid_hits_it) {
+    static const float sizes[] = {0.001f, 0.2f, 30};
+    for (uint32_t round = 0; round < 3 * 2 * 4; round++) {
+        const float half = sizes[round % 3], lean = round / 6 % 2 ? 0.01f : 0;
+        terrain flat = flat_terrain(5, 5 * half);
+        slc_world *world = new_world((slc_world_desc){0});
+        add_body(world, (slc_body_desc){.shape = flat.forms[round / 3 % 2]});
+        slc_shape *box = box_of(half, half, half);
+        const slc_query sweep = {SLC_QUERY_SWEEP, .position = {10 * half, 101 * half, 10 * half},
+                                 .direction = {lean, -1, 0},
+                                 .length = round / 12 ? INFINITY : 200 * half, .shape = box};
+        slc_query_result found = {0};
+        assert_ok(slc_world_query(world, &sweep, &found));
+        cr_assert_float_eq(found.block.distance, 100 * half, 0.02f * half, "round %u", round);
+        slc_shape_release(box);
+        slc_world_destroy(world);
+        terrain_free(&flat);
+    }
 }
