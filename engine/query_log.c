@@ -91,7 +91,7 @@ static logged_query note_query(const slc_query *query, const slc_query_result *r
                                         .overflow = result->overflow,
                                         .blocked = result->blocked}};
     const bool reads_shape = query->kind == SLC_QUERY_SWEEP || query->kind == SLC_QUERY_OVERLAP ||
-                             query->kind == SLC_QUERY_COLLIDE;
+                             query->kind == SLC_QUERY_COLLIDE || query->kind == SLC_QUERY_NEAREST;
     logged.captured.query.shape = reads_shape ? query->shape : NULL;
     logged.captured.query.filter = NULL;
     if (result->blocked) {

@@ -245,6 +245,7 @@ slc_hit slc_mover_describe(const mover *m, const contact *met) {
                      .material = met->material,
                      .position = position_add(m->origin, met->point),
                      .normal = met->normal,
+                     .face_normal = met->face,
                      .started_inside = met->gap + m->skin < 0};
 }
 

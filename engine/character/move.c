@@ -259,7 +259,7 @@ static void write_result(const mover *m) {
         result->ground_user_data = ground.user_data;
         result->ground_pose = pose_of(m->scope->view, m->stand.on.ref);
         result->ground_position = ground.position;
-        result->ground_normal = m->stand.on.face;
+        result->ground_normal = ground.face_normal;
         result->ground_sub_shape = ground.sub_shape;
         result->ground_triangle = ground.triangle;
         result->ground_material = ground.material;

@@ -103,13 +103,15 @@ static void explain_refusal(const inquiry *ask, slc_cause cause) {
 
 static bool stops_short(const inquiry *ask) {
     slc_query endless = *ask->query;
-    endless.length = INFINITY;
+    const bool is_cast = kind_is_cast(endless.kind);
+    const float reach = is_cast ? endless.length : endless.max_distance;
+    endless.length = endless.max_distance = INFINITY;
     const attempt tried = try_alone(ask, &endless);
     if (tried.found) {
         slc_explain_stop(ask->answer, SLC_STAGE_GEOMETRY, SLC_CAUSE_QUERY_TOO_SHORT,
-                         "its length is %g, and the body is at %g", (double)ask->query->length,
-                         (double)tried.hit.distance);
-        ask->answer->distance = tried.hit.distance - ask->query->length;
+                         "its %s is %g, and the body is at %g", is_cast ? "length" : "max_distance",
+                         (double)reach, (double)tried.hit.distance);
+        ask->answer->distance = tried.hit.distance - reach;
     }
     return tried.found;
 }
@@ -155,7 +157,8 @@ static void explain_miss(const inquiry *ask, bool in_reach) {
         (only_touches(ask) || meets_a_back_face(ask) || stops_short(ask))) {
         return;
     }
-    if (ask->query->kind == SLC_QUERY_COLLIDE && collides_from_behind(ask)) {
+    if ((ask->query->kind == SLC_QUERY_COLLIDE && collides_from_behind(ask)) ||
+        (ask->query->kind == SLC_QUERY_NEAREST && stops_short(ask))) {
         return;
     }
     const slc_bounds box = slc_view_get_bounds(ask->scope.view, ask->ref);
@@ -170,7 +173,8 @@ static void explain_miss(const inquiry *ask, bool in_reach) {
     const bool is_surface = shape && shape_is_surface(shape);
     slc_explain_stop(ask->answer, SLC_STAGE_GEOMETRY, SLC_CAUSE_SHAPES_APART, "%s",
                      is_surface && ask->query->kind == SLC_QUERY_POINT
-                         ? "a mesh or a height field is a surface, and contains no point"
+                         ? "a surface contains no point, unless it is a closed mesh around it and "
+                           "the query has SLC_QUERY_INSIDE_MESHES"
                          : "it meets the body's bounds, but misses its shape");
 }
 
@@ -178,7 +182,7 @@ static void explain_miss(const inquiry *ask, bool in_reach) {
 
 static void explain_hit(const inquiry *ask, const slc_hit *hit) {
     const slc_query *query = ask->query;
-    const bool is_cast = kind_is_cast(query->kind), blocks = hit->response == SLC_RESPONSE_BLOCK;
+    const bool is_cast = kind_is_ranged(query->kind), blocks = hit->response == SLC_RESPONSE_BLOCK;
     const bool lists_blocks = !is_cast && (!query->mode || query->mode == SLC_QUERY_MODE_ALL);
     slc_query_result all = {0};
     slc_query_run run;

@@ -75,6 +75,13 @@ static bool visit_in_turn(slc_walk *walk, const node_batch *leaves, uint64_t lan
     return !run->ended;
 }
 
+static bool visit_sparingly(slc_walk *walk, const node_batch *leaves, uint64_t lanes) {
+    slc_query_run *run = (slc_query_run *)walk;
+    (void)visit_in_turn(walk, leaves, lanes);
+    run->ended |= run->bodies_visited > run->most_bodies;
+    return !run->ended;
+}
+
 static bool visit_nearest_first(slc_walk *walk, const node_batch *leaves, uint64_t lanes) {
     slc_query_run *run = (slc_query_run *)walk;
     prefetch_bodies(run, leaves, lanes);
@@ -177,6 +184,9 @@ static slc_leaves_fn *choose_visit(const slc_query_run *run) {
     if (run->is_cast) {
         return visit_nearest_first;
     }
+    if (run->is_ranged) {
+        return visit_sparingly;
+    }
     bool plain = !run->is_exact && !run->filter && run->mode == SLC_QUERY_MODE_ALL;
     return plain && run->result->bodies ? visit_slots : visit_in_turn;
 }
@@ -206,8 +216,9 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
     run->result = result;
     run->take_leaf = NULL;
     run->is_cast = kind_is_cast(query->kind);
-    run->is_exact = query->kind <= SLC_QUERY_COLLIDE;
-    slc_query_mode usual = run->is_cast ? SLC_QUERY_MODE_CLOSEST : SLC_QUERY_MODE_ALL;
+    run->is_ranged = kind_is_ranged(query->kind);
+    run->is_exact = query->kind <= SLC_QUERY_COLLIDE || query->kind == SLC_QUERY_NEAREST;
+    slc_query_mode usual = run->is_ranged ? SLC_QUERY_MODE_CLOSEST : SLC_QUERY_MODE_ALL;
     run->mode = query->mode == SLC_QUERY_MODE_DEFAULT ? usual : query->mode;
     run->fallback = run->mode == SLC_QUERY_MODE_ALL ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK;
     run->pass = PASS_WHOLE;
@@ -217,6 +228,11 @@ void slc_query_begin(slc_query_run *run, const slc_query_scope *scope, const slc
     run->walk.visit = choose_visit(run);
     run->walk.length = run->is_cast ? min_f(query->length, LONGEST_CAST) : 0;
     aim_probe(&run->walk.probe, query);
+    if (query->kind == SLC_QUERY_NEAREST) {
+        run->walk.length = min_f(query->max_distance, LONGEST_CAST);
+        run->most_bodies = UINT32_MAX;
+        slc_query_aim_nearest(run, run->walk.length);
+    }
 
     result->count = result->unsupported_count = 0;
     result->overflow = result->blocked = false;
@@ -242,7 +258,7 @@ static slc_query_counter_kind counter_kind(const slc_query_run *run) {
     static const slc_query_counter_kind exact[] = {
         [SLC_QUERY_RAY] = QUERY_RAY,         [SLC_QUERY_SWEEP] = QUERY_SWEEP,
         [SLC_QUERY_POINT] = QUERY_POINT,     [SLC_QUERY_OVERLAP] = QUERY_OVERLAP,
-        [SLC_QUERY_COLLIDE] = QUERY_COLLIDE,
+        [SLC_QUERY_COLLIDE] = QUERY_COLLIDE, [SLC_QUERY_NEAREST] = QUERY_COLLIDE,
     };
     if (run->is_exact) {
         return exact[run->query->kind];
@@ -277,7 +293,7 @@ void slc_query_walk(slc_query_run *run, bool counting) {
 }
 
 static bool can_shorten(const slc_query_run *run) {
-    return run->is_cast && run->mode != SLC_QUERY_MODE_ANY;
+    return run->is_ranged && run->mode != SLC_QUERY_MODE_ANY;
 }
 
 void slc_query_conclude(slc_query_run *run) {
@@ -300,7 +316,11 @@ void slc_query_run_alone(slc_query_run *run) {
     if (run->filter && run->result->visit && can_shorten(run)) {
         run->pass = PASS_BLOCK;
     }
-    slc_query_walk(run, run->scope->counting);
+    if (run->query->kind == SLC_QUERY_NEAREST && run->mode == SLC_QUERY_MODE_CLOSEST) {
+        slc_query_find_nearest(run);
+    } else {
+        slc_query_walk(run, run->scope->counting);
+    }
     slc_query_conclude(run);
 }
 
@@ -310,7 +330,7 @@ void slc_query_visit_leaves(slc_query_run *run, const slc_query_scope *scope,
     begin_walk(run, scope, query, index);
     run->result = NULL;
     run->take_leaf = take_leaf;
-    run->is_cast = false;
+    run->is_cast = run->is_ranged = false;
     run->is_exact = true;
     run->walk.visit = visit_in_turn;
     run->walk.length = 0;

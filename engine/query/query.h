@@ -57,6 +57,7 @@ struct slc_query_run {
     slc_response fallback; /* of a hit for which no filter names a response */
     slc_query_pass pass;
     bool is_cast, is_exact;
+    bool is_ranged; /* a cast or a nearest query: its block shortens it, to `walk.length` */
     bool in_recent; /* the walk is in the write log's leaves */
     bool in_packet;
     bool ended;
@@ -66,6 +67,10 @@ struct slc_query_run {
     /* Why the body that came farthest through the funnel was stopped, for explanations. */
     slc_cause cause;
     uint32_t bodies_visited, hits_found;
+
+    /* Of a nearest query: the bounds of its shape, and the visits after which a walk is ended. */
+    slc_bounds start;
+    uint32_t most_bodies;
 
     /* While the query runs, the result's buffer is a heap with the last in order on top. Bodies
      * wait in `slots` first, since so few are quicker to sort there. */
@@ -88,6 +93,10 @@ struct slc_query_body {
 static inline bool kind_is_cast(slc_query_kind kind) {
     return kind == SLC_QUERY_RAY || kind == SLC_QUERY_SWEEP || kind == SLC_QUERY_BOUNDS_RAY ||
            kind == SLC_QUERY_BOUNDS_SWEPT_BOX;
+}
+
+static inline bool kind_is_ranged(slc_query_kind kind) {
+    return kind_is_cast(kind) || kind == SLC_QUERY_NEAREST;
 }
 
 static inline bool kind_has_shape(slc_query_kind kind) {
@@ -171,6 +180,14 @@ slc_cause slc_query_test_words(const slc_query_filter *filter, slc_filter_words 
 
 /* Takes one body whose bounds meet the probe through the rest of the query. */
 void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds *bounds);
+
+/* ---- query_nearest.c ---- */
+
+/* Makes the probe a sphere that holds all within a distance of the query's shape. */
+void slc_query_aim_nearest(slc_query_run *run, float distance);
+
+/* Stands in for the first walk of a nearest query in mode *closest*. */
+void slc_query_find_nearest(slc_query_run *run);
 
 /* ---- query_shapes.c ---- */
 

@@ -1,121 +1,34 @@
 /* Tests a query against one body: its box, or the parts of its shape. */
-#include "engine/query/query.h"
-#include "engine/query/query_parts.h"
+#include "engine/query/query_meeting.h"
+#include "geometry/hit_details.h"
 
-/* A query and one body's shape. */
-typedef struct shape_meeting {
-    slc_query_run *run;
-    slc_query_body *body;
-    slc_part_search search;     /* for the body's children */
-    slc_response named;         /* for the subtree that is being visited */
-    const slc_shape_part *part; /* the leaf of the body that is being tested */
-} shape_meeting;
+/* ---- Nearest ---- */
 
-static slc_hit overlap_hit(uint32_t sub_shape, uint32_t triangle, uint32_t material) {
-    return (slc_hit){.sub_shape = sub_shape, .triangle = triangle, .material = material};
+static bool is_nearest(const slc_query_run *run) {
+    return run->query->kind == SLC_QUERY_NEAREST;
 }
 
-static slc_hit part_hit(const slc_shape_part *part, uint32_t triangle, uint32_t material) {
-    return overlap_hit(part->sub_shape, triangle, part->material ? part->material : material);
+/* How far the geometry must look, since an overlap may be deeper than the block's. */
+static float nearest_reach(const slc_query_run *run) {
+    return max_f(run->walk.length, 0) * (1 + 0x1p-12f) + SLC_DEFAULT_TOLERANCE;
 }
 
-static bool skips_start(slc_query_run *run, bool started_inside) {
-    bool skips = started_inside && run->query->flags & SLC_QUERY_SKIP_INSIDE;
-    if (skips) {
-        run_note(run, SLC_CAUSE_QUERY_STARTS_INSIDE);
-    }
-    return skips;
-}
-
-/* ---- Boxes ---- */
-
-static void test_box(slc_query_run *run, slc_query_body *body, const slc_bounds *bounds) {
-    slc_hit hit = overlap_hit(0, SLC_NO_INDEX, 0);
-    if (run->is_cast) {
-        const slc_probe *probe = &run->walk.probe;
-        slc_box_entry entry;
-        if (!slc_box_cast(&probe->bounds, probe->direction, bounds, &entry) ||
-            entry.distance > run->walk.length || skips_start(run, entry.started_inside)) {
-            return;
-        }
-        slc_position centre =
-            position_along(world_bounds_centre(probe->bounds), probe->direction, entry.distance);
-        hit.distance = entry.distance;
-        hit.position = position_min(position_max(centre, bounds->min), bounds->max);
-        hit.normal = entry.normal;
-        hit.started_inside = entry.started_inside;
-    }
-    slc_query_offer(run, body, body->named, &hit, NULL);
-}
-
-/* ---- Casts ---- */
-
-/* How far the geometry must look to find every hit that ties with the block, however it rounds. */
-static float search_length(const slc_query_run *run) {
-    return min_f(run->walk.length * (1 + 0x1p-12f) + SLC_DEFAULT_TOLERANCE, run->query->length);
-}
-
-/* Returns whether another triangle of the same part could still matter. */
-static bool offer_cast_hit(shape_meeting *meeting, const slc_cast_hit *found) {
+static void measure_to_part(shape_meeting *meeting, const slc_posed_shape *own) {
     slc_query_run *run = meeting->run;
-    if (skips_start(run, found->started_inside)) {
-        return true;
-    }
-    slc_hit hit = part_hit(meeting->part, found->triangle, found->material);
-    hit.distance = found->distance;
-    hit.depth = found->depth;
-    hit.position = found->position;
-    hit.normal = found->normal;
-    hit.started_inside = found->started_inside;
-    hit.back_face = found->back_face;
-    slc_query_offer(run, meeting->body, meeting->named, &hit, NULL);
-    meeting->search.cast.length = search_length(run);
-    const bool lists_more = run->query->flags & SLC_QUERY_SUB_SHAPES;
-    const bool may_differ = run->filter && run->filter->post_filter;
-    return !run->ended && (may_differ || (hit.response != SLC_RESPONSE_BLOCK && lists_more));
-}
-
-typedef struct further_hits {
-    shape_meeting *meeting;
-    const slc_cast_hit *first; /* which has been offered */
-} further_hits;
-
-static float offer_further_hit(const slc_cast_hit *found, void *context) {
-    const further_hits *further = context;
-    const slc_query_run *run = further->meeting->run;
-    if (found->triangle != further->first->triangle && found->distance <= run->walk.length) {
-        (void)offer_cast_hit(further->meeting, found);
-    }
-    return run->ended ? -1 : search_length(run);
-}
-
-SLC_INLINE bool cast_once(const shape_meeting *meeting, const slc_posed_shape *mover,
-                          slc_cast_path *path, slc_cast_hit *found) {
     const slc_posed_shape target = part_posed(meeting->part);
-    path->length = search_length(meeting->run);
-    return mover ? slc_geometry_sweep(&target, mover, path, found)
-                 : slc_geometry_cast_ray(&target, meeting->run->query->position, path, found);
-}
-
-/* `mover` is null for a ray. If a surface's nearest hit does not settle it, one more cast offers
- * all its other triangles. */
-static void cast_at_part(shape_meeting *meeting, const slc_posed_shape *mover) {
-    const slc_query_run *run = meeting->run;
-    const slc_query *query = run->query;
-    slc_cast_path path = {.direction = run->walk.probe.direction,
-                          .back_faces = query->flags & SLC_QUERY_BACK_FACES};
-    if (mover) {
-        path.skin = query->skin;
-        path.tolerance = value_or_default(query->tolerance, SLC_DEFAULT_TOLERANCE);
+    slc_closest_points closest;
+    if (!slc_geometry_closest(&target, own, meeting->limit, &closest) ||
+        closest.distance > run->walk.length) {
+        return;
     }
-    slc_cast_hit found, unused;
-    if (cast_once(meeting, mover, &path, &found) && found.distance <= run->walk.length &&
-        offer_cast_hit(meeting, &found) && found.triangle != SLC_NO_INDEX) {
-        further_hits further = {meeting, &found};
-        path.each = offer_further_hit;
-        path.context = &further;
-        (void)cast_once(meeting, mover, &path, &unused);
-    }
+    slc_hit hit = part_hit(meeting->part, closest.triangle, closest.material_a);
+    hit.distance = closest.distance;
+    hit.position = closest.on_a;
+    hit.normal = closest.normal;
+    hit.face_normal =
+        slc_geometry_face_normal(&target, hit.position, hit.normal, hit.normal, hit.triangle);
+    slc_query_offer(run, meeting->body, meeting->named, &hit, NULL);
+    meeting->limit = nearest_reach(run);
 }
 
 /* ---- Collide ---- */
@@ -180,9 +93,11 @@ static bool test_own_leaf(const slc_shape_part *leaf, void *context) {
     if (!slc_shapes_supported(target.shape, own.shape)) {
         count_unsupported(run);
     } else if (run->query->kind == SLC_QUERY_SWEEP) {
-        cast_at_part(meeting, &own);
+        slc_query_cast_at_part(meeting, &own);
     } else if (run->query->kind == SLC_QUERY_COLLIDE) {
         collide_with_part(meeting, &own);
+    } else if (is_nearest(run)) {
+        measure_to_part(meeting, &own);
     } else if (slc_geometry_overlap(&target, &own, &witness)) {
         slc_hit hit = part_hit(meeting->part, witness.triangle, witness.material_a);
         slc_query_offer(run, meeting->body, meeting->named, &hit, NULL);
@@ -194,9 +109,18 @@ static bool test_own_leaf(const slc_shape_part *leaf, void *context) {
 static void test_own_shape(shape_meeting *meeting) {
     const slc_query_run *run = meeting->run;
     const slc_query *query = run->query;
-    const slc_shape_part own = {.shape = query->shape, .pose = {query->position, query->rotation}};
+    slc_shape_storage point;
+    const slc_shape_part own = {.shape = query->shape ? query->shape
+                                                      : slc_shape_borrow_box(&point, v3_splat(0)),
+                                .pose = {query->position, query->rotation}};
     if (!shape_is_compound(own.shape)) {
         test_own_leaf(&own, meeting);
+        return;
+    }
+    if (is_nearest(run)) {
+        const slc_part_search search =
+            slc_part_search_near(slc_part_get_bounds(meeting->part, 0), &meeting->limit);
+        slc_parts_visit_leaves(&own, &search, test_own_leaf, meeting);
         return;
     }
     /* Seen from the query's shape, the body's part comes the other way. */
@@ -212,6 +136,13 @@ static void test_own_shape(shape_meeting *meeting) {
 
 /* ---- The body's shape ---- */
 
+static bool contains_point(const slc_shape_part *part, const slc_query *query) {
+    const slc_posed_shape target = part_posed(part);
+    return slc_geometry_contains(&target, query->position) ||
+           (query->flags & SLC_QUERY_INSIDE_MESHES &&
+            slc_geometry_encloses(&target, query->position));
+}
+
 static void test_leaf(shape_meeting *meeting, const slc_shape_part *part) {
     slc_query_run *run = meeting->run;
     const slc_query *query = run->query;
@@ -220,11 +151,10 @@ static void test_leaf(shape_meeting *meeting, const slc_shape_part *part) {
         run->take_leaf(run, meeting->body, part,
                        lesser_named(meeting->named, meeting->body->ceiling));
     } else if (query->kind == SLC_QUERY_RAY) {
-        cast_at_part(meeting, NULL);
+        slc_query_cast_at_part(meeting, NULL);
     } else if (query->kind != SLC_QUERY_POINT) {
         test_own_shape(meeting);
-    } else if (slc_geometry_contains(&(slc_posed_shape){part->shape, part->pose},
-                                     query->position)) {
+    } else if (contains_point(part, query)) {
         slc_hit hit = part_hit(part, SLC_NO_INDEX, slc_shape_material(part->shape));
         slc_query_offer(meeting->run, meeting->body, meeting->named, &hit, NULL);
     }
@@ -286,7 +216,10 @@ static void test_shape(slc_query_run *run, slc_query_body *body) {
     meeting.run = run;
     meeting.body = body;
     meeting.named = body->named;
-    if (shape_is_compound(root.shape)) {
+    meeting.limit = is_nearest(run) ? nearest_reach(run) : INFINITY;
+    if (shape_is_compound(root.shape) && is_nearest(run)) {
+        meeting.search = slc_part_search_near(run->start, &meeting.limit);
+    } else if (shape_is_compound(root.shape)) {
         meeting.search = run->is_cast ? slc_part_search_along(probe->bounds, probe->direction,
                                                               search_length(run))
                                       : slc_part_search_in(probe->bounds);
@@ -297,24 +230,58 @@ static void test_shape(slc_query_run *run, slc_query_body *body) {
     candidate->words = root.words;
 }
 
-/* A centre and a half size would blur the faces of a huge box, so what is too far away to matter
- * is cut off. A face that is made by the cut is never the nearest way out. */
-static slc_bounds box_near_query(const slc_query_run *run, slc_bounds box) {
-    const slc_bounds start = run->walk.probe.bounds;
-    const float depth = -v3_largest(world_bounds_gaps(box, start));
-    const float way = run->is_cast ? min_f(run->query->length, LONGEST_CAST) : 0;
+/* ---- A bounds-only body as a shape ---- */
+
+/* A centre and a half size would blur the faces of a huge box, so what is too far from `path` to
+ * matter is cut off. A face that is made by the cut is never the nearest way out. Returns whether
+ * nothing was cut. */
+static bool test_box_near(shape_meeting *meeting, slc_bounds whole, slc_bounds start,
+                          slc_bounds path) {
+    const slc_vec3 gaps = world_bounds_gaps(whole, start);
+    const float apart =
+        meeting->run->is_cast ? max_f(-v3_largest(gaps), 0) : fabsf(v3_largest(gaps));
     const slc_bounds near = world_bounds_inflate(
-        start, 2 * (max_f(depth, 0) + way + v3_largest(world_bounds_size(start))));
-    return (slc_bounds){position_max(box.min, near.min), position_min(box.max, near.max)};
+        path, 2 * (apart + v3_largest(world_bounds_size(start))) + SLC_DEFAULT_TOLERANCE);
+    const slc_bounds cut = {position_max(whole.min, near.min), position_min(whole.max, near.max)};
+    if (world_bounds_overlap(whole, near)) {
+        slc_shape_storage storage;
+        const slc_shape_part box = {
+            .shape = slc_shape_borrow_box(&storage, v3_scale(world_bounds_size(cut), 0.5f)),
+            .pose = {.position = world_bounds_centre(cut)}};
+        test_leaf(meeting, &box);
+    }
+    return memcmp(&cut, &whole, sizeof cut) == 0;
+}
+
+/* A sweep looks only as far as it has to, so that a long one is as exact as a short one. */
+static void sweep_at_box(shape_meeting *meeting, slc_bounds whole) {
+    const slc_query_run *run = meeting->run;
+    const slc_probe *probe = &run->walk.probe;
+    slc_box_entry entry = {0};
+    (void)slc_box_cast(&probe->bounds, probe->direction, &whole, &entry);
+    const float longest = min_f(search_length(run), LONGEST_CAST);
+    meeting->limit =
+        min_f(2 * entry.distance + v3_largest(world_bounds_size(probe->bounds)), longest);
+    for (;;) {
+        const slc_bounds path =
+            slc_box_stretch(probe->bounds, v3_scale(probe->direction, meeting->limit));
+        const bool was_whole = test_box_near(meeting, whole, probe->bounds, path);
+        if (meeting->was_hit || meeting->limit >= longest) {
+            return;
+        }
+        meeting->limit = was_whole ? longest : min_f(8 * meeting->limit, longest);
+    }
 }
 
 static void test_box_as_shape(slc_query_run *run, slc_query_body *body, const slc_bounds *whole) {
-    const slc_bounds bounds = box_near_query(run, *whole);
-    slc_shape_storage storage;
-    const slc_shape_part box = {
-        .shape = slc_shape_borrow_box(&storage, v3_scale(world_bounds_size(bounds), 0.5f)),
-        .pose = {.position = world_bounds_centre(bounds)}};
-    test_leaf(&(shape_meeting){.run = run, .body = body, .named = body->named}, &box);
+    shape_meeting meeting = {.run = run, .body = body, .named = body->named};
+    if (run->is_cast) {
+        sweep_at_box(&meeting, *whole);
+        return;
+    }
+    const slc_bounds start = is_nearest(run) ? run->start : run->walk.probe.bounds;
+    meeting.limit = nearest_reach(run);
+    (void)test_box_near(&meeting, *whole, start, start);
 }
 
 void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds *bounds) {
@@ -339,12 +306,20 @@ void slc_query_test_body(slc_query_run *run, slc_body_ref ref, const slc_bounds 
             return;
         }
     }
+    /* Its walks go by a sphere, which lags behind the block. */
+    if (is_nearest(run) && v3_length(v3_max(world_bounds_gaps(*bounds, run->start), v3_splat(0))) >
+                               nearest_reach(run) + position_rounding(run->start.min)) {
+        return;
+    }
     if (run->is_exact && body.candidate.shape) {
         test_shape(run, &body);
-    } else if (kind_has_shape(run->query->kind)) {
+    } else if (kind_has_shape(run->query->kind) || is_nearest(run)) {
         test_box_as_shape(run, &body, bounds);
+    } else if (run->is_cast) {
+        slc_query_cast_at_box(run, &body, bounds);
     } else {
-        test_box(run, &body, bounds);
+        slc_hit hit = overlap_hit(0, SLC_NO_INDEX, 0);
+        slc_query_offer(run, &body, body.named, &hit, NULL);
     }
     slc_query_end_body(run, &body);
 }

@@ -131,7 +131,7 @@ static void take(slc_query_run *run, slc_query_body *body, const slc_hit *hit,
     run->hits_found += run->pass != PASS_REST;
     if (hit->response == SLC_RESPONSE_BLOCK) {
         take_block(run, body, hit);
-        if (run->is_cast || run->mode != SLC_QUERY_MODE_ALL) {
+        if (run->is_ranged || run->mode != SLC_QUERY_MODE_ALL) {
             return;
         }
     }
@@ -156,7 +156,7 @@ static void take(slc_query_run *run, slc_query_body *body, const slc_hit *hit,
 /* Whether the hit has to wait for the body's others, of which only one is listed. */
 static bool competes(const slc_query_run *run, const slc_hit *hit) {
     bool ends_search =
-        hit->response == SLC_RESPONSE_BLOCK && (run->is_cast || run->mode == SLC_QUERY_MODE_ANY);
+        hit->response == SLC_RESPONSE_BLOCK && (run->is_ranged || run->mode == SLC_QUERY_MODE_ANY);
     return !ends_search && run->is_exact && !(run->query->flags & SLC_QUERY_SUB_SHAPES) &&
            run->query->kind != SLC_QUERY_COLLIDE;
 }
@@ -225,7 +225,7 @@ void slc_query_finish(slc_query_run *run) {
         settle(run, 0, count - 1);
     }
     /* A cast may have listed, or dropped, touches that turned out to be behind its block. */
-    float reach = run->is_cast ? run->walk.length : LONGEST_CAST;
+    float reach = run->is_ranged ? run->walk.length : LONGEST_CAST;
     while (list->hits && list->count > 0 && list->hits[list->count - 1].distance > reach) {
         list->count--;
     }

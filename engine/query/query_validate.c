@@ -2,7 +2,9 @@
 #include "base/validate.h"
 #include "engine/query/query.h"
 
-#define QUERY_FLAGS (SLC_QUERY_BACK_FACES | SLC_QUERY_SKIP_INSIDE | SLC_QUERY_SUB_SHAPES)
+#define QUERY_FLAGS                                                                                \
+    (SLC_QUERY_BACK_FACES | SLC_QUERY_SKIP_INSIDE | SLC_QUERY_SUB_SHAPES | SLC_QUERY_EXITS |       \
+     SLC_QUERY_INSIDE_MESHES)
 #define SKIP_FLAGS (SLC_SKIP_MOVING | SLC_SKIP_STATIC | SLC_SKIP_SENSORS)
 
 static slc_result invalid(const char *argument, const char *reason) {
@@ -88,6 +90,11 @@ static slc_result validate_volume(const slc_query *query) {
         return slc_query_validate_gaps(query->skin, query->tolerance);
     case SLC_QUERY_COLLIDE:
         return slc_validate_size(query->max_distance, "max_distance");
+    case SLC_QUERY_NEAREST:
+        SLC_TRY(slc_validate_rotation(query->rotation, "rotation"));
+        return query->max_distance == INFINITY
+                   ? result_ok()
+                   : slc_validate_size(query->max_distance, "max_distance");
     case SLC_QUERY_BOUNDS_SPHERE:
         return slc_validate_size(query->radius, "radius");
     case SLC_QUERY_BOUNDS_ORIENTED_BOX:
@@ -101,7 +108,7 @@ static slc_result validate_volume(const slc_query *query) {
 }
 
 slc_result slc_query_validate(const slc_rules *rules, const slc_query *query) {
-    if ((uint32_t)query->kind > SLC_QUERY_BOUNDS_ORIENTED_BOX) {
+    if ((uint32_t)query->kind > SLC_QUERY_NEAREST) {
         return invalid("kind", "is not a kind of query");
     }
     if ((uint32_t)query->mode > SLC_QUERY_MODE_ALL) {
@@ -112,6 +119,9 @@ slc_result slc_query_validate(const slc_rules *rules, const slc_query *query) {
     }
     if (query->kind == SLC_QUERY_RAY && query->shape) {
         return invalid("kind", "is a ray, the default, which has no shape; was a sweep meant?");
+    }
+    if (query->flags & SLC_QUERY_EXITS && query->kind != SLC_QUERY_RAY) {
+        return invalid("flags", "has SLC_QUERY_EXITS, which only an exact ray takes");
     }
     SLC_TRY(validate_volume(query));
     if (kind_is_cast(query->kind)) {
@@ -124,7 +134,7 @@ slc_result slc_query_validate_result(const slc_query *query, const slc_query_res
     if ((result->hits != NULL) + (result->bodies != NULL) + (result->visit != NULL) > 1) {
         return invalid("result", "has more than one of hits, bodies and visit");
     }
-    if (result->bodies && (kind_is_cast(query->kind) || query->kind == SLC_QUERY_COLLIDE ||
+    if (result->bodies && (kind_is_ranged(query->kind) || query->kind == SLC_QUERY_COLLIDE ||
                            query->flags & SLC_QUERY_SUB_SHAPES)) {
         return invalid("bodies", "can only list an overlap without sub-shapes; give hits");
     }

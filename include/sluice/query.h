@@ -20,26 +20,31 @@ extern "C" {
 #endif
 
 /* Beside each kind are the fields of slc_query that it reads. The rays and the sweeps are *casts*,
- * which also read `direction` and `length`. The others, but for collide, are *overlaps*. */
+ * which also read `direction` and `length`. The others, but for collide and nearest, are
+ * *overlaps*. */
 typedef enum slc_query_kind {
     /* Exact, against shapes. A bounds-only body is its box. */
     SLC_QUERY_RAY = 0,     /* position */
     SLC_QUERY_SWEEP = 1,   /* shape, position, rotation, skin, tolerance */
-    SLC_QUERY_POINT = 2,   /* position; meshes and height fields contain no point */
+    SLC_QUERY_POINT = 2,   /* position; see SLC_QUERY_INSIDE_MESHES */
     SLC_QUERY_OVERLAP = 3, /* shape, position, rotation */
     SLC_QUERY_COLLIDE = 4, /* shape, position, rotation, max_distance; a hit for each manifold */
 
     /* Against the bodies' bounds. */
-    SLC_QUERY_BOUNDS_RAY = 5,          /* position */
-    SLC_QUERY_BOUNDS_SWEPT_BOX = 6,    /* bounds */
-    SLC_QUERY_BOUNDS_POINT = 7,        /* position */
-    SLC_QUERY_BOUNDS_BOX = 8,          /* bounds */
-    SLC_QUERY_BOUNDS_SPHERE = 9,       /* position, radius */
-    SLC_QUERY_BOUNDS_ORIENTED_BOX = 10 /* position, rotation, half_size */
+    SLC_QUERY_BOUNDS_RAY = 5,           /* position */
+    SLC_QUERY_BOUNDS_SWEPT_BOX = 6,     /* bounds */
+    SLC_QUERY_BOUNDS_POINT = 7,         /* position */
+    SLC_QUERY_BOUNDS_BOX = 8,           /* bounds */
+    SLC_QUERY_BOUNDS_SPHERE = 9,        /* position, radius */
+    SLC_QUERY_BOUNDS_ORIENTED_BOX = 10, /* position, rotation, half_size */
+
+    /* Exact: the bodies within a distance, which may be INFINITY, of a point or of a posed shape.
+     * It blocks and lists as a cast does. Triangles count from both sides. */
+    SLC_QUERY_NEAREST = 11 /* position, max_distance; shape and rotation unless `shape` is null */
 } slc_query_kind;
 
 typedef enum slc_query_mode {
-    SLC_QUERY_MODE_DEFAULT = 0, /* closest for casts, otherwise all */
+    SLC_QUERY_MODE_DEFAULT = 0, /* closest for casts and nearest, otherwise all */
     SLC_QUERY_MODE_CLOSEST = 1, /* hits block unless a filter says otherwise */
     SLC_QUERY_MODE_ANY = 2, /* the same, but the first block found ends it, and nothing is listed */
     SLC_QUERY_MODE_ALL = 3  /* hits touch unless a filter says otherwise */
@@ -52,7 +57,10 @@ enum {
     SLC_QUERY_SKIP_INSIDE = 1 << 9, /* casts pass what they start inside of */
     /* Lists each child of a compound, and for a cast each triangle, where a body is otherwise
      * listed once. */
-    SLC_QUERY_SUB_SHAPES = 1 << 10
+    SLC_QUERY_SUB_SHAPES = 1 << 10,
+    SLC_QUERY_EXITS = 1 << 11, /* a ray's hits also say where it leaves each shape */
+    /* A point query hits a closed mesh that is around it. Otherwise no surface contains a point. */
+    SLC_QUERY_INSIDE_MESHES = 1 << 12
 };
 
 #define SLC_DEFAULT_TOLERANCE 0.001f
@@ -76,7 +84,7 @@ struct slc_query {
     /* A sweep that starts no deeper than this only touches, and passes if it moves along or away.
      * Zero is SLC_DEFAULT_TOLERANCE; see SLC_EXACTLY_ZERO. */
     float tolerance;
-    float max_distance; /* collide finds the manifolds within this distance */
+    float max_distance; /* how far collide and nearest look */
 
     uint32_t tag; /* the host's own, to know the query by in a capture */
 };
@@ -90,13 +98,24 @@ struct slc_hit {
     uint32_t triangle; /* the host's own index, or SLC_NO_INDEX */
     uint32_t material;
 
-    /* How far the cast went. For collide, the least signed distance of the manifold's points. */
+    /* How far the cast went. For nearest, the signed distance, and for collide the least of the
+     * manifold's points. */
     float distance;
     float depth;           /* of a sweep that starts inside: how far to move along `normal` */
     slc_position position; /* on the body */
     slc_vec3 normal;       /* unit, out of the body; against a ray that starts inside */
     bool started_inside;
     bool back_face;
+    /* Of the face or triangle that was hit, where `normal` may be that of an edge or a corner. Of a
+     * solid's faces that meet there, it is the one that best opposes a cast. Where the body is
+     * curved, and for a ray that starts inside, it is `normal`. Collide leaves it zero. */
+    slc_vec3 face_normal;
+
+    /* With SLC_QUERY_EXITS: how far along the ray, whatever its length, it leaves this sub-shape,
+     * and the outward normal there. It leaves a surface at the next triangle that it meets from
+     * behind. INFINITY and zero if it never does. */
+    float exit_distance;
+    slc_vec3 exit_normal;
 };
 
 /* Hits are ordered by distance, then slot, greater depth, sub-shape and triangle; so overlaps are

@@ -164,7 +164,7 @@ Test(query_cases, bad_queries_are_named_and_refuse_their_batch) {
                   {{.kind = SLC_QUERY_OVERLAP}, "shape"},
                   {{.kind = SLC_QUERY_BOUNDS_SPHERE, .radius = -1}, "radius"},
                   {{.kind = SLC_QUERY_BOUNDS_BOX, .bounds.min.x = 1}, "bounds"},
-                  {{.kind = (slc_query_kind)11}, "kind"},
+                  {{.kind = (slc_query_kind)12}, "kind"},
                   {{.shape = ball, .direction.x = 1}, "kind"},
                   {{.flags = SLC_QUERY_SWEEP, .direction.x = 1}, "flags"},
                   {{.kind = SLC_QUERY_POINT, .filter = &(slc_query_filter){.as_layer = &unknown}},

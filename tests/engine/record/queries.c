@@ -102,9 +102,9 @@ static void ask_at_random(game *g, uint32_t tag, answer *into) {
         ignored[rng_below(random, MOST_IGNORED)] = g->bodies[rng_below(random, BODIES)];
     }
     slc_shape *shape = new_box(rng_float(random, 0.1f, 2), 0.2f, 0.5f);
-    slc_query query = {.kind = (slc_query_kind)(tag % 11),
+    slc_query query = {.kind = (slc_query_kind)(tag % 12),
                        .filter = tag % 5 ? &filter : NULL,
-                       .shape = tag % 11 ? shape : NULL,
+                       .shape = tag % 12 ? shape : NULL,
                        .length = 7,
                        .radius = 2,
                        .skin = 0.1f,
@@ -118,8 +118,8 @@ static void ask_at_random(game *g, uint32_t tag, answer *into) {
     query.bounds = rng_bounds(random, 4, 2);
     slc_query_result *result = &ready_answer(into)->result;
     const uint64_t allocations = g->counter.calls;
-    assert_ok(tag % 2 ? slc_world_query(g->world, &query, result)
-                      : slc_world_query_batch(g->world, &query, 1, 0, result));
+    assert_ok(tag / 12 % 2 ? slc_world_query(g->world, &query, result)
+                           : slc_world_query_batch(g->world, &query, 1, 0, result));
     cr_assert_eq(g->counter.calls, allocations);
     slc_shape_release(shape);
 }
