@@ -5,7 +5,7 @@
 #include <sluice/body.h>
 
 /* A body's flag word holds the public flags, and its motion type above them. */
-#define BODY_PUBLIC_FLAGS 0x13FFu
+#define BODY_PUBLIC_FLAGS 0x1BFFu
 #define BODY_MOTION_SHIFT 16u
 #define BODY_MOTION_BITS (3u << BODY_MOTION_SHIFT)
 

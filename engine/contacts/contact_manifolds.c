@@ -219,7 +219,7 @@ static bool begin_record(record_writer *writer) {
         }
         listeners += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = window->hits[hit].next) {
-            if (test->parts != SLC_NO_INDEX) {
+            if (test->parts != SLC_NO_INDEX && !window->hits[hit].is_ahead) {
                 slc_pair_mend_seams(worker, pair, writer->roots, test, &window->hits[hit].raw);
             }
             manifolds++;

@@ -29,7 +29,8 @@ pair_state slc_classify_pair(const contact_worker *worker, slc_pair bodies) {
     const pair_route route = slc_pair_route(version_shapes(version)[a], version_shapes(version)[b]);
     uint32_t flags = either & SLC_BODY_NO_EVENTS ? PAIR_SILENT : 0u;
     flags |= margin_between(stage, a, b) == stage->inputs.margin ? PAIR_WORLD_MARGIN : 0u;
-    if (route.kernel < SOLID_KERNEL_COUNT && stage_is_built_in(stage)) {
+    if (route.kernel < SOLID_KERNEL_COUNT && stage_is_built_in(stage) &&
+        !(either & SLC_BODY_CONTINUOUS)) {
         flags |= flags_of_route(route);
         flags |= either & SLC_BODY_SENSOR || callbacks_between(worker, bodies) ? 0u : PAIR_PLAIN;
     }
@@ -77,9 +78,10 @@ static void add_tests(contact_worker *worker, open_pair *pair) {
     }
 }
 
-static bool is_one_test_of_roots(const contact_worker *worker, const open_pair *pair,
-                                 uint32_t end) {
-    return end == pair->tests.first + 1 && stage_is_built_in(worker->stage) &&
+/* Only one test of two roots has a clearance, and that says nothing of a continuous body's way. */
+static bool keeps_clearance(const contact_worker *worker, const open_pair *pair, uint32_t end) {
+    return end == pair->tests.first + 1 && !pair->is_continuous &&
+           stage_is_built_in(worker->stage) &&
            key_of_test(worker, &worker->window->tests[pair->tests.first]) == 0;
 }
 
@@ -87,7 +89,7 @@ static bool is_one_test_of_roots(const contact_worker *worker, const open_pair *
  * callback which changes nothing leaves every bit as it was. */
 static void follow_apart(contact_worker *worker, open_pair *pair, const pair_state *last) {
     const float *motion = worker->stage->motion;
-    if (last->flags & PAIR_HAS_RECORD || !is_one_test_of_roots(worker, pair, worker->test_count)) {
+    if (last->flags & PAIR_HAS_RECORD || !keeps_clearance(worker, pair, worker->test_count)) {
         return;
     }
     const float clearance =
@@ -118,6 +120,7 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
     const slc_pair bodies = results->pairs[index];
     const uint32_t a = slc_body_get_slot(bodies.a), b = slc_body_get_slot(bodies.b);
     const uint32_t changes = results->changes[a] | results->changes[b];
+    const uint32_t *flags = version_flags(worker->version);
     const pair_state *last = last_state(stage, previous_of(results, index));
     open_pair *pair = &worker->window->pairs[worker->pair_count++];
     *pair = (open_pair){.bodies = bodies,
@@ -129,8 +132,12 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
                         .callbacks = callbacks_between(worker, bodies),
                         .response = of_bodies.causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK,
                         .margin = margin_between(stage, a, b),
+                        .is_continuous = (flags[a] | flags[b]) & SLC_BODY_CONTINUOUS,
                         .reshaped = changes & CHANGE_SHAPE,
                         .edited = changes & CHANGE_EDITED};
+    if (pair->is_continuous) {
+        pair->way = slc_pair_way_ahead(worker, bodies);
+    }
     worker->tally.computed++;
     worker->tally.hook.in++;
     if (!(pair->callbacks & SLC_BODY_WANTS_PAIR_HOOK) || passes_hook(worker, pair)) {
@@ -163,13 +170,16 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
     if (pair->reshaped) {
         pair->last = state_record(last_state(stage, SLC_NO_INDEX));
     }
+    if (pair->is_continuous && !v3_is_zero(pair->way)) {
+        slc_pair_look_ahead(worker, pair);
+    }
     slc_pair_record_hits(worker, pair);
     pair_state state = {.causes = (uint16_t)pair->causes, .flags = (uint16_t)pair->flags};
     if (pair->clearance > 0) {
         const pair_state *last = last_state(stage, previous_of(stage_results(stage), pair->index));
         memcpy(state.axis, last->axis, sizeof state.axis);
         state.clearance = pair->clearance;
-    } else if (!pair->record && is_one_test_of_roots(worker, pair, pair->tests.end)) {
+    } else if (!pair->record && keeps_clearance(worker, pair, pair->tests.end)) {
         const slc_vec3 axis = pair->flags & PAIR_SOLIDS
                                   ? worker->window->caches[pair->tests.first].solid.normal
                                   : v3_splat(0);

@@ -78,6 +78,25 @@ slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pai
 
 /* ---- Taking the answers ---- */
 
+shape_hit *slc_window_add_hit(contact_worker *worker, shape_test *test,
+                              const slc_raw_manifold *raw) {
+    window_scratch *window = worker->window;
+    const uint32_t hit = worker->hit_count;
+    if (hit == array_length(window->hits) &&
+        !array_resize(worker->stage->inputs.heap, window->hits, (size_t)hit * 2)) {
+        worker->result = result_out_of_memory();
+        return NULL;
+    }
+    worker->hit_count++;
+    window->hits[hit].raw = *raw;
+    window->hits[hit].next = SLC_NO_INDEX;
+    window->hits[hit].is_ahead = false;
+    *(test->first_hit == SLC_NO_INDEX ? &test->first_hit : &window->hits[test->last_hit].next) =
+        hit;
+    test->last_hit = hit;
+    return &window->hits[hit];
+}
+
 typedef struct batch_sink {
     contact_worker *worker;
     const uint32_t *tests; /* of the batch's pairs; null if they are the window's, in order */
@@ -97,28 +116,15 @@ static shape_test *test_of(const slc_narrowphase_batch *batch, uint32_t pair) {
 static void emit(const slc_narrowphase_batch *batch, uint32_t pair,
                  const slc_raw_manifold *manifold) {
     contact_worker *worker = ((const batch_sink *)batch->sink)->worker;
-    window_scratch *window = worker->window;
     if (SLC_UNLIKELY(!manifold || manifold->point_count - 1 >= SLC_MAX_MANIFOLD_POINTS)) {
         worker->result = result_error(SLC_ERROR_OUT_OF_RANGE, "narrowphase",
                                       "emitted a manifold that does not have 1 to 4 points");
         return;
     }
     shape_test *test = test_of(batch, pair);
-    const uint32_t hit = worker->hit_count;
-    if (!test) {
-        return;
+    if (test) {
+        (void)slc_window_add_hit(worker, test, manifold);
     }
-    if (hit == array_length(window->hits) &&
-        !array_resize(worker->stage->inputs.heap, window->hits, (size_t)hit * 2)) {
-        worker->result = result_out_of_memory();
-        return;
-    }
-    worker->hit_count++;
-    window->hits[hit].raw = *manifold;
-    window->hits[hit].next = SLC_NO_INDEX;
-    *(test->first_hit == SLC_NO_INDEX ? &test->first_hit : &window->hits[test->last_hit].next) =
-        hit;
-    test->last_hit = hit;
 }
 
 static void refuse(const slc_narrowphase_batch *batch, uint32_t pair) {
@@ -218,6 +224,32 @@ void slc_window_collide(contact_worker *worker) {
                                      .rungs = worker->tally.rungs});
 }
 
+static void ignore_refusal(const slc_narrowphase_batch *batch, uint32_t pair) {
+    (void)batch;
+    (void)pair;
+}
+
+void slc_window_collide_alone(const contact_worker *worker, const slc_shape_pair *shapes,
+                              manifold_sink_fn *take, void *sink) {
+    const contact_inputs *inputs = &worker->stage->inputs;
+    const slc_narrowphase_batch batch = {.type_a = shapes->shape_a->type,
+                                         .type_b = shapes->shape_b->type,
+                                         .pairs = shapes,
+                                         .pair_count = 1,
+                                         .task = worker->task_index,
+                                         .emit = take,
+                                         .refuse = ignore_refusal,
+                                         .sink = sink};
+    if (inputs->cached_narrowphase) {
+        shape_pair_cache empty = {0};
+        inputs->cached_narrowphase(
+            &(slc_cached_batch){&batch, &empty.of_host, inputs->contact_tolerance},
+            inputs->narrowphase_context);
+    } else {
+        inputs->narrowphase(&batch, inputs->narrowphase_context);
+    }
+}
+
 /* ---- Whose manifold it is ---- */
 
 typedef struct normal_search {
@@ -230,11 +262,6 @@ static void compare_normal(const slc_narrowphase_batch *batch, uint32_t pair,
     (void)pair;
     normal_search *search = batch->sink;
     search->found |= v3_dot(manifold->normal, search->normal) >= SAME_NORMAL;
-}
-
-static void ignore_refusal(const slc_narrowphase_batch *batch, uint32_t pair) {
-    (void)batch;
-    (void)pair;
 }
 
 bool slc_window_is_built_in(const contact_worker *worker, const shape_test *test,

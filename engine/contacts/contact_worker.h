@@ -27,8 +27,10 @@ typedef struct open_pair {
     uint32_t callbacks; /* SLC_BODY_WANTS_PAIR_HOOK and its like: those that apply */
     slc_response response;
     float margin;
+    slc_vec3 way;    /* of a relative to b in the coming step, if one of them is continuous */
     float clearance; /* if it spared the pair its test; otherwise zero */
     bool only_moved;
+    bool is_continuous;
     bool reshaped; /* nothing of `last` carries over */
     bool edited;   /* its points and listener states do, but not its caches */
 } open_pair;
@@ -47,6 +49,7 @@ typedef struct shape_test {
 typedef struct shape_hit {
     slc_raw_manifold raw;
     uint32_t next; /* of the same test, or SLC_NO_INDEX */
+    bool is_ahead; /* it was found along the pair's way, and not at their poses */
 } shape_hit;
 
 /* All the pointers are arrays. Their lengths are kept in the worker. */
@@ -130,6 +133,16 @@ void slc_pair_remove_listeners(const contact_worker *worker, slc_pair bodies,
 slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pair,
                                     const slc_shape *a, const slc_shape *b, uint32_t parts);
 
+/* Appends a manifold to a test's. Null after a failure. */
+shape_hit *slc_window_add_hit(contact_worker *worker, shape_test *test,
+                              const slc_raw_manifold *raw);
+
+/* Runs the world's narrow phase on two shapes that are no test of the window's, with no cache. */
+typedef void manifold_sink_fn(const slc_narrowphase_batch *batch, uint32_t pair,
+                              const slc_raw_manifold *manifold);
+void slc_window_collide_alone(const contact_worker *worker, const slc_shape_pair *shapes,
+                              manifold_sink_fn *take, void *sink);
+
 /* Runs the narrow phase on the window's tests. */
 void slc_window_collide(contact_worker *worker);
 
@@ -154,6 +167,14 @@ void slc_pair_add_parts(contact_worker *worker, open_pair *pair);
 /* Removes the ghost normals where a compound's children lie flush. It may add points. */
 void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
                          const part_pair *roots, const shape_test *test, slc_raw_manifold *raw);
+
+/* ---- contact_continuous.c ---- */
+
+/* An open pair's `way`. */
+slc_vec3 slc_pair_way_ahead(const contact_worker *worker, slc_pair bodies);
+
+/* After the narrow phase: adds the hits that the pair's tests will have along its way. */
+void slc_pair_look_ahead(contact_worker *worker, const open_pair *pair);
 
 /* ---- contact_manifolds.c ---- */
 

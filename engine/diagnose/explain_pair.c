@@ -179,6 +179,13 @@ static void explain_late_stop(const inquiry *pair, uint32_t causes) {
     if (stop->bit != CAUSE_APART || !stopped_by_back_face(pair)) {
         slc_explain_stop(pair->answer, stop->stage, stop->cause, "%s", stop->text);
     }
+    const uint32_t either = ref_flags(pair->view, pair->a.ref) | ref_flags(pair->view, pair->b.ref);
+    if (pair->answer->cause == SLC_CAUSE_SHAPES_APART && either & BODY_STRETCHED) {
+        slc_text_append(pair->answer->text, "%s",
+                        either & SLC_BODY_CONTINUOUS
+                            ? ", nor will along their displacements"
+                            : "; a displacement gives contacts only with SLC_BODY_CONTINUOUS");
+    }
 }
 
 static void explain_touch(const inquiry *pair, uint32_t causes) {

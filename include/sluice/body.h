@@ -38,6 +38,9 @@ enum {
     SLC_BODY_WANTS_PAIR_HOOK = 1 << 7,
     SLC_BODY_WANTS_SHAPE_FILTER = 1 << 8,
     SLC_BODY_WANTS_LISTENER = 1 << 9,
+    /* A staged displacement also gives it speculative contacts with what it would hit on the way.
+     */
+    SLC_BODY_CONTINUOUS = 1 << 11,
     /* It stands for a character that may be moving too, so others take only half the room. */
     SLC_BODY_CHARACTER = 1 << 12
 };
@@ -174,7 +177,7 @@ typedef struct slc_pose_batch {
     const void *positions; /* slc_position each */
     const void *rotations; /* slc_quat each; null leaves the rotations as they are */
     /* slc_vec3 each, or null. Stretches a body's bounds along it for the next step only, so that a
-     * fast mover gets the pairs on its way. */
+     * fast mover gets the pairs on its way, and with SLC_BODY_CONTINUOUS the contacts. */
     const void *displacements;
     size_t body_stride, position_stride, rotation_stride, displacement_stride;
 } slc_pose_batch;
