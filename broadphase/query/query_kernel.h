@@ -3,7 +3,10 @@
  * A walk tests up to sixteen nodes of a level into one batch before it looks at any result. So no
  * branch waits for a box test, and the nodes' cache misses overlap. A cast cuts a crowded batch
  * into slices by distance and takes the nearest first, so that a hit there spares it the rest. The
- * stack holds at most two batches for each level. */
+ * stack holds at most two batches for each level.
+ *
+ * The trees share the batches, so their misses overlap too, and a cast goes nearest first through
+ * them all. A shorter tree joins when the walk first comes down to the level of its root. */
 #ifndef SLUICE_BROADPHASE_QUERY_QUERY_KERNEL_H
 #define SLUICE_BROADPHASE_QUERY_QUERY_KERNEL_H
 
@@ -15,8 +18,17 @@
 typedef struct descent {
     probe_lanes lanes;
     slc_walk *walk;
-    const slc_tree *tree;
+    slc_tree *const *trees;
+    uint32_t waiting;        /* a bit for each tree that has yet to join */
+    uint32_t waiting_height; /* of the tallest of those, or zero */
 } descent;
+
+/* A batch of any level, and where its rows lead. */
+typedef struct walk_batch {
+    node_batch tested;
+    const slc_level *levels_below[NODE_BATCH_ROWS];
+    const slc_node *nodes_below[NODE_BATCH_ROWS]; /* of those levels: one load fewer to wait for */
+} walk_batch;
 
 SLC_INLINE uint32_t count_lanes(uint64_t lanes) {
     return count_bits((uint32_t)lanes) + count_bits((uint32_t)(lanes >> 32));
@@ -57,26 +69,51 @@ typedef struct filled_batch {
     uint32_t rows;
 } filled_batch;
 
-/* Takes as many of the `chosen` indices as fit. */
-SLC_INLINE filled_batch fill_batch(const descent *down, slc_probe_kind kind, uint32_t level,
-                                   bool is_leaf, const uint32_t *indices, uint64_t *chosen,
-                                   node_batch *batch) {
-    const slc_node *nodes = tree_nodes(down->tree, level);
+SLC_INLINE const slc_node *child_at(const walk_batch *above, size_t lane) {
+    return &above->nodes_below[lane / 4][above->tested.children[lane]];
+}
+
+SLC_INLINE void add_row(const descent *down, slc_probe_kind kind, const slc_level *level,
+                        const slc_node *node, bool is_leaf, f8 span, uint32_t classes, walk_batch *batch,
+                        filled_batch *filled) {
+    if (!is_leaf) {
+        batch->levels_below[filled->rows] = level - 1;
+        batch->nodes_below[filled->rows] = level[-1].nodes.items;
+    }
+    filled->passing |= fill_row(&down->lanes, kind, node, is_leaf, span, classes,
+                                &batch->tested, filled->rows++);
+}
+
+/* Takes as many as fit of the roots that wait at this level, and of the `chosen` lanes above. */
+SLC_INLINE filled_batch fill_batch(descent *down, slc_probe_kind kind, uint32_t level, bool is_leaf,
+                                   const walk_batch *above, uint64_t *chosen, walk_batch *batch) {
     const f8 span = cast_span(0, down->walk->length);
     const uint32_t classes = down->walk->classes;
     filled_batch filled = {0};
-    do {
-        const slc_node *node = &nodes[indices[lowest_bit(*chosen)]];
-        filled.passing |=
-            fill_row(&down->lanes, kind, node, is_leaf, span, classes, batch, filled.rows++);
-        *chosen &= *chosen - 1;
-    } while (*chosen && filled.rows < NODE_BATCH_ROWS);
+    if (down->waiting_height == level + 1) {
+        uint32_t tallest = 0;
+        for (uint32_t rest = down->waiting; rest; rest &= rest - 1) {
+            const slc_tree *tree = down->trees[lowest_bit(rest)];
+            if (tree->height == level + 1 && filled.rows < NODE_BATCH_ROWS) {
+                add_row(down, kind, &tree->levels[level], tree_root(tree), is_leaf, span, classes, batch,
+                        &filled);
+                down->waiting ^= 1u << lowest_bit(rest);
+            } else {
+                tallest = max_u32(tallest, tree->height);
+            }
+        }
+        down->waiting_height = tallest;
+    }
+    for (; *chosen && filled.rows < NODE_BATCH_ROWS; *chosen &= *chosen - 1) {
+        const size_t lane = lowest_bit(*chosen);
+        add_row(down, kind, above->levels_below[lane / 4], child_at(above, lane), is_leaf,
+                span, classes, batch, &filled);
+    }
     down->walk->nodes_visited += filled.rows;
     return filled;
 }
 
-typedef bool descend_fn(const descent *down, uint32_t level, const uint32_t *indices,
-                        uint64_t chosen);
+typedef bool descend_fn(descent *down, uint32_t level, const walk_batch *above, uint64_t chosen);
 
 static descend_fn descend_box, descend_volume, descend_cast;
 
@@ -89,11 +126,12 @@ SLC_INLINE uint64_t lanes_within(const node_batch *batch, uint32_t rows, float d
     return lanes;
 }
 
-static bool descend_slices(const descent *down, uint32_t level, const node_batch *batch,
+static bool descend_slices(descent *down, uint32_t level, const walk_batch *above,
                            filled_batch filled) {
+    const node_batch *batch = &above->tested;
     /* The later slices' nodes arrive while the first is walked. */
     for (uint64_t lanes = filled.passing; lanes; lanes &= lanes - 1) {
-        node_prefetch(&tree_nodes(down->tree, level)[batch->children[lowest_bit(lanes)]]);
+        node_prefetch(child_at(above, lowest_bit(lanes)));
     }
     f4 nearest = f4_splat(LONGEST_CAST), farthest = f4_splat(0);
     for (uint32_t row = 0; row < filled.rows; row++) {
@@ -113,55 +151,55 @@ static bool descend_slices(const descent *down, uint32_t level, const node_batch
         uint64_t slice =
             filled.passing & lanes_within(batch, filled.rows, last ? down->walk->length : cut);
         filled.passing ^= slice;
-        if (slice && !descend_cast(down, level, batch->children, slice)) {
+        if (slice && !descend_cast(down, level, above, slice)) {
             return false;
         }
     }
     return true;
 }
 
-/* Walks the subtrees of the nodes of `level` whose indices are `chosen`: at least one. */
-SLC_INLINE bool descend(const descent *down, slc_probe_kind kind, descend_fn *again, uint32_t level,
-                        const uint32_t *indices, uint64_t chosen) {
-    node_batch batches[2], *batch = batches;
+/* Walks the subtrees of the nodes of `level` that the `chosen` lanes above lead to. */
+SLC_INLINE bool descend(descent *down, slc_probe_kind kind, descend_fn *again, uint32_t level,
+                        const walk_batch *above, uint64_t chosen) {
+    walk_batch batches[2], *batch = batches;
     bool going = true;
     do {
         if (level == 0) {
-            uint64_t lanes = fill_batch(down, kind, 0, true, indices, &chosen, batch).passing;
-            going = !lanes || down->walk->visit(down->walk, batch, lanes);
+            uint64_t lanes = fill_batch(down, kind, 0, true, above, &chosen, batch).passing;
+            going = !lanes || down->walk->visit(down->walk, &batch->tested, lanes);
             continue;
         }
-        filled_batch filled = fill_batch(down, kind, level, false, indices, &chosen, batch);
+        filled_batch filled = fill_batch(down, kind, level, false, above, &chosen, batch);
         if (kind == PROBE_CAST && count_lanes(filled.passing) > SLICE_LANES) {
             going = descend_slices(down, level - 1, batch, filled);
         } else if (!chosen) {
             /* Nothing is left of this level, so the next needs no call. */
-            indices = batch->children;
+            above = batch;
             chosen = filled.passing;
             batch = &batches[batch == batches];
             level--;
         } else if (filled.passing) {
-            going = again(down, level - 1, batch->children, filled.passing);
+            going = again(down, level - 1, batch, filled.passing);
         }
     } while (going && chosen);
     return going;
 }
 
-static bool descend_box(const descent *down, uint32_t level, const uint32_t *indices,
+static bool descend_box(descent *down, uint32_t level, const walk_batch *above,
                         uint64_t chosen) {
-    return descend(down, PROBE_BOX, descend_box, level, indices, chosen);
+    return descend(down, PROBE_BOX, descend_box, level, above, chosen);
 }
 
-static bool descend_volume(const descent *down, uint32_t level, const uint32_t *indices,
+static bool descend_volume(descent *down, uint32_t level, const walk_batch *above,
                            uint64_t chosen) {
     slc_probe_kind kind =
         down->lanes.probe->kind == PROBE_SPHERE ? PROBE_SPHERE : PROBE_ORIENTED_BOX;
-    return descend(down, kind, descend_volume, level, indices, chosen);
+    return descend(down, kind, descend_volume, level, above, chosen);
 }
 
-static bool descend_cast(const descent *down, uint32_t level, const uint32_t *indices,
+static bool descend_cast(descent *down, uint32_t level, const walk_batch *above,
                          uint64_t chosen) {
-    return descend(down, PROBE_CAST, descend_cast, level, indices, chosen);
+    return descend(down, PROBE_CAST, descend_cast, level, above, chosen);
 }
 
 static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) {
@@ -169,12 +207,16 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
     descend_fn *const overlap = kind == PROBE_BOX ? descend_box : descend_volume;
     descent down;
     down.walk = walk;
+    down.trees = trees;
+    down.waiting = chosen;
+    down.waiting_height = 0;
+    for (; chosen; chosen &= chosen - 1) {
+        down.waiting_height = max_u32(down.waiting_height, trees[lowest_bit(chosen)]->height);
+    }
     spread_probe(&down.lanes, &walk->probe, kind);
     bool going = true;
-    for (; going && chosen; chosen &= chosen - 1) {
-        down.tree = trees[lowest_bit(chosen)];
-        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.tree->height - 1,
-                                                              &down.tree->root, 1);
+    while (going && down.waiting) {
+        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.waiting_height - 1, NULL, 0);
     }
     return going;
 }
