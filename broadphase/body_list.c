@@ -1,6 +1,12 @@
 /* Fills body lists, and hands them to the builder. */
 #include "broadphase/body_list.h"
 
+bool slc_body_list_reserve(slc_body_list *list, slc_heap *heap, uint32_t count) {
+    return array_reserve(heap, list->boxes, count + 1) &&
+           array_reserve(heap, list->classes, count + 1) &&
+           array_reserve(heap, list->slots, count + 1);
+}
+
 bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, aabb box,
                         uint32_t class_index) {
     uint32_t id = body_list_count(list) + 1;

@@ -18,6 +18,9 @@ static inline uint32_t body_list_count(const slc_body_list *list) {
     return list->slots ? max_u32(array_length(list->slots), 1) - 1 : 0;
 }
 
+/* Makes room for `count` bodies in all. */
+bool slc_body_list_reserve(slc_body_list *list, slc_heap *heap, uint32_t count);
+
 bool slc_body_list_push(slc_body_list *list, slc_heap *heap, uint32_t slot, aabb box,
                         uint32_t class_index);
 

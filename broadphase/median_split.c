@@ -6,7 +6,13 @@
 #include "base/radix_sort.h"
 #include "broadphase/grouping.h"
 
+#include <float.h>
+
 #define SAMPLE_LIMIT 64u
+
+/* So few are sorted by comparing all with all, which has no branch to miss. */
+#define RANKED_LIMIT 32u
+#define MOST_PIVOT_SAMPLES 15u
 
 typedef struct splitter {
     slc_box_table boxes;
@@ -36,17 +42,41 @@ static uint32_t widest_axis(slc_box_table boxes, const uint64_t *items, uint32_t
 
 static void set_keys(slc_box_table boxes, uint64_t *items, uint32_t count, uint32_t axis) {
     for (uint32_t i = 0; i < count; i++) {
-        float faces[6];
-        memcpy(faces, box_at(boxes, (uint32_t)items[i]), sizeof faces);
-        const uint64_t key = float_ordered_bits(faces[axis] + faces[axis + 3]);
+        const char *faces = (const char *)box_at(boxes, (uint32_t)items[i]) + axis * sizeof(float);
+        float low, high;
+        memcpy(&low, faces, sizeof low);
+        memcpy(&high, faces + offsetof(aabb, max), sizeof high);
+        const uint64_t key = float_ordered_bits(low + high);
         items[i] = key << KEY_SHIFT | (uint32_t)items[i];
     }
 }
 
+/* The place of an item that should lie just past the `wanted` lowest, seen from the nearer end. So
+ * one partition leaves few. */
+static uint32_t choose_pivot(const uint64_t *items, uint32_t count, uint32_t wanted) {
+    const uint32_t samples = count > 256 ? MOST_PIVOT_SAMPLES : count > 16 ? 5 : 1;
+    const uint32_t stride = count / samples, rank = (uint32_t)((uint64_t)wanted * samples / count);
+    const uint32_t aim = rank + (rank < samples / 4) - (rank > samples - 1 - samples / 4);
+    uint64_t sampled[MOST_PIVOT_SAMPLES];
+    uint32_t places[MOST_PIVOT_SAMPLES], chosen = 0;
+    for (uint32_t i = 0; i < samples; i++) {
+        places[i] = i * stride + sample_index(count + i, stride);
+        sampled[i] = items[places[i]];
+    }
+    for (uint32_t i = 0; i < samples; i++) {
+        uint32_t below = 0;
+        for (uint32_t other = 0; other < samples; other++) {
+            below += sampled[other] < sampled[i];
+        }
+        chosen |= below == aim ? places[i] : 0;
+    }
+    return chosen;
+}
+
 /* Hoare's selection, with Lomuto's partition since that needs no branch. No two items are equal. */
 static void select_lowest(uint64_t *items, uint32_t count, uint32_t wanted) {
-    for (uint32_t round = 1; wanted > 0 && wanted < count; round++) {
-        const uint32_t at = sample_index(round, count);
+    while (wanted > 0 && wanted < count) {
+        const uint32_t at = choose_pivot(items, count, wanted);
         const uint64_t pivot = items[at];
         items[at] = items[count - 1];
         size_t below = 0;
@@ -65,6 +95,43 @@ static void select_lowest(uint64_t *items, uint32_t count, uint32_t wanted) {
     }
 }
 
+/* Sorts up to RANKED_LIMIT items along their widest axis. A key is the distance from the lowest
+ * centre with the item's place in its last bits, so no two are equal. */
+static void sort_few(slc_box_table boxes, uint64_t *items, uint32_t count) {
+    float centres[RANKED_LIMIT][4], lows[4], spread[4];
+    uint64_t unsorted[RANKED_LIMIT];
+    f4 low = f4_splat(INFINITY), high = f4_splat(-INFINITY);
+    for (uint32_t i = 0; i < count; i++) {
+        const f4 centre = centre_of(boxes, unsorted[i] = items[i]);
+        f4_store(centres[i], centre);
+        low = f4_min(low, centre);
+        high = f4_max(high, centre);
+    }
+    f4_store(lows, low);
+    f4_store(spread, f4_sub(high, low));
+    const uint32_t axis = v3_largest_axis(v3_from_array(spread));
+    float keys[RANKED_LIMIT] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        /* Not zero, since the bits would make a denormal of that. */
+        const float distance = centres[i][axis] - lows[axis] + FLT_MIN;
+        keys[i] = float_from_bits((float_bits(distance) & ~(RANKED_LIMIT - 1)) | i);
+    }
+    uint32_t negated_ranks[RANKED_LIMIT];
+    for (uint32_t first = 0; first < count; first += 8) {
+        u4 below[2] = {u4_splat(0), u4_splat(0)};
+        for (uint32_t other = 0; other < count; other++) {
+            const f4 key = f4_splat(keys[other]);
+            below[0] = u4_add(below[0], f4_less(key, f4_load(&keys[first])));
+            below[1] = u4_add(below[1], f4_less(key, f4_load(&keys[first + 4])));
+        }
+        u4_store(&negated_ranks[first], below[0]);
+        u4_store(&negated_ranks[first + 4], below[1]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        items[0u - negated_ranks[i]] = unsorted[i];
+    }
+}
+
 /* Shares a range among `parts` nodes of `level`, where the leaves have level 0. */
 static void split(const splitter *work, index_range range, uint32_t level, uint32_t parts) {
     const uint32_t count = range.end - range.first;
@@ -75,8 +142,12 @@ static void split(const splitter *work, index_range range, uint32_t level, uint3
     } else {
         uint64_t *items = work->items + range.first;
         const uint32_t lower = (uint32_t)((uint64_t)count * (parts / 2) / parts);
-        set_keys(work->boxes, items, count, widest_axis(work->boxes, items, count));
-        select_lowest(items, count, lower);
+        if (count <= RANKED_LIMIT) {
+            sort_few(work->boxes, items, count);
+        } else {
+            set_keys(work->boxes, items, count, widest_axis(work->boxes, items, count));
+            select_lowest(items, count, lower);
+        }
         work->gaps[range.first + lower - 1] = (uint8_t)(level + 2);
         split(work, (index_range){range.first, range.first + lower}, level, parts / 2);
         split(work, (index_range){range.first + lower, range.end}, level, parts - parts / 2);

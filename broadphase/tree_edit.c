@@ -415,22 +415,40 @@ bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree) {
     return copy && insert_entry(editor, top + 1, entry_for_node(tree, top, copy));
 }
 
+static bool copy_whole(const slc_tree_editor *editor, versioned_array *to, const versioned_array *from) {
+    if (!slc_versioned_array_replace(to, editor->heap, from->count, editor->serial)) {
+        return false;
+    }
+    memcpy(to->items, from->items, (size_t)from->count * from->item_size);
+    return true;
+}
+
 bool slc_tree_adopt(const slc_tree_editor *editor, const slc_tree *subtree) {
     SLC_ASSERT(subtree->height > 0);
     slc_tree *tree = editor->tree;
     slc_tree_clear(tree, editor->serial);
-    if (!slc_tree_reserve_like(tree, editor->heap, subtree)) {
-        return false;
-    }
-    while (tree->height < subtree->height) {
-        if (!open_level(editor)) {
+    for (uint32_t index = 0; index < subtree->height; index++) {
+        slc_level *level = &tree->levels[index];
+        SLC_ASSERT(subtree->levels[index].first_free == 0);
+        level->first_free = 0;
+        if (!copy_whole(editor, &level->nodes, &subtree->levels[index].nodes) ||
+            !copy_whole(editor, &level->parents, &subtree->levels[index].parents)) {
             return false;
         }
     }
-    tree->root = copy_subtree(editor, subtree, subtree->height - 1, subtree->root);
+    tree->height = subtree->height;
+    tree->root = subtree->root;
     tree->body_count = subtree->body_count;
     tree->wear = subtree->wear;
-    return tree->root != 0;
+    slc_tree_rewrite_words(editor);
+    const slc_node *leaves = tree_nodes(tree, 0);
+    for (uint32_t place = 4; place < tree->levels[0].nodes.count * 4; place++) {
+        const uint32_t slot = leaves[place >> 2].child[place & 3];
+        if (slot) {
+            set_link(editor, editor->places, slot, place);
+        }
+    }
+    return slc_tree_reserve_like(tree, editor->heap, tree);
 }
 
 void slc_tree_rewrite_words(const slc_tree_editor *editor) {

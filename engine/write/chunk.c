@@ -15,11 +15,16 @@ struct slc_chunk {
     bool is_claimed;  /* until then its maker is writing the rest, without the lock */
     slc_body_entry *entries;
     uint32_t capacity;
-    uint32_t count; /* of the entries that count their references */
+    uint32_t count;        /* of the entries that have been read */
+    bool holds_references; /* those of its entries; not while its caller's will do */
+    uint32_t highest_slot;
     /* Null for a tree that gets no body. Until the claim, a leaf's child is its entry's index plus
      * one. */
     slc_tree *subtrees[SLC_MAX_TREES];
 };
+
+/* The entries are followed by their slots again, which the claim looks up in no order. */
+#define BYTES_PER_ENTRY (sizeof(slc_body_entry) + sizeof(uint32_t))
 
 /* ---- Life ---- */
 
@@ -38,6 +43,14 @@ static slc_chunk *open_chunk(write_state *writes, bool is_held) {
     return chunk;
 }
 
+/* For a chunk that will outlive the call that makes it. */
+static void hold_references(slc_chunk *chunk) {
+    for (uint32_t i = 0; !chunk->holds_references && i < chunk->count; i++) {
+        slc_record_retain(&chunk->entries[i].record);
+    }
+    chunk->holds_references = true;
+}
+
 /* Under the lock. */
 static void end_chunk(slc_chunk *chunk) {
     slc_heap *heap = chunk->writes->heap;
@@ -47,13 +60,13 @@ static void end_chunk(slc_chunk *chunk) {
     }
     *link = chunk->next_open;
     slc_rules_release(chunk->rules);
-    for (uint32_t i = 0; i < chunk->count; i++) {
+    for (uint32_t i = 0; chunk->holds_references && i < chunk->count; i++) {
         slc_record_release(&chunk->entries[i].record);
     }
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         slc_tree_destroy(chunk->subtrees[tree], heap);
     }
-    slc_heap_release(heap, chunk->entries, chunk->capacity * sizeof *chunk->entries);
+    slc_heap_release(heap, chunk->entries, chunk->capacity * BYTES_PER_ENTRY);
     slc_heap_release(heap, chunk, sizeof *chunk);
 }
 
@@ -125,14 +138,16 @@ static bool build_subtree(slc_chunk *chunk, uint32_t tree, slc_body_list *list,
 }
 
 static bool build_subtrees(slc_chunk *chunk) {
-    uint32_t trees = 0;
+    uint32_t trees = 0, counts[SLC_MAX_TREES] = {0}, largest = 0;
     for (uint32_t i = 0; i < chunk->count; i++) {
         const slc_body_entry *entry = &chunk->entries[i];
         trees |= entry->record.flags & SLC_BODY_DISABLED ? 0 : 1u << entry->tree;
+        largest = max_u32(largest, ++counts[entry->tree]);
     }
     slc_body_list list = {0};
     slc_scratch scratch = {.heap = chunk->writes->heap};
-    while (trees && build_subtree(chunk, lowest_bit(trees), &list, &scratch)) {
+    const bool has_room = slc_body_list_reserve(&list, scratch.heap, largest);
+    while (has_room && trees && build_subtree(chunk, lowest_bit(trees), &list, &scratch)) {
         trees &= trees - 1;
     }
     slc_body_list_free(&list, scratch.heap);
@@ -147,14 +162,15 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
     }
     chunk->capacity = max_u32(count, 1);
     chunk->entries =
-        slc_heap_allocate(chunk->writes->heap, chunk->capacity * sizeof *chunk->entries);
+        slc_heap_allocate(chunk->writes->heap, chunk->capacity * BYTES_PER_ENTRY);
     if (!chunk->entries) {
         return result_out_of_memory();
     }
     SLC_TRY(slc_descs_read(descs, count, stride, chunk->rules, chunk->writes->store->margin,
                            chunk->entries));
-    for (; chunk->count < count; chunk->count++) {
-        slc_record_retain(&chunk->entries[chunk->count].record);
+    chunk->count = count;
+    if (chunk->is_held) {
+        hold_references(chunk);
     }
     return build_subtrees(chunk) ? result_ok() : result_out_of_memory();
 }
@@ -164,11 +180,16 @@ static slc_result claim_slots(slc_chunk *chunk) {
     SLC_TRY(slc_slots_claim(&chunk->writes->store->slots, chunk->entries, chunk->count,
                             chunk->is_held));
     chunk->is_claimed = true;
+    uint32_t *slots = (uint32_t *)(chunk->entries + chunk->capacity);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        slots[i] = chunk->entries[i].slot;
+        chunk->highest_slot = max_u32(chunk->highest_slot, slots[i]);
+    }
     for (uint32_t tree = 0; tree < SLC_MAX_TREES; tree++) {
         const slc_tree *subtree = chunk->subtrees[tree];
         for (uint32_t place = 4; subtree && place < subtree->levels[0].nodes.count * 4; place++) {
             uint32_t *child = &tree_nodes(subtree, 0)[place >> 2].child[place & 3];
-            *child = *child ? chunk->entries[*child - 1].slot : 0;
+            *child = *child ? slots[*child - 1] : 0;
         }
     }
     return result_ok();
@@ -183,7 +204,8 @@ static bool is_small(const slc_chunk *chunk) {
 
 static bool graft(const slc_chunk *chunk) {
     write_state *writes = chunk->writes;
-    if (!slc_builder_begin(writes, 0)) {
+    /* The columns grow once, and not again and again as the slots rise. */
+    if (!slc_builder_begin(writes, 0) || !slc_builder_extend(writes, chunk->highest_slot)) {
         return false;
     }
     for (uint32_t i = 0; i < chunk->count; i++) {
@@ -226,6 +248,7 @@ static bool defer(slc_chunk *chunk) {
         slc_slots_set_status(&writes->store->slots, entry->slot, SLOT_PROMISED,
                              entry->record.shape);
     }
+    hold_references(chunk);
     chunk->next_deferred = writes->deferred.chunks;
     writes->deferred.chunks = chunk;
     return true;
