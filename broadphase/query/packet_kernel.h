@@ -12,7 +12,7 @@
 #include <sluice/body.h>
 
 #define TESTS_AT_ONCE 384u
-#define TEST_LOOKAHEAD 12u
+#define TEST_LOOKAHEAD 24u
 
 /* Casts that have tested this many nodes each would do better alone, nearest first. */
 #define CAST_PATIENCE 256u
