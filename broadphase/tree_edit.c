@@ -415,7 +415,8 @@ bool slc_tree_graft(const slc_tree_editor *editor, const slc_tree *subtree) {
     return copy && insert_entry(editor, top + 1, entry_for_node(tree, top, copy));
 }
 
-static bool copy_whole(const slc_tree_editor *editor, versioned_array *to, const versioned_array *from) {
+static bool copy_whole(const slc_tree_editor *editor, versioned_array *to,
+                       const versioned_array *from) {
     if (!slc_versioned_array_replace(to, editor->heap, from->count, editor->serial)) {
         return false;
     }

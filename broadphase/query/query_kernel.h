@@ -74,14 +74,14 @@ SLC_INLINE const slc_node *child_at(const walk_batch *above, size_t lane) {
 }
 
 SLC_INLINE void add_row(const descent *down, slc_probe_kind kind, const slc_level *level,
-                        const slc_node *node, bool is_leaf, f8 span, uint32_t classes, walk_batch *batch,
-                        filled_batch *filled) {
+                        const slc_node *node, bool is_leaf, f8 span, uint32_t classes,
+                        walk_batch *batch, filled_batch *filled) {
     if (!is_leaf) {
         batch->levels_below[filled->rows] = level - 1;
         batch->nodes_below[filled->rows] = level[-1].nodes.items;
     }
-    filled->passing |= fill_row(&down->lanes, kind, node, is_leaf, span, classes,
-                                &batch->tested, filled->rows++);
+    filled->passing |=
+        fill_row(&down->lanes, kind, node, is_leaf, span, classes, &batch->tested, filled->rows++);
 }
 
 /* Takes as many as fit of the roots that wait at this level, and of the `chosen` lanes above. */
@@ -95,8 +95,8 @@ SLC_INLINE filled_batch fill_batch(descent *down, slc_probe_kind kind, uint32_t 
         for (uint32_t rest = down->waiting; rest; rest &= rest - 1) {
             const slc_tree *tree = down->trees[lowest_bit(rest)];
             if (tree->height == level + 1 && filled.rows < NODE_BATCH_ROWS) {
-                add_row(down, kind, &tree->levels[level], tree_root(tree), is_leaf, span, classes, batch,
-                        &filled);
+                add_row(down, kind, &tree->levels[level], tree_root(tree), is_leaf, span, classes,
+                        batch, &filled);
                 down->waiting ^= 1u << lowest_bit(rest);
             } else {
                 tallest = max_u32(tallest, tree->height);
@@ -106,8 +106,8 @@ SLC_INLINE filled_batch fill_batch(descent *down, slc_probe_kind kind, uint32_t 
     }
     for (; *chosen && filled.rows < NODE_BATCH_ROWS; *chosen &= *chosen - 1) {
         const size_t lane = lowest_bit(*chosen);
-        add_row(down, kind, above->levels_below[lane / 4], child_at(above, lane), is_leaf,
-                span, classes, batch, &filled);
+        add_row(down, kind, above->levels_below[lane / 4], child_at(above, lane), is_leaf, span,
+                classes, batch, &filled);
     }
     down->walk->nodes_visited += filled.rows;
     return filled;
@@ -185,8 +185,7 @@ SLC_INLINE bool descend(descent *down, slc_probe_kind kind, descend_fn *again, u
     return going;
 }
 
-static bool descend_box(descent *down, uint32_t level, const walk_batch *above,
-                        uint64_t chosen) {
+static bool descend_box(descent *down, uint32_t level, const walk_batch *above, uint64_t chosen) {
     return descend(down, PROBE_BOX, descend_box, level, above, chosen);
 }
 
@@ -197,8 +196,7 @@ static bool descend_volume(descent *down, uint32_t level, const walk_batch *abov
     return descend(down, kind, descend_volume, level, above, chosen);
 }
 
-static bool descend_cast(descent *down, uint32_t level, const walk_batch *above,
-                         uint64_t chosen) {
+static bool descend_cast(descent *down, uint32_t level, const walk_batch *above, uint64_t chosen) {
     return descend(down, PROBE_CAST, descend_cast, level, above, chosen);
 }
 
@@ -216,7 +214,8 @@ static bool walk_trees(slc_walk *walk, slc_tree *const *trees, uint32_t chosen) 
     spread_probe(&down.lanes, &walk->probe, kind);
     bool going = true;
     while (going && down.waiting) {
-        going = (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.waiting_height - 1, NULL, 0);
+        going =
+            (kind == PROBE_CAST ? descend_cast : overlap)(&down, down.waiting_height - 1, NULL, 0);
     }
     return going;
 }

@@ -193,6 +193,9 @@ void slc_query_end_body(slc_query_run *run, slc_query_body *body) {
 
 static void finish_from_slots(slc_query_run *run) {
     slc_query_result *list = run->result;
+    if (run->slot_count == 0) {
+        return;
+    }
     uint32_t sorted[SORT_LIMIT];
     memset(&run->slots[run->slot_count], 0, SORT_PADDING * sizeof *run->slots);
     run->kernels->sort(run->slots, run->slot_count, sorted);

@@ -161,8 +161,7 @@ static slc_result fill_chunk(slc_chunk *chunk, const slc_body_desc *descs, uint3
         return result_error(SLC_ERROR_LIMIT, "count", "is above 16,777,215 bodies");
     }
     chunk->capacity = max_u32(count, 1);
-    chunk->entries =
-        slc_heap_allocate(chunk->writes->heap, chunk->capacity * BYTES_PER_ENTRY);
+    chunk->entries = slc_heap_allocate(chunk->writes->heap, chunk->capacity * BYTES_PER_ENTRY);
     if (!chunk->entries) {
         return result_out_of_memory();
     }

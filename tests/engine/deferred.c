@@ -1,6 +1,7 @@
 /* Writes from two pairs' callbacks give the same results and the same world whichever pair runs
  * first: the world that the accepted writes make in pair order. */
 #include "tests/support/callbacks.h"
+#include "tests/support/counting_allocator.h"
 #include "tests/support/scenes.h"
 
 TestSuite(deferred, .timeout = 60);
@@ -169,4 +170,35 @@ Test(deferred, writes_of_two_pairs_apply_in_pair_order_whichever_runs_first) {
     }
     slc_jobs_release(jobs);
     slc_shape_release(ball);
+}
+
+/* An add that is applied at once borrows its caller's references, but this one outlives them. */
+Test(deferred, a_bulk_add_keeps_its_shapes_until_it_applies) {
+    enum {
+        COUNT = 100
+    };
+    counting_allocator counter;
+    const slc_sphere_desc ball = {.radius = 1, .allocator = counting_allocator_init(&counter)};
+    slc_shape *shape;
+    assert_ok(slc_shape_create_sphere(&ball, &shape));
+    slc_body_desc descs[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        descs[i] = (slc_body_desc){shape, .position = {(float)i * 3, 0, 0}};
+    }
+    slc_world *world = new_world((slc_world_desc){0});
+    add_body(world, (slc_body_desc){.bounds = cube_at(0, 50, 0)});
+    slc_task_set tasks;
+    assert_ok(slc_world_begin_step(world, &tasks));
+    assert_code(slc_bodies_add(world, descs, COUNT, 0, NULL), SLC_DEFERRED);
+    slc_shape_release(shape);
+    cr_assert(counting_bytes(&counter) > 0);
+    while (tasks.count > 0) {
+        for (uint32_t task = 0; task < tasks.count; task++) {
+            tasks.run(task, 0, tasks.context);
+        }
+        assert_ok(slc_world_advance_step(world, &tasks));
+    }
+    cr_assert(slc_world_get_bodies(world, NULL, 0) == COUNT + 1);
+    slc_world_destroy(world);
+    cr_assert(counting_bytes(&counter) == 0);
 }
