@@ -183,4 +183,12 @@ static inline void cpu_relax(void) {
 #endif
 }
 
+/* For builds that are only tested. With sanitizers, the kernels compile four times as fast. */
+#if defined(SLC_NO_FORCED_INLINING)
+#undef SLC_INLINE
+#define SLC_INLINE static inline
+#undef SLC_UNROLL
+#define SLC_UNROLL
+#endif
+
 #endif

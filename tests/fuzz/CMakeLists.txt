@@ -1,8 +1,13 @@
-# Only the preset `fuzz` can link these. Elsewhere they are compiled, so that the linter sees them.
+# Each NAME.c is the libFuzzer program fuzz_NAME, where the preset names flags that measure coverage.
+# Elsewhere it is only compiled, so that the linter sees it.
+target_compile_options(sluice PRIVATE ${SLUICE_FUZZ_COVERAGE})
 add_custom_target(fuzzers)
-foreach(reader capture cooked broadmark)
-    if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+    get_filename_component(reader ${source} NAME_WE)
+    if(SLUICE_FUZZ_COVERAGE)
         add_executable(fuzz_${reader} ${reader}.c)
+        target_compile_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
         target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
     else()
         add_library(fuzz_${reader} OBJECT ${reader}.c)
