@@ -12,7 +12,8 @@ file(GLOB portable CONFIGURE_DEPENDS scenes/*.c cli/fail.c
 add_library(sluice_bench_scenes OBJECT ${portable})
 sluice_bench_sources(sluice_bench_scenes)
 
-add_executable(sluice-scene-hash scene_hash.c $<TARGET_OBJECTS:sluice_bench_scenes>)
+file(GLOB hashes CONFIGURE_DEPENDS hashes/*.c)
+add_executable(sluice-scene-hash ${hashes} $<TARGET_OBJECTS:sluice_bench_scenes>)
 sluice_bench_sources(sluice-scene-hash)
 # How to run it, one word to a line, for tests/platforms/run.
 string(JOIN "\n" command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:sluice-scene-hash>)
@@ -31,7 +32,7 @@ if(NOT SLUICE_CJSON_INCLUDE_DIR OR NOT SLUICE_CJSON_LIBRARY)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${portable} ${CMAKE_CURRENT_SOURCE_DIR}/scene_hash.c)
+list(REMOVE_ITEM sources ${portable} ${hashes})
 file(GLOB page_parts CONFIGURE_DEPENDS report/*.html report/*.css report/*.js)
 set(page ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
 add_custom_command(OUTPUT ${page} DEPENDS ${page_parts} report/embed.cmake VERBATIM

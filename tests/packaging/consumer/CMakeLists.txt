@@ -23,3 +23,7 @@ add_executable(host_c host.c own_stb_ds.c)
 add_executable(host_cpp host.cpp)
 target_link_libraries(host_c PRIVATE sluice::sluice)
 target_link_libraries(host_cpp PRIVATE sluice::sluice)
+
+# The README's example, which tests/packaging/run puts here.
+add_executable(first first.c)
+target_link_libraries(first PRIVATE sluice::sluice)
