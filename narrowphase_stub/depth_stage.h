@@ -337,9 +337,9 @@ SLC_INLINE bool has_only_its_own(const solid_cache *cache, const rival_edges edg
     for (uint32_t side = 0; side < 2; side++) {
         const uint32_t *ends = edges[side].items[0].corners;
         const uint16_t *hinted = cache->hinted[side];
-        own &= (edges[side].count == 1) &
-               (min_u32(ends[0], ends[1]) == min_u32(hinted[0], hinted[1])) &
-               (max_u32(ends[0], ends[1]) == max_u32(hinted[0], hinted[1]));
+        const bool same_low = min_u32(ends[0], ends[1]) == min_u32(hinted[0], hinted[1]);
+        const bool same_high = max_u32(ends[0], ends[1]) == max_u32(hinted[0], hinted[1]);
+        own &= (edges[side].count == 1) & same_low & same_high;
     }
     return own;
 }
