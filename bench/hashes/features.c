@@ -72,8 +72,8 @@ static slc_position moved(slc_position from, slc_vec3 by) {
 /* The grounds lie side by side along z, and the plane cuts through their dips. */
 static slc_position any_place(yard *y, float height) {
     const slc_vec3 v = any_vector(y, 1);
-    return moved((slc_position){HOME, 0, 0},
-                 (slc_vec3){7 + 3 * v.x, height + 0.3f * v.y, GROUNDS * GROUND_SIZE * (1 + v.z) / 2});
+    return moved((slc_position){HOME, 0, 0}, (slc_vec3){7 + 3 * v.x, height + 0.3f * v.y,
+                                                        GROUNDS * GROUND_SIZE * (1 + v.z) / 2});
 }
 
 static void add_grounds(yard *y) {
@@ -173,7 +173,8 @@ static void hash_characters(yard *y) {
     slc_character_desc walker = {0};
     for (uint32_t i = 0; i < TRIALS; i++) {
         if (i % 20 == 0) {
-            walker = (slc_character_desc){y->shapes[i / 20 % CONVEX_SOLIDS], .position = any_place(y, 1.5f)};
+            walker = (slc_character_desc){y->shapes[i / 20 % CONVEX_SOLIDS],
+                                          .position = any_place(y, 1.5f)};
         }
         walker.displacement = any_vector(y, 0.4f);
         walker.displacement.y = -0.2f;
