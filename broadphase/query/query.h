@@ -84,7 +84,7 @@ struct slc_walk {
     slc_probe probe;
 };
 
-#define PACKET_SEATS 32u
+#define PACKET_SEATS 16u
 
 /* Walks that go down the trees together. */
 typedef struct slc_packet slc_packet;
