@@ -24,12 +24,13 @@ void slc_array_release(slc_heap *heap, void *array_address) {
 
 /* Headroom over the need, not over the old size: growth stays geometric, and a count that wanders
  * from step to step does not allocate again. */
-static uint64_t with_headroom(uint64_t count) {
-    return count + count / 4 + 16;
+static uint64_t with_headroom(uint64_t count, size_t element_size) {
+    const uint32_t least = element_size <= SLC_CACHE_LINE ? 16 : 1 + 1024 / (uint32_t)element_size;
+    return count + count / 4 + least;
 }
 
 bool slc_array_grow(slc_heap *heap, void *array_address, size_t element_size, uint64_t count) {
-    const uint64_t wanted = with_headroom(count);
+    const uint64_t wanted = with_headroom(count, element_size);
     /* Where pointers have 32 bits, the size could wrap. */
     if (count > UINT32_MAX || wanted > (PTRDIFF_MAX - SLC_CACHE_LINE) / element_size) {
         return false;
@@ -57,7 +58,7 @@ void slc_array_shrink(slc_heap *heap, void *array_address, size_t element_size, 
     count = count > stbds_arrlenu(array) ? count : stbds_arrlenu(array);
     if (count == 0) {
         slc_array_release(heap, array_address);
-    } else if (array_capacity(array) / 2 > with_headroom(count)) {
+    } else if (array_capacity(array) / 2 > with_headroom(count, element_size)) {
         (void)slc_array_grow(heap, array_address, element_size, count);
     }
 }

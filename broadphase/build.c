@@ -77,7 +77,7 @@ static bool cut_scratch(slc_build *build) {
         SCRATCH_PART(build->cursors, build->task_count * most_buckets),
         SCRATCH_PART(build->routes, bucketed ? 1u << BUILD_ROUTE_BITS : 0),
         SCRATCH_PART(build->buckets, most_buckets),
-        SCRATCH_PART(build->coder, 1),
+        {&build->coder, slc_key_coder_size(count)},
     };
     return slc_scratch_cut(build->desc.scratch, parts, SLC_COUNT_OF(parts));
 }

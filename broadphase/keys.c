@@ -15,13 +15,23 @@ static slc_vec3 doubled_centre(const aabb *box) {
     return v3_add(box->min, box->max);
 }
 
+static uint32_t morton_bits_for(uint32_t count) {
+    return min_u32(bit_width(count) + SPARE_KEY_BITS, MOST_MORTON_BITS);
+}
+
+/* The axes have the most cells in all when one of them takes every bit. */
+size_t slc_key_coder_size(uint32_t count) {
+    const uint32_t cells = min_u32((1u << morton_bits_for(count)) + 2, 3u << KEY_AXIS_BITS);
+    return offsetof(slc_key_coder, tables) + cells * sizeof(uint32_t);
+}
+
 /* Halves the cells again and again, always across their longest side, measured in `grain`. Returns
  * that side's length at the point where there is a cell for each body. */
 static float lay_grid(slc_key_coder *coder, aabb centres, slc_vec3 grain, uint32_t count) {
     const slc_vec3 span = bounds_size(centres);
     float sides[3] = {span.x, span.y, span.z}, spacing = 0;
     uint32_t axis_bits[3] = {0}, order[MOST_MORTON_BITS];
-    coder->morton_bits = min_u32(bit_width(count) + SPARE_KEY_BITS, MOST_MORTON_BITS);
+    coder->morton_bits = morton_bits_for(count);
     for (uint32_t cut = 0; cut < coder->morton_bits; cut++) {
         uint32_t best = 0;
         float longest = -1;
@@ -39,6 +49,9 @@ static float lay_grid(slc_key_coder *coder, aabb centres, slc_vec3 grain, uint32
     }
 
     uint32_t cells[3] = {1, 1, 1};
+    coder->cell_bits[0] = coder->tables;
+    coder->cell_bits[1] = coder->cell_bits[0] + (1u << axis_bits[0]);
+    coder->cell_bits[2] = coder->cell_bits[1] + (1u << axis_bits[1]);
     coder->cell_bits[0][0] = coder->cell_bits[1][0] = coder->cell_bits[2][0] = 0;
     for (uint32_t bit = 0; bit < coder->morton_bits; bit++) {
         uint32_t axis = order[coder->morton_bits - 1 - bit];

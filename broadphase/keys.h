@@ -32,8 +32,12 @@ typedef struct slc_key_coder {
     uint32_t usual_size; /* the bits of a float; each doubling above it is a size step */
     uint32_t class_bits[CLASS_COUNT];
     uint32_t size_bits[KEY_SIZE_STEPS];
-    uint32_t cell_bits[3][1u << KEY_AXIS_BITS];
+    uint32_t *cell_bits[3]; /* by axis, then by cell; they point into the next */
+    uint32_t tables[3u << KEY_AXIS_BITS];
 } slc_key_coder;
+
+/* How much of a coder is used for this many bodies. Few need only the start of its tables. */
+size_t slc_key_coder_size(uint32_t count);
 
 /* The golden ratio's multiples do not fall in step with bodies that were added row by row. */
 static inline uint32_t sample_index(uint32_t sample, uint32_t count) {

@@ -30,7 +30,8 @@ void slc_tree_clear(slc_tree *tree, uint64_t serial) {
 /* The levels about the root are tiny, and come and go with rebuilds. Holding as many as the bodies
  * might need keeps a steady step from allocating. */
 static uint32_t levels_to_hold(const slc_tree *tree) {
-    return tree->height ? max_u32(tree->height, bit_width(tree->body_count) * 2 / 3 + 3) : 0;
+    const uint32_t most = min_u32(bit_width(tree->body_count) * 2 / 3 + 3, tree->body_count / 2);
+    return tree->height ? max_u32(tree->height, most) : 0;
 }
 
 bool slc_tree_reserve_like(slc_tree *to, slc_heap *heap, const slc_tree *from) {

@@ -27,6 +27,7 @@ void slc_observers_destroy(slc_engine *engine) {
     }
     slc_query_logs_destroy(observers->query_logs, heap);
     array_free(heap, observers->timeline.spans);
+    slc_heap_release(heap, observers->store, sizeof *observers->store);
     slc_heap_release(heap, observers, sizeof *observers);
     engine->observers = NULL;
 }

@@ -53,7 +53,7 @@ struct slc_observers {
     _Atomic(query_log *) query_log;
     query_log *query_logs; /* all that there have been; whoever holds the claim may add one */
 
-    slc_statistics_store store;
+    slc_statistics_store *store; /* null until statistics are first read */
 };
 
 /* Acquire pairs with the release that published the capture, once its header was written. */

@@ -25,9 +25,9 @@ bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slo
     }
     /* Sized for the most ranges that these keys could call for, so that it grows only with them. */
     size_t room = array_capacity(buffer->keys);
-    size_t most_ranges = min_u32((uint32_t)(room / PAIRS_PER_RANGE) + 1, PAIR_MOST_RANGES);
+    buffer->most_ranges = min_u32((uint32_t)(room / PAIRS_PER_RANGE) + 1, PAIR_MOST_RANGES);
     return array_reserve(heap, buffer->block_starts,
-                         (room / PAIR_BLOCK_SIZE + task_count) * (most_ranges + 1));
+                         (room / PAIR_BLOCK_SIZE + task_count) * (buffer->most_ranges + 1));
 }
 
 void slc_pair_buffer_free(slc_pair_buffer *buffer, slc_heap *heap) {

@@ -13,6 +13,7 @@
 typedef struct slc_pair_buffer {
     uint32_t slot_bits; /* a key is lower << slot_bits | higher */
     uint32_t range_shift, range_count;
+    uint32_t most_ranges; /* that it can have until its keys grow */
     uint64_t limit;
     uint64_t *keys;         /* arrays */
     uint32_t *block_starts; /* range_count + 1 for each block: where each range's keys start */

@@ -58,9 +58,10 @@ static bool add_page(slot_table *slots) {
     slc_page *page =
         make_room_for_page(slots) ? slc_heap_allocate_zeroed(slots->heap, sizeof *page) : NULL;
     if (page) {
-        page->staged_word = &slots->staged_pages[slots->page_count / 64];
-        page->staged_bit = (uint64_t)1 << slots->page_count % 64;
-        slots_directory(slots)[slots->page_count++] = page->rounded;
+        const uint32_t number = slots->page_count++;
+        slots_directory(slots)[number] = page->rounded;
+        page->staged_word = &slot_page(slots, number / 64 * 64 * BOX_PAGE_SIZE)->staged_pages;
+        page->staged_bit = (uint64_t)1 << number % 64;
     }
     return page != NULL;
 }

@@ -62,7 +62,10 @@ typedef struct slc_page {
     uint8_t staged[BOX_PAGE_SIZE];
     uint64_t named[BOX_PAGE_SIZE / 64]; /* zero, but while a bulk removal is being checked */
     _Atomic uint32_t any_staged; /* their union. Relaxed: the host orders staging before a step. */
-    _Atomic uint64_t *staged_word; /* where it has its bit in the table's `staged_pages` */
+    /* The first of every 64 pages has a bit for each of them whose `any_staged` is not zero.
+     * Relaxed, as that is. */
+    _Atomic uint64_t staged_pages;
+    _Atomic uint64_t *staged_word; /* where this page has its bit */
     uint64_t staged_bit;
     _Atomic(slc_page_extras *) extras;
 } slc_page;
@@ -89,8 +92,6 @@ typedef struct slot_table {
      * Release and acquire publish the pointers that were copied into it. */
     _Atomic(aabb **) pages;
     aabb **directories[DIRECTORY_COUNT];
-    /* A bit for each page whose `any_staged` is not zero. Relaxed, as that is. */
-    _Atomic uint64_t staged_pages[PAGE_COUNT / 64];
 } slot_table;
 
 static inline uint32_t page_index(uint32_t slot) {
@@ -193,9 +194,8 @@ static inline void page_note_staged(slc_page *page, uint32_t staged) {
 static inline uint32_t slots_next_staged_page(const slot_table *slots, uint32_t from,
                                               uint32_t end) {
     for (; from < end; from = (from | 63) + 1) {
-        const uint64_t bits =
-            atomic_load_explicit(&slots->staged_pages[from / 64], memory_order_relaxed) >>
-            from % 64;
+        const slc_page *first = slot_page(slots, from / 64 * 64 * BOX_PAGE_SIZE);
+        const uint64_t bits = atomic_load_explicit(&first->staged_pages, memory_order_relaxed) >> from % 64;
         if (bits) {
             return min_u32(from + lowest_bit(bits), end);
         }

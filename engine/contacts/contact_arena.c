@@ -30,7 +30,7 @@ bool slc_arena_reset(contact_arena *arena, slc_heap *heap, size_t bytes) {
     }
     slc_arena_free(arena, heap);
     /* With headroom, so that a need that wanders from step to step does not allocate again. */
-    size_t capacity = bytes + bytes / 4 + ARENA_CHUNK;
+    size_t capacity = bytes + bytes / 4 + arena->chunk;
     arena->block = slc_heap_allocate(heap, capacity);
     arena->capacity = arena->block ? capacity : 0;
     return arena->block;
@@ -42,7 +42,7 @@ void *slc_arena_claim(contact_arena *arena, size_t bytes) {
 }
 
 bool slc_arena_refill(contact_arena *arena, slc_heap *heap, arena_cursor *cursor, size_t bytes) {
-    size_t size = bytes > ARENA_CHUNK ? bytes : ARENA_CHUNK;
+    size_t size = bytes > arena->chunk ? bytes : arena->chunk;
     void *chunk = slc_arena_claim(arena, size);
     if (!chunk) {
         arena_spill *spill = slc_heap_allocate(heap, sizeof *spill + size);

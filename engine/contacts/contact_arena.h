@@ -4,9 +4,6 @@
 
 #include "base/array.h"
 
-/* What a task takes at a time, so that it seldom touches the shared counter. */
-#define ARENA_CHUNK 8192u
-
 typedef struct arena_spill arena_spill;
 
 /* Zeroed, it is empty. The atomics are relaxed: they only hand out places, and waiting for the
@@ -14,6 +11,7 @@ typedef struct arena_spill arena_spill;
 typedef struct contact_arena {
     char *block;
     size_t capacity;
+    size_t chunk; /* what a task takes at a time, so that it seldom touches the shared counter */
     _Atomic size_t claimed; /* passes the capacity when the block was too small */
     _Atomic(arena_spill *) spills;
 } contact_arena;

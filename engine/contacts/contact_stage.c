@@ -6,6 +6,8 @@
 #define PAIRS_PER_TASK 512u
 /* Room in the arena for a burst of new contacts. */
 #define SPARE_BYTES_PER_PAIR 16u
+#define CHUNK_BYTES_PER_PAIR ((size_t)512)
+#define MOST_PAIRS_PER_CHUNK 16u
 
 slc_contact_stage *slc_contacts_create(const contact_inputs *inputs) {
     slc_contact_stage *stage = slc_heap_allocate_zeroed(inputs->heap, sizeof *stage);
@@ -109,8 +111,9 @@ static bool reset_arena(slc_contact_stage *stage, uint32_t task_count, uint32_t 
     const size_t claimed = arena_claimed(&stage->arena);
     const size_t usual = claimed < stage->claimed_before ? claimed : stage->claimed_before;
     stage->claimed_before = claimed;
+    stage->arena.chunk = CHUNK_BYTES_PER_PAIR * min_u32(pair_count + 1, MOST_PAIRS_PER_CHUNK);
     return slc_arena_reset(&stage->arena, stage->inputs.heap,
-                           usual + (size_t)task_count * ARENA_CHUNK +
+                           usual + (size_t)task_count * stage->arena.chunk +
                                (size_t)pair_count * SPARE_BYTES_PER_PAIR);
 }
 

@@ -3,6 +3,7 @@
 /* A class grows by this share more than it needs, so that a count that wanders stops allocating. */
 #define BLOCKS_PER_SPARE 8u
 #define FEWEST_SPARE_BYTES 4096u
+#define SPARES_PER_BLOCK 4u /* at most, so that a world of a few bodies stays small */
 
 void slc_pool_free(record_pool *pool, slc_heap *heap) {
     for (uint32_t i = 0; i < array_length(pool->chunks); i++) {
@@ -28,7 +29,7 @@ bool slc_pool_hold(record_pool *pool, slc_heap *heap, uint32_t size_class, uint3
         return true;
     }
     const size_t size = size_of_class(size_class);
-    count += count / BLOCKS_PER_SPARE + (uint32_t)(FEWEST_SPARE_BYTES / size);
+    count += count / BLOCKS_PER_SPARE + min_u32((uint32_t)(FEWEST_SPARE_BYTES / size), SPARES_PER_BLOCK * min_u32(count, FEWEST_SPARE_BYTES));
     pool_chunk chunk = {NULL, size_class, count - pool->blocks[size_class]};
     if (chunk.count > SIZE_MAX / size || !array_reserve(heap, pool->free[size_class], count) ||
         !array_reserve(heap, pool->chunks, array_length(pool->chunks) + 1)) {

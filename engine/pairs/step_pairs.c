@@ -281,7 +281,9 @@ slc_result slc_pair_events_plan(slc_step_state *step, slc_phase_plan *plan) {
     }
     state->were_steady =
         (uint64_t)(began + ended) * PAIRS_PER_EVENT_FOR_RUNS <= step->results.pair_count;
-    const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT + FEWEST_USUAL_EVENTS;
+    const uint32_t bodies = min_u32(step->results.version->body_count, FEWEST_USUAL_EVENTS);
+    const uint32_t usual = step->results.pair_count / PAIRS_PER_USUAL_EVENT +
+                           min_u32(bodies * bodies / 2, FEWEST_USUAL_EVENTS);
     if (!array_reserve(heap, state->began, max_u32(began, usual)) ||
         !array_reserve(heap, state->ended, max_u32(ended, usual)) ||
         !array_reserve(heap, state->ended_indices, max_u32(ended, usual)) ||

@@ -112,7 +112,8 @@ static slc_result start_search(slc_step_state *step, slc_phase_plan *plan, uint3
     const slc_scratch_part tallies = SCRATCH_PART(state->tallies, plan->task_count);
     if (!slc_scratch_cut(&step->writes->scratch, &tallies, 1) ||
         !slc_pair_buffer_begin(&state->buffer, step->heap, step->results.version->slot_count,
-                               expected, plan->task_count, step->pair_limit)) {
+                               expected, plan->task_count, step->pair_limit) ||
+        !array_reserve(step->heap, step->pairs.ranges, state->buffer.most_ranges)) {
         return result_out_of_memory();
     }
     slc_pairs_divide_last(step);

@@ -11,6 +11,7 @@ static void free_scratch(slc_step_state *step) {
     }
     slc_pair_buffer_free(&step->search.buffer, pairs);
     slc_sparse_free(&step->sparse, pairs);
+    array_free(pairs, step->pairs.ranges);
     array_free(pairs, step->pairs.next);
     array_free(pairs, step->pairs.previous_index);
     array_free(pairs, step->pairs.ended_indices);

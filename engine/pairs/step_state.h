@@ -87,7 +87,7 @@ typedef struct slc_pairs_state {
 
     bool were_steady; /* few began or ended in the last step */
     bool can_carry;   /* false if no two unchanged bodies can be a pair */
-    slc_pair_range ranges[PAIR_MOST_RANGES];
+    slc_pair_range *ranges; /* array */
     uint32_t sort_starts[PAIR_MOST_RANGES + 1]; /* by task */
     /* Scratch. A range's events are listed, by index, where its found and its last pairs start. */
     uint64_t *sort_area;

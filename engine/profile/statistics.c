@@ -94,7 +94,7 @@ static void gather_tree(const slc_engine *engine, const world_version *version, 
 }
 
 static void gather_times(slc_observers *observers, slc_statistics *statistics) {
-    slc_timeline_sums *sums = &observers->store.times;
+    slc_timeline_sums *sums = &observers->store->times;
     slc_timeline_sum(&observers->timeline, sums);
     statistics->step_ns = observers->timeline.step_ns;
     statistics->phases = sums->phases;
@@ -108,7 +108,7 @@ static void gather_times(slc_observers *observers, slc_statistics *statistics) {
 
 static void gather(slc_engine *engine, const world_version *version, slc_statistics *statistics) {
     slc_observers *observers = engine->observers;
-    slc_statistics_store *store = &observers->store;
+    slc_statistics_store *store = observers->store;
     *statistics = (slc_statistics){.steps = engine->step_count,
                                    .bodies = version->body_count,
                                    .trees = store->trees,
@@ -138,11 +138,16 @@ static slc_result get_statistics(slc_world *world, slc_statistics *statistics) {
     SLC_REQUIRE(statistics);
     slc_engine *engine = world->engine;
     SLC_TRY(slc_store_lock_at_rest(&engine->store));
-    slc_view view = slc_view_open(&engine->store);
-    gather(engine, view.version, statistics);
-    slc_view_close(&view);
+    slc_statistics_store **store = &engine->observers->store;
+    if (!*store) {
+        *store = slc_heap_allocate_zeroed(&engine->heaps[HEAP_PROFILING], sizeof **store);
+    }
+    const bool has_store = *store != NULL;
+    if (has_store) {
+        gather(engine, store_version(&engine->store), statistics);
+    }
     slc_store_unlock(&engine->store);
-    return result_ok();
+    return has_store ? result_ok() : result_out_of_memory();
 }
 
 slc_result slc_world_get_statistics(slc_world *world, slc_statistics *statistics) {

@@ -49,7 +49,7 @@ static void free_spares(write_state *writes) {
 }
 
 static uint32_t grown(uint32_t capacity, uint32_t needed, uint32_t headroom) {
-    return needed <= capacity ? capacity : needed + headroom + 32;
+    return needed <= capacity ? capacity : needed + headroom + 8;
 }
 
 /* Returns the link to a spare of that size, which it makes if there is none; or null. */

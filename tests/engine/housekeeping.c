@@ -95,6 +95,21 @@ Test(housekeeping, memory_returns_after_a_spike_of_bodies_whether_or_not_a_step_
     }
 }
 
+Test(housekeeping, a_world_of_two_touching_balls_is_small) {
+    counting_allocator counter;
+    slc_world *world = new_world((slc_world_desc){.allocator = counting_allocator_init(&counter)});
+    add_shaped(world, (slc_body_desc){.shape = new_sphere(0.5f)});
+    const slc_body ball = add_shaped(world, (slc_body_desc){.shape = new_sphere(0.5f)});
+    for (uint32_t step = 0; step < 10; step++) {
+        const slc_position place = {0.9f + 0.002f * (float)step, 0, 0};
+        assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, .positions = &place}));
+        assert_ok(slc_world_step(world));
+    }
+    cr_assert_eq(slc_world_get_contacts(world).count, 1);
+    cr_assert_lt(counting_bytes(&counter), POSITIONS_ARE_DOUBLES ? 130000 : 100000, "%zu bytes", counting_bytes(&counter));
+    slc_world_destroy(world);
+}
+
 Test(housekeeping, memory_returns_after_a_spike_of_pairs) {
     counted_world *heaped = open_world();
     add_boxes(heaped, 200);
