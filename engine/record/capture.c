@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "engine/record/capture_queries.h"
 #include "engine/record/capture_rules.h"
+#include "engine/record/pair_wire.h"
 
 /* Looking for shapes that the host has let go of costs a visit to each. */
 #define STEPS_BETWEEN_SWEEPS 16u
@@ -199,6 +200,27 @@ static slc_result put_bodies(recording *record) {
 
 /* ---- Steps ---- */
 
+/* For a whole step after a shift. The pairs of bodies at rest cannot be found again, so they are
+ * written out, with hashes of those that can. */
+static void put_kept_pairs(slc_wire *wire, const slc_engine *engine) {
+    const slc_step_results *results = &engine->step.results;
+    const uint32_t size = wire_u32(wire, results->version->slot_count / 8);
+    uint8_t *bits = wire_take(wire, size);
+    if (!bits) {
+        return;
+    }
+    memset(bits, 0, size);
+    for (uint32_t slot = 0; slot < size * 8; slot++) {
+        bits[slot / 8] |= (uint8_t)((results->changes[slot] != 0) << slot % 8);
+    }
+    const slc_pair_list pairs = slc_pairs_get(&engine->step);
+    const changed_hashes hashes = slc_capture_hash_changed(
+        pairs, slc_contacts_get(engine->contacts), (changed_slots){bits, size});
+    wire_u64(wire, hashes.pairs);
+    wire_u64(wire, hashes.touching);
+    slc_pair_list_write(wire, pairs, NULL);
+}
+
 static void put_summary(slc_capture *capture, slc_engine *engine) {
     if (slc_contacts_registered_callbacks(engine->contacts)) {
         capture->lacks |= SLC_LACKS_CALLBACKS;
@@ -207,11 +229,10 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
         capture->lacks |= SLC_LACKS_NARROWPHASE;
     }
     bool shifted = engine->store.was_shifted;
-    capture->lacks |= shifted ? SLC_LACKS_UNSHIFTED_RESULTS : 0u;
     slc_pair_list pairs = slc_pairs_get(&engine->step);
     captured_step step = {.number = engine->step_count - 1,
                           .flags = (capture->whole ? STEP_WHOLE | STEP_HAS_CONTACTS : 0u) |
-                                   (shifted ? STEP_TOUCHING_ONLY : 0u) |
+                                   (shifted ? STEP_SHIFTED : 0u) |
                                    (engine->observers->statistics ? STEP_TIMED : 0u) |
                                    (capture->queries ? STEP_HAS_QUERIES : 0u),
                           .nanoseconds = engine->observers->timeline.step_ns,
@@ -220,9 +241,12 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
                           .pair_hash = slc_capture_hash_pairs(pairs),
                           .contact_hash =
                               slc_capture_hash_contacts(slc_world_get_contacts(&engine->world),
-                                                        shifted, POSITIONS_ARE_DOUBLES)};
+                                                        POSITIONS_ARE_DOUBLES)};
     wire_u8(&capture->wire, TAG_STEP);
     slc_wire_step(&capture->wire, &step);
+    if (capture->whole && shifted) {
+        put_kept_pairs(&capture->wire, engine);
+    }
     if (capture->whole) {
         slc_contacts_write(engine->contacts,
                            &(wired_contacts){.wire = &capture->wire,

@@ -100,14 +100,38 @@ static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold, bool 
     return hash;
 }
 
-uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only, bool doubles) {
+uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool doubles) {
     uint64_t hash = contacts.count;
     for (uint32_t i = 0; i < contacts.count; i++) {
         const slc_contact *contact = &contacts.items[i];
         hash = hash_combine(hash_combine(hash, contact->a.id), contact->b.id);
-        for (uint32_t m = 0; !touching_only && m < contact->manifold_count; m++) {
+        for (uint32_t m = 0; m < contact->manifold_count; m++) {
             hash = hash_manifold(hash, &contact->manifolds[m], doubles);
         }
     }
     return hash;
+}
+
+static bool has_changed(changed_slots changed, slc_body body) {
+    const uint32_t slot = slc_body_get_slot(body);
+    return slot / 8 < changed.size && changed.bits[slot / 8] >> slot % 8 & 1;
+}
+
+static uint64_t hash_if_changed(uint64_t hash, changed_slots changed, slc_body a, slc_body b) {
+    return has_changed(changed, a) || has_changed(changed, b)
+               ? hash_combine(hash_combine(hash, a.id), b.id)
+               : hash;
+}
+
+changed_hashes slc_capture_hash_changed(slc_pair_list pairs, slc_contact_list contacts,
+                                        changed_slots changed) {
+    changed_hashes hashes = {0};
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        hashes.pairs = hash_if_changed(hashes.pairs, changed, pairs.items[i].a, pairs.items[i].b);
+    }
+    for (uint32_t i = 0; i < contacts.count; i++) {
+        const slc_contact *contact = &contacts.items[i];
+        hashes.touching = hash_if_changed(hashes.touching, changed, contact->a, contact->b);
+    }
+    return hashes;
 }

@@ -71,9 +71,9 @@ typedef struct captured_body {
 
 enum {
     STEP_WHOLE = 1 << 0,
-    /* The origin has been shifted. A manifold that was cached across a shift differs in its last
-     * bits from one that is computed afresh, so the hash says only which bodies touch. */
-    STEP_TOUCHING_ONLY = 1 << 1,
+    /* The origin has been shifted, which rounded the positions and kept the results. So those of
+     * bodies at rest may not be what their positions give. */
+    STEP_SHIFTED = 1 << 1,
     STEP_HAS_CONTACTS = 1 << 4, /* the contact stage's state follows the step's entry */
     STEP_TIMED = 1 << 2,
     STEP_HAS_QUERIES = 1 << 3 /* the next record holds them */
@@ -108,6 +108,20 @@ uint64_t slc_capture_checksum(const uint8_t *bytes, size_t size);
 uint64_t slc_capture_hash_pairs(slc_pair_list pairs);
 
 /* Unless `doubles`, it covers the points as rounded to floats. */
-uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool touching_only, bool doubles);
+uint64_t slc_capture_hash_contacts(slc_contact_list contacts, bool doubles);
+
+/* A bit for each slot, from the lowest of the first byte. */
+typedef struct changed_slots {
+    const uint8_t *bits;
+    uint32_t size; /* in bytes */
+} changed_slots;
+
+typedef struct changed_hashes {
+    uint64_t pairs, touching;
+} changed_hashes;
+
+/* Of the handles in those pairs and contacts that have a changed body. */
+changed_hashes slc_capture_hash_changed(slc_pair_list pairs, slc_contact_list contacts,
+                                        changed_slots changed);
 
 #endif

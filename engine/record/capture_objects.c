@@ -10,13 +10,12 @@ static uint64_t key_of(const captured_object *object) {
     return object->shape ? (uintptr_t)object->shape : (uintptr_t)object->table;
 }
 
-static uint32_t known_number(const slc_object_writer *objects, const void *address) {
+uint32_t slc_object_number(const slc_object_writer *objects, const void *address) {
     const uint32_t at = slc_key_index_find(&objects->addresses, (uintptr_t)address);
     return at == SLC_NO_INDEX ? 0 : objects->places[at].number;
 }
 
-/* Takes over the caller's reference. */
-static uint32_t remember(slc_object_writer *objects, slc_wire *wire, captured_object object) {
+uint32_t slc_object_remember(slc_object_writer *objects, slc_wire *wire, captured_object object) {
     const uint32_t count = array_length(objects->places);
     uint32_t at;
     if (!array_reserve(wire->heap, objects->places, count + 1) ||
@@ -60,7 +59,7 @@ void slc_object_writer_free(slc_object_writer *objects, slc_heap *heap) {
 /* ---- Shapes ---- */
 
 static uint32_t shape_number(const slc_shape *shape, const void *objects) {
-    return known_number(objects, shape);
+    return slc_object_number(objects, shape);
 }
 
 /* A terrain that is dug every frame would otherwise be written whole every frame. */
@@ -77,7 +76,7 @@ static captured_object latest_forerunner(const slc_object_writer *objects, const
 }
 
 uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape *shape) {
-    const uint32_t number = shape ? known_number(objects, shape) : 0;
+    const uint32_t number = shape ? slc_object_number(objects, shape) : 0;
     if (number || wire->failed || !shape) {
         return number;
     }
@@ -95,14 +94,14 @@ uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape
         slc_shape_write_record(wire, shape, shape_number, objects);
     }
     slc_shape_retain(shape);
-    return remember(objects, wire, (captured_object){.shape = shape});
+    return slc_object_remember(objects, wire, (captured_object){.shape = shape});
 }
 
 /* ---- Group tables ---- */
 
 uint32_t slc_capture_group_table(slc_object_writer *objects, slc_wire *wire,
                                  slc_group_table *table) {
-    uint32_t number = table ? known_number(objects, table) : 0;
+    uint32_t number = table ? slc_object_number(objects, table) : 0;
     if (number || !table) {
         return number;
     }
@@ -116,5 +115,5 @@ uint32_t slc_capture_group_table(slc_object_writer *objects, slc_wire *wire,
         wire_u64(wire, table->disabled[i]);
     }
     slc_group_table_retain(table);
-    return remember(objects, wire, (captured_object){.table = table});
+    return slc_object_remember(objects, wire, (captured_object){.table = table});
 }

@@ -34,6 +34,12 @@ uint32_t slc_capture_shape(slc_object_writer *objects, slc_wire *wire, slc_shape
 uint32_t slc_capture_group_table(slc_object_writer *objects, slc_wire *wire,
                                  slc_group_table *table);
 
+/* Zero for a shape or a table that has not been written. */
+uint32_t slc_object_number(const slc_object_writer *objects, const void *address);
+
+/* Numbers an object that the caller has written in its own way, and takes over a reference. */
+uint32_t slc_object_remember(slc_object_writer *objects, slc_wire *wire, captured_object object);
+
 /* Lets go of the objects that nothing else holds, and writes that down. */
 void slc_capture_forget_unused(slc_object_writer *objects, slc_wire *wire);
 

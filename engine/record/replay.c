@@ -91,21 +91,24 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
     *has_queries = captured.flags & STEP_HAS_QUERIES;
     SLC_TRY(blame_file(slc_world_set_pair_limit(replay->world, captured.pair_limit)));
     uint64_t began = slc_clock_ns();
-    SLC_TRY(blame_file(slc_replay_apply(replay)));
+    SLC_TRY(blame_file(slc_replay_apply(replay, &captured)));
     uint64_t written = slc_clock_ns();
     SLC_TRY(slc_world_step(replay->world));
     uint64_t stepped = slc_clock_ns();
 
-    uint64_t pair_hash = slc_capture_hash_pairs(slc_world_get_pairs(replay->world));
     bool touch_alike = true;
-    if (captured.flags & STEP_HAS_CONTACTS && pair_hash == captured.pair_hash) {
-        SLC_TRY(slc_replay_take_contacts(replay, captured.lacks, &touch_alike));
+    if (captured.flags & STEP_HAS_CONTACTS) {
+        SLC_TRY(slc_replay_take_results(replay, &captured, &touch_alike));
     }
+    if (captured.flags & STEP_SHIFTED && !slc_replay_can_take_results(replay, captured.lacks)) {
+        captured.lacks |= SLC_LACKS_UNSHIFTED_RESULTS;
+    }
+    uint64_t pair_hash = slc_capture_hash_pairs(slc_world_get_pairs(replay->world));
     /* The first release's contacts have other bits, and its hash is of nothing else. */
     const bool is_earlier = replay->version < 2;
     uint64_t contact_hash =
         slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
-                                  captured.flags & STEP_TOUCHING_ONLY, replay->wire.doubles);
+                                  replay->wire.doubles);
     *step = (slc_replayed_step){
         .number = captured.number,
         .whole = captured.flags & STEP_WHOLE,

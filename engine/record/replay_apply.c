@@ -155,9 +155,11 @@ static void take_history(const slc_replay *replay, replayed_history history) {
     }
 }
 
-slc_result slc_replay_apply(slc_replay *replay) {
+slc_result slc_replay_apply(slc_replay *replay, const captured_step *step) {
     slc_world *world = replay->world;
     replayed_writes *writes = &replay->writes;
+    /* The shift may have come before the capture began. */
+    world->engine->store.was_shifted |= (step->flags & STEP_SHIFTED) != 0;
     if (array_length(writes->removals)) {
         SLC_TRY(slc_bodies_remove(world, writes->removals, array_length(writes->removals), 0));
     }

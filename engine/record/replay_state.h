@@ -66,11 +66,15 @@ static inline void replay_release_objects(captured_object *objects) {
 slc_result slc_replay_unpack(slc_replay *replay, captured_step *step);
 
 /* Hands `writes` to the world, and empties them. */
-slc_result slc_replay_apply(slc_replay *replay);
+slc_result slc_replay_apply(slc_replay *replay, const captured_step *step);
 
-/* After a whole step whose pairs are the captured ones: takes the contacts and caches that the rest
- * of the record holds. Sets `*alike` to whether the step had found the same bodies touching. */
-slc_result slc_replay_take_contacts(slc_replay *replay, uint32_t lacks, bool *alike);
+/* Whether its pairs are settled as the captured ones were, so that it can take their results. */
+bool slc_replay_can_take_results(const slc_replay *replay, uint32_t lacks);
+
+/* After a whole step: takes the results that the rest of the record holds, unless the step has found
+ * other pairs. Sets `*touch_alike` to whether it has found the same bodies touching. */
+slc_result slc_replay_take_results(slc_replay *replay, const captured_step *step,
+                                   bool *touch_alike);
 
 void slc_replay_clear_writes(replayed_writes *writes);
 

@@ -89,7 +89,8 @@ enum {
     SLC_LACKS_GROUP_CALLBACKS = 1 << 1, /* such a table lets all its subgroups collide */
     SLC_LACKS_CUSTOM_SHAPES = 1 << 2,   /* each is a box around it */
     SLC_LACKS_NARROWPHASE = 1 << 3,     /* the built-in one runs */
-    /* Results from before an origin shift: what only just touched may be rounded apart. */
+    /* Results from before an origin shift: what only just touched may be rounded apart. Since
+     * format 2 that is so only where a replay has other callbacks, shapes or narrow phase. */
     SLC_LACKS_UNSHIFTED_RESULTS = 1 << 4,
     /* One of the two builds has double positions and the other not, so they round differently. */
     SLC_LACKS_SAME_PRECISION = 1 << 5
