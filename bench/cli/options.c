@@ -99,6 +99,9 @@ static const command commands[] = {
     {"stress", "", command_stress, BODIES | SEED | SECONDS,
      "query, move and stream beside the step, checking every answer"},
     {"rollback", "[SCENE]", command_rollback, OF_SCENES, "time saves and restores beside the step"},
+    {"netcode", "", command_netcode, BODIES | STEPS,
+     "snapshot, hash and send 64 movers among static bodies (100000)"},
+    {"spike", "", command_spike, BODIES, "memory and step time after a crowd (200000) has gone"},
 };
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)
@@ -302,6 +305,9 @@ options options_parse(int argc, char **argv) {
     }
     if (c->run == command_characters && !(given & BODIES)) {
         o.scene.bodies = 1000;
+    }
+    if ((c->run == command_netcode || c->run == command_spike) && !(given & BODIES)) {
+        o.scene.bodies = c->run == command_netcode ? 100000 : 200000;
     }
     if (c->run == command_simulate) {
         o.scene.bodies = given & BODIES ? o.scene.bodies : 5000;

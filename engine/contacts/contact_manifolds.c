@@ -70,6 +70,8 @@ pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, cons
         return NULL;
     }
     if (counts.cache_count) {
+        /* The whole of it goes into files, so none may be left as the allocator gave it. */
+        *record_caches(record) = (shape_pair_cache){0};
         record_caches(record)->solid = *test->cache;
     }
     const bool swapped = state->flags & PAIR_SWAPPED;

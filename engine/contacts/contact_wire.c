@@ -10,6 +10,25 @@
 #define POINT_BYTES 37u
 #define MEMORY_PER_BYTE 3u
 
+/* ---- Settings ---- */
+
+contact_settings slc_contacts_get_settings(const slc_contact_stage *stage) {
+    const narrowphase_kind of_host =
+        stage->inputs.cached_narrowphase ? NARROWPHASE_OF_HOST_CACHED : NARROWPHASE_OF_HOST;
+    return (contact_settings){
+        .margin = stage->inputs.margin,
+        .tolerance = stage->inputs.contact_tolerance,
+        .narrowphase = stage_is_built_in(stage) ? NARROWPHASE_BUILT_IN : of_host,
+        .callbacks = stage->registered,
+        .flagged_only = stage->registered & stage->callbacks.flagged_only};
+}
+
+void slc_contacts_take_settings(slc_contact_stage *stage, const contact_settings *settings) {
+    stage->inputs.margin = settings->margin;
+    stage->inputs.contact_tolerance = settings->tolerance;
+    stage->tolerance = resolve_tolerance(settings->tolerance);
+}
+
 /* ---- Both ways ---- */
 
 static void wire_point(const wired_contacts *link, slc_contact_point *point) {

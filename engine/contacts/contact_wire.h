@@ -17,6 +17,25 @@ typedef struct wired_contacts {
     bool tolerates_other_shapes;
 } wired_contacts;
 
+typedef enum narrowphase_kind {
+    NARROWPHASE_BUILT_IN,
+    NARROWPHASE_OF_HOST,
+    NARROWPHASE_OF_HOST_CACHED
+} narrowphase_kind;
+
+/* What the stage's state is only good under. */
+typedef struct contact_settings {
+    float margin, tolerance; /* as a world's desc gives them */
+    uint32_t narrowphase;    /* a narrowphase_kind */
+    uint32_t callbacks;      /* SLC_BODY_WANTS_* for each that is registered, */
+    uint32_t flagged_only;   /* and for those of them that see only flagged bodies */
+} contact_settings;
+
+contact_settings slc_contacts_get_settings(const slc_contact_stage *stage);
+
+/* Takes the numbers among them, just before a restore of state that was made with those. */
+void slc_contacts_take_settings(slc_contact_stage *stage, const contact_settings *settings);
+
 void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to);
 
 /* From bytes that are not trusted, for slc_contacts_restore. `*saved` starts as null, and must be

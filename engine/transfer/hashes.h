@@ -5,8 +5,14 @@
 #include "base/hash.h"
 #include "geometry/core/shape.h"
 
+/* One product turns a change of the top bit, which is a sign, into a change of two known bits that
+ * the signs of the next two floats could undo. A second one spreads it. */
+static inline uint64_t hash_word(uint64_t hash, uint64_t word) {
+    return hash_combine(hash_combine(hash, word), 0);
+}
+
 static inline uint64_t hash_two(uint64_t hash, uint32_t low, uint32_t high) {
-    return hash_combine(hash, low | (uint64_t)high << 32);
+    return hash_word(hash, low | (uint64_t)high << 32);
 }
 
 /* Of a value that is made of 32-bit numbers alone. */
@@ -24,19 +30,20 @@ static inline uint64_t hash_doubles(uint64_t hash, const void *values, size_t co
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, (const char *)values + i * sizeof bits, sizeof bits);
-        hash = hash_combine(hash, bits);
+        hash = hash_word(hash, bits);
     }
     return hash;
 }
 
 /* Tells most different shapes apart, without reading their corners or triangles. Null has zero. */
-static inline uint64_t shape_fingerprint(const slc_shape *shape) {
+static inline uint64_t hash_shape_outline(const slc_shape *shape) {
     if (!shape) {
         return 0;
     }
     const uint64_t kind = hash_two(hash_two(1, shape->type, shape->material),
                                    shape->sub_shape_count, float_bits(shape->radius));
-    return hash_combine_vector(hash_combine_vector(kind, shape->half_size), shape->centre);
+    const slc_vec3 box[2] = {shape->half_size, shape->centre};
+    return hash_words(kind, box, sizeof box);
 }
 
 #endif

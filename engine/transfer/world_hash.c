@@ -60,13 +60,13 @@ static void add_body(world_hasher *hasher, uint32_t slot) {
     const slc_body_record *record = &body.record;
     uint64_t hash = hash_two(SEED_BODY, slot, record->generation);
     hash = hash_two(hash, record->flags & (BODY_PUBLIC_FLAGS | BODY_MOTION_BITS), 0);
-    hash = hash_combine(hash_combine(hash, record->layer), shape_fingerprint(record->shape));
+    hash = hash_combine(hash_word(hash, record->layer), hash_shape_outline(record->shape));
     hash = record->flags & BODY_HAS_TRAITS ? hash_traits(hash, &record->traits) : hash;
     hash = hash_placement(hash, &body.placement, record->shape);
     if (body.staged & STAGED_STRETCHED ||
         !same_bits(&body.placement, &body.staged_placement, placement_size(record->shape))) {
         hash = hash_placement(hash, &body.staged_placement, record->shape);
-        hash = hash_combine_vector(hash, body.displacement);
+        hash = hash_words(hash, &body.displacement, sizeof body.displacement);
     }
     hasher->sum += hash;
     hasher->slot = slot;
@@ -94,8 +94,8 @@ static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
     hash = hash_two(hash, manifold->sub_shape_a, manifold->sub_shape_b);
     hash = hash_two(hash, manifold->response, manifold->value);
     hash = hash_two(hash, float_bits(manifold->friction), float_bits(manifold->restitution));
-    hash = hash_combine_vector(hash_combine_vector(hash, manifold->normal),
-                               manifold->surface_velocity);
+    const slc_vec3 vectors[2] = {manifold->normal, manifold->surface_velocity};
+    hash = hash_words(hash, vectors, sizeof vectors);
     uint64_t sum = hash;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_contact_point *point = &manifold->points[i];

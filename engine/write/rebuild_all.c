@@ -89,21 +89,39 @@ bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position o
     return true;
 }
 
-bool slc_rebuild_smaller(write_state *writes, uint32_t slot_count) {
-    body_store *store = writes->store;
+static bool take_blank_version(write_state *writes, uint32_t slot_count) {
     if (!slc_builder_take(writes)) {
         return false;
     }
     world_version *version = writes->builder.version;
     const uint64_t serial = version->serial;
-    slc_version_free(version, store_version_heaps(store));
+    slc_version_free(version, store_version_heaps(writes->store));
     version->serial = serial;
-    if ((slot_count && !slc_builder_extend(writes, slot_count - 1)) ||
+    return slot_count == 0 || slc_builder_extend(writes, slot_count - 1);
+}
+
+bool slc_rebuild_from(write_state *writes, slc_rules *rules, const saved_body *bodies,
+                      uint32_t slot_count, float margin) {
+    if (!take_blank_version(writes, slot_count)) {
+        return false;
+    }
+    slc_version_set_rules(writes->builder.version, rules);
+    for (uint32_t i = 0; i < array_length(bodies); i++) {
+        const slc_body_entry entry = slc_saved_body_entry(&bodies[i], rules, margin);
+        if (!slc_builder_put(writes, &entry, CHANGE_REPLACED, false)) {
+            return false;
+        }
+    }
+    return build_all(writes);
+}
+
+bool slc_rebuild_smaller(write_state *writes, uint32_t slot_count) {
+    if (!take_blank_version(writes, slot_count) ||
         !add_all(writes, writes->builder.source->rules, (slc_position){0}) || !build_all(writes)) {
         return false;
     }
     slc_builder_publish(writes);
-    array_set_length(store->changes, version->slot_count);
+    array_set_length(writes->store->changes, writes->builder.version->slot_count);
     shift_slots(writes, (slc_position){0});
     return true;
 }

@@ -122,6 +122,13 @@ class Commands(ToolTest):
         self.assertGreater(hits[0]["ray_hits"], 0)
         self.assertIn("save_ms", bench("rollback", *size, "--shapes=mixed"))
 
+    def test_netcode_and_spike(self) -> None:
+        moving, whole = bench("netcode", "--bodies=20000", "--steps=5")["snapshots"]
+        self.assertLess(moving["bytes"], whole["bytes"] / 5)
+        spike = bench("spike", "--bodies=10000")
+        self.assertLess(spike["bytes_after"], spike["fresh_bytes"] * 1.25)
+        self.assertEqual(spike["steady_allocations"], 0)
+
     def test_characters_walk_alike_on_any_threads_and_as_far_as_jolts(self) -> None:
         runs = [bench("characters", "--bodies=100", "--steps=60", f"--threads={threads}")
                 for threads in (1, 3)]
