@@ -38,7 +38,8 @@ static void populate(arena *a, uint32_t tiles) {
         a->places[i] = place_on_floor((uint32_t)((uint64_t)i * tiles / MOVERS), tiles, 0.99f);
         a->places[i].x += (slc_coordinate)0.3f;
         a->places[i].z += (slc_coordinate)0.3f;
-        require(slc_body_add(a->world, &(slc_body_desc){box, .position = a->places[i]}, &a->movers[i]));
+        require(
+            slc_body_add(a->world, &(slc_body_desc){box, .position = a->places[i]}, &a->movers[i]));
     }
     require(slc_world_step(a->world));
     slc_shape_release(box);
@@ -51,7 +52,8 @@ static void step(const arena *a, slc_world *world, uint32_t tick) {
         places[i] = a->places[i];
         places[i].x += (slc_coordinate)((float)(tick % 16) * 0.01f);
     }
-    require(slc_bodies_stage_poses(world, &(slc_pose_batch){a->movers, MOVERS, .positions = places}));
+    require(
+        slc_bodies_stage_poses(world, &(slc_pose_batch){a->movers, MOVERS, .positions = places}));
     require(slc_world_step(world));
 }
 

@@ -1,4 +1,5 @@
-/* sluice-bench spike: a world that once held a crowd of touching boxes, beside one that never did. */
+/* sluice-bench spike: a world that once held a crowd of touching boxes, beside one that never did.
+ */
 #include "cli/fail.h"
 #include "cli/output.h"
 #include "commands/commands.h"
@@ -95,8 +96,10 @@ static void live_on(metered_world *spiked, metered_world *fresh, cJSON *results)
     output_measure(results, "returning_step_ms", return_ms);
     output_count(results, "bytes_after", spiked->meter.bytes);
     output_count(results, "fresh_bytes", fresh->meter.bytes);
-    output_measure(results, "step_us_after", timing_summarise(&spiked->times, STEPS_COMPARED).p50 * 1e3);
-    output_measure(results, "fresh_step_us", timing_summarise(&fresh->times, STEPS_COMPARED).p50 * 1e3);
+    output_measure(results, "step_us_after",
+                   timing_summarise(&spiked->times, STEPS_COMPARED).p50 * 1e3);
+    output_measure(results, "fresh_step_us",
+                   timing_summarise(&fresh->times, STEPS_COMPARED).p50 * 1e3);
     output_count(results, "steady_allocations", spiked->meter.allocations - allocations);
 }
 
@@ -113,7 +116,8 @@ void command_spike(const options *o) {
     output_count(results, "bodies", count);
     output_count(results, "survivors", spiked.movers);
     output_machine(results, spiked.world, desc.jobs);
-    require(slc_bodies_remove(spiked.world, spiked.bodies + spiked.movers, count - spiked.movers, 0));
+    require(
+        slc_bodies_remove(spiked.world, spiked.bodies + spiked.movers, count - spiked.movers, 0));
     live_on(&spiked, &fresh, results);
     output_count(results, "two_balls_bytes", bytes_of_two_balls(desc));
     output_finish(results, o);

@@ -195,7 +195,8 @@ static inline uint32_t slots_next_staged_page(const slot_table *slots, uint32_t 
                                               uint32_t end) {
     for (; from < end; from = (from | 63) + 1) {
         const slc_page *first = slot_page(slots, from / 64 * 64 * BOX_PAGE_SIZE);
-        const uint64_t bits = atomic_load_explicit(&first->staged_pages, memory_order_relaxed) >> from % 64;
+        const uint64_t bits =
+            atomic_load_explicit(&first->staged_pages, memory_order_relaxed) >> from % 64;
         if (bits) {
             return min_u32(from + lowest_bit(bits), end);
         }

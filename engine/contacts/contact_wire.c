@@ -15,12 +15,12 @@
 contact_settings slc_contacts_get_settings(const slc_contact_stage *stage) {
     const narrowphase_kind of_host =
         stage->inputs.cached_narrowphase ? NARROWPHASE_OF_HOST_CACHED : NARROWPHASE_OF_HOST;
-    return (contact_settings){
-        .margin = stage->inputs.margin,
-        .tolerance = stage->inputs.contact_tolerance,
-        .narrowphase = stage_is_built_in(stage) ? NARROWPHASE_BUILT_IN : of_host,
-        .callbacks = stage->registered,
-        .flagged_only = stage->registered & stage->callbacks.flagged_only};
+    return (contact_settings){.margin = stage->inputs.margin,
+                              .tolerance = stage->inputs.contact_tolerance,
+                              .narrowphase =
+                                  stage_is_built_in(stage) ? NARROWPHASE_BUILT_IN : of_host,
+                              .callbacks = stage->registered,
+                              .flagged_only = stage->registered & stage->callbacks.flagged_only};
 }
 
 void slc_contacts_take_settings(slc_contact_stage *stage, const contact_settings *settings) {

@@ -29,7 +29,9 @@ bool slc_pool_hold(record_pool *pool, slc_heap *heap, uint32_t size_class, uint3
         return true;
     }
     const size_t size = size_of_class(size_class);
-    count += count / BLOCKS_PER_SPARE + min_u32((uint32_t)(FEWEST_SPARE_BYTES / size), SPARES_PER_BLOCK * min_u32(count, FEWEST_SPARE_BYTES));
+    count +=
+        count / BLOCKS_PER_SPARE + min_u32((uint32_t)(FEWEST_SPARE_BYTES / size),
+                                           SPARES_PER_BLOCK * min_u32(count, FEWEST_SPARE_BYTES));
     pool_chunk chunk = {NULL, size_class, count - pool->blocks[size_class]};
     if (chunk.count > SIZE_MAX / size || !array_reserve(heap, pool->free[size_class], count) ||
         !array_reserve(heap, pool->chunks, array_length(pool->chunks) + 1)) {

@@ -85,9 +85,9 @@ typedef struct slc_pairs_state {
     slc_begin_event *began;                   /* arrays */
     slc_end_event *ended;
 
-    bool were_steady; /* few began or ended in the last step */
-    bool can_carry;   /* false if no two unchanged bodies can be a pair */
-    slc_pair_range *ranges; /* array */
+    bool were_steady;                           /* few began or ended in the last step */
+    bool can_carry;                             /* false if no two unchanged bodies can be a pair */
+    slc_pair_range *ranges;                     /* array */
     uint32_t sort_starts[PAIR_MOST_RANGES + 1]; /* by task */
     /* Scratch. A range's events are listed, by index, where its found and its last pairs start. */
     uint64_t *sort_area;

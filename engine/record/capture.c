@@ -239,9 +239,8 @@ static void put_summary(slc_capture *capture, slc_engine *engine) {
                           .lacks = capture->lacks | capture->objects.lacks,
                           .pair_limit = engine->step.pair_limit,
                           .pair_hash = slc_capture_hash_pairs(pairs),
-                          .contact_hash =
-                              slc_capture_hash_contacts(slc_world_get_contacts(&engine->world),
-                                                        POSITIONS_ARE_DOUBLES)};
+                          .contact_hash = slc_capture_hash_contacts(
+                              slc_world_get_contacts(&engine->world), POSITIONS_ARE_DOUBLES)};
     wire_u8(&capture->wire, TAG_STEP);
     slc_wire_step(&capture->wire, &step);
     if (capture->whole && shifted) {

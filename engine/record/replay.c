@@ -107,8 +107,7 @@ static slc_result run_record(slc_replay *replay, slc_replayed_step *step, bool *
     /* The first release's contacts have other bits, and its hash is of nothing else. */
     const bool is_earlier = replay->version < 2;
     uint64_t contact_hash =
-        slc_capture_hash_contacts(slc_world_get_contacts(replay->world),
-                                  replay->wire.doubles);
+        slc_capture_hash_contacts(slc_world_get_contacts(replay->world), replay->wire.doubles);
     *step = (slc_replayed_step){
         .number = captured.number,
         .whole = captured.flags & STEP_WHOLE,

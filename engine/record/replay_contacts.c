@@ -1,6 +1,6 @@
-/* Gives a replay the results that the captured world had at a whole step. The step itself has worked
- * them out afresh, but the captured ones were kept from earlier poses, and every later step's bits
- * follow from that. */
+/* Gives a replay the results that the captured world had at a whole step. The step itself has
+ * worked them out afresh, but the captured ones were kept from earlier poses, and every later
+ * step's bits follow from that. */
 #include "engine/contacts/contact_causes.h"
 #include "engine/contacts/contact_wire.h"
 #include "engine/engine.h"

@@ -71,8 +71,8 @@ slc_result slc_replay_apply(slc_replay *replay, const captured_step *step);
 /* Whether its pairs are settled as the captured ones were, so that it can take their results. */
 bool slc_replay_can_take_results(const slc_replay *replay, uint32_t lacks);
 
-/* After a whole step: takes the results that the rest of the record holds, unless the step has found
- * other pairs. Sets `*touch_alike` to whether it has found the same bodies touching. */
+/* After a whole step: takes the results that the rest of the record holds, unless the step has
+ * found other pairs. Sets `*touch_alike` to whether it has found the same bodies touching. */
 slc_result slc_replay_take_results(slc_replay *replay, const captured_step *step,
                                    bool *touch_alike);
 

@@ -1,5 +1,5 @@
-/* The shapes and group tables that a host has named, and hashes of their contents, by which a reader
- * tells that a name means what it did to the writer. */
+/* The shapes and group tables that a host has named, and hashes of their contents, by which a
+ * reader tells that a name means what it did to the writer. */
 #ifndef SLUICE_ENGINE_TRANSFER_ASSETS_H
 #define SLUICE_ENGINE_TRANSFER_ASSETS_H
 

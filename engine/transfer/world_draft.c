@@ -129,7 +129,8 @@ static slc_result read_object(world_draft *draft, uint32_t tag) {
     const slc_result result = slc_shape_read_record(&source, &shape);
     object->shape = slc_failed(result) ? NULL : shape;
     SLC_TRY(blame_bytes(draft, result));
-    return array_push(&draft->heap, draft->unpacked_shapes, shape) ? result_ok() : result_out_of_memory();
+    return array_push(&draft->heap, draft->unpacked_shapes, shape) ? result_ok()
+                                                                   : result_out_of_memory();
 }
 
 /* ---- Slots ---- */

@@ -17,11 +17,11 @@ typedef struct world_draft {
 
     contact_settings settings;
     double origin[3];
-    slc_rules *rules;         /* counted */
-    captured_object *objects; /* array */
+    slc_rules *rules;            /* counted */
+    captured_object *objects;    /* array */
     slc_shape **unpacked_shapes; /* array: those of them that are not named */
-    saved_body *bodies;       /* array; `objects` counts their references */
-    uint32_t used_slots;      /* none from here up has a body or a change */
+    saved_body *bodies;          /* array; `objects` counts their references */
+    uint32_t used_slots;         /* none from here up has a body or a change */
 
     slc_pair *pairs; /* array */
     slc_saved_contacts *contacts;

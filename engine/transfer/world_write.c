@@ -183,7 +183,8 @@ static slc_result put_slots(world_writer *out) {
         if (has_body(out->version, slot)) {
             put_body(out, slot, state);
         } else {
-            put_vacancy(out, state, slot < out->version->slot_count ? out->store->changes[slot] : 0);
+            put_vacancy(out, state,
+                        slot < out->version->slot_count ? out->store->changes[slot] : 0);
         }
     }
     for (uint32_t run = array_length(slots->shelf); run-- > 0;) {
@@ -217,7 +218,8 @@ static slc_result put_exclusions(world_writer *out) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < array_length(set->entries); i++) {
         if (set->entries[i].count) {
-            keys[count++] = (uint64_t)set->entries[i].slot[0] << SLOT_BITS | set->entries[i].slot[1];
+            keys[count++] =
+                (uint64_t)set->entries[i].slot[0] << SLOT_BITS | set->entries[i].slot[1];
         }
     }
     keys = slc_radix_sort(keys, spare, count, 0, 2 * SLOT_BITS);

@@ -13,8 +13,8 @@ bool slc_rebuild_all_trees(write_state *writes, slc_rules *rules, slc_position o
  * published one has that many or more, no write log, and no body or change above them. */
 bool slc_rebuild_smaller(write_state *writes, uint32_t slot_count);
 
-/* Leaves the builder with a version that has only these bodies, an array, for the caller to publish.
- * The published one has no bodies and no write log. */
+/* Leaves the builder with a version that has only these bodies, an array, for the caller to
+ * publish. The published one has no bodies and no write log. */
 bool slc_rebuild_from(write_state *writes, slc_rules *rules, const saved_body *bodies,
                       uint32_t slot_count, float margin);
 

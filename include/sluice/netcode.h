@@ -71,18 +71,18 @@ SLC_API slc_result slc_snapshot_query_batch(const slc_snapshot *snapshot, slc_jo
 SLC_API slc_result slc_world_write(slc_world *world, const slc_writer *writer);
 
 /* Makes a world that has no bodies into the one that was written. From then on the same calls give
- * the same handles, contacts and events in both; if either saves without the scenery, that needs its
- * reserved slots, as above. It keeps its own jobs, pair limit, narrow phase
- * and callbacks. Set the callbacks first: if they are not of the writer's kinds, the next step puts
- * every pair through them. Discard any handles that it issued before. Its shapes and group tables
- * are new objects, so name those that later calls will pass, or take them from slc_body_get.
+ * the same handles, contacts and events in both; if either saves without the scenery, that needs
+ * its reserved slots, as above. It keeps its own jobs, pair limit, narrow phase and callbacks. Set
+ * the callbacks first: if they are not of the writer's kinds, the next step puts every pair through
+ * them. Discard any handles that it issued before. Its shapes and group tables are new objects, so
+ * name those that later calls will pass, or take them from slc_body_get.
  *
  * The desc's allocator is for the shapes, tables and rules, and zero is the world's. The bytes need
  * not be trusted. Errors: BAD_FORMAT with the cause; NEWER_FORMAT, with the version as its index;
- * LIMIT for `max_parts`; * UNSUPPORTED if only one of the two builds has double positions; INVALID_ARGUMENT if the world
- * lacks the writer's custom rules or its kind of narrow phase; WRONG_STATE during a step, if it has
- * bodies or an open chunk, or if it has a capture or snapshots and another margin or tolerance.
- * Any thread, beside queries but no other call on the world. */
+ * LIMIT for `max_parts`; * UNSUPPORTED if only one of the two builds has double positions;
+ * INVALID_ARGUMENT if the world lacks the writer's custom rules or its kind of narrow phase;
+ * WRONG_STATE during a step, if it has bodies or an open chunk, or if it has a capture or snapshots
+ * and another margin or tolerance. Any thread, beside queries but no other call on the world. */
 SLC_API slc_result slc_world_read(slc_world *world, const slc_load_desc *desc);
 
 /* A shape, or else a group table, that both sides have, under a name of the host's choosing. */

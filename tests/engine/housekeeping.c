@@ -106,7 +106,8 @@ Test(housekeeping, a_world_of_two_touching_balls_is_small) {
         assert_ok(slc_world_step(world));
     }
     cr_assert_eq(slc_world_get_contacts(world).count, 1);
-    cr_assert_lt(counting_bytes(&counter), POSITIONS_ARE_DOUBLES ? 130000 : 100000, "%zu bytes", counting_bytes(&counter));
+    cr_assert_lt(counting_bytes(&counter), POSITIONS_ARE_DOUBLES ? 130000 : 100000, "%zu bytes",
+                 counting_bytes(&counter));
     slc_world_destroy(world);
 }
 

@@ -95,7 +95,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     slc_world *world = new_reader();
     const uint64_t empty = hash_of(world);
-    if (slc_failed(slc_world_read(world, &(slc_load_desc){bytes, size, .in_place = choice & 16, .max_parts = MOST_PARTS}))) {
+    if (slc_failed(slc_world_read(world, &(slc_load_desc){bytes, size, .in_place = choice & 16,
+                                                          .max_parts = MOST_PARTS}))) {
         insist(hash_of(world) == empty);
     } else {
         use(world, choice);

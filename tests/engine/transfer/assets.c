@@ -63,7 +63,8 @@ Test(assets, a_named_compound_counts_by_its_children_but_not_their_user_data) {
     slc_world *from = new_world((slc_world_desc){0}), *to = new_world((slc_world_desc){0});
     add_body(from, (slc_body_desc){.shape = assets[0].shape});
     const tape named = written(from, &(slc_transfer_desc){assets, 1});
-    assert_code(try_read(to, &(slc_transfer_desc){assets + 1, 1}, named), SLC_ERROR_INVALID_ARGUMENT);
+    assert_code(try_read(to, &(slc_transfer_desc){assets + 1, 1}, named),
+                SLC_ERROR_INVALID_ARGUMENT);
     assert_ok(try_read(to, &(slc_transfer_desc){assets + 2, 1}, named));
     for (uint32_t i = 0; i < 3; i++) {
         slc_shape_release(assets[i].shape);

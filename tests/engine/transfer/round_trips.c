@@ -83,15 +83,17 @@ Test(round_trips, a_world_written_at_any_moment_steps_bit_for_bit_the_same) {
     const skirmish_shapes shapes = skirmish_shapes_create();
     for (uint32_t seed = 0; seed < MOMENTS * effort(6); seed++) {
         const float tolerances[] = {0, 0.002f, SLC_EXACTLY_ZERO};
-        slc_world *from = new_world((slc_world_desc){
-            .margin = (float)(seed / 12 % 2) * 0.04f, .contact_tolerance = tolerances[seed / 6 % 3]});
+        slc_world *from =
+            new_world((slc_world_desc){.margin = (float)(seed / 12 % 2) * 0.04f,
+                                       .contact_tolerance = tolerances[seed / 6 % 3]});
         slc_world *to = new_world((slc_world_desc){.simd = SLC_SIMD_SCALAR, .margin = 1});
         skirmish_listen(from);
         skirmish_listen(to);
         if (seed % 5 == 0) {
             slc_body own[SKIRMISH_BODIES + 1];
             (void)play_into(to, &shapes, 9);
-            assert_ok(slc_bodies_remove(to, own, slc_world_get_bodies(to, own, SLC_COUNT_OF(own)), 0));
+            assert_ok(
+                slc_bodies_remove(to, own, slc_world_get_bodies(to, own, SLC_COUNT_OF(own)), 0));
         }
         if (seed % MOMENTS == AFTER_A_ROLLBACK) {
             start_rolling_back(from);
@@ -167,7 +169,8 @@ static void tremble(slc_world *world, const slc_body *bodies, uint64_t seed) {
         assert_ok(slc_body_get(world, bodies[i], &now));
         const float reach = seed % 3 ? 0.0002f : 0.02f;
         const slc_position to = position_add(now.position, rng_vector(&random, -reach, reach));
-        assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){&bodies[i], 1, .positions = &to}));
+        assert_ok(
+            slc_bodies_stage_poses(world, &(slc_pose_batch){&bodies[i], 1, .positions = &to}));
     }
 }
 
@@ -190,7 +193,8 @@ Test(round_trips, every_kind_of_shape_keeps_its_contacts_whether_copied_or_used_
         slc_heap heap;
         assert_ok(slc_heap_init(&heap, &(slc_allocator){0}));
         void *aligned = memcpy(slc_heap_allocate(&heap, bytes.size), bytes.bytes, bytes.size);
-        assert_ok(slc_world_read(to, &(slc_load_desc){aligned, bytes.size, .in_place = ground % 2}));
+        assert_ok(
+            slc_world_read(to, &(slc_load_desc){aligned, bytes.size, .in_place = ground % 2}));
         for (uint32_t step = 1; step < 6; step++) {
             tremble(from, bodies, step);
             tremble(to, bodies, step);
