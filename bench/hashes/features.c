@@ -2,12 +2,14 @@
 #include "hashes/features.h"
 
 #include "cli/fail.h"
+#include "harness/parcel.h"
 #include "scenes/assortment.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <sluice/sluice.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     SHAPES = ASSORTED_SHAPES,
@@ -188,6 +190,42 @@ static void hash_characters(yard *y) {
     report(y, "characters");
 }
 
+/* Moves every other body so little that its contacts are reused. */
+static uint64_t go_on(slc_world *world) {
+    slc_body bodies[GROUNDS + BODIES];
+    (void)slc_world_get_bodies(world, bodies, GROUNDS + BODIES);
+    for (uint32_t i = GROUNDS; i < GROUNDS + BODIES; i += 2) {
+        slc_body_desc now;
+        require(slc_body_get(world, bodies[i], &now));
+        const slc_pose pose = {moved(now.position, (slc_vec3){1e-4f, 0, 0}), now.rotation};
+        require(slc_body_set_pose(world, bodies[i], &pose));
+    }
+    uint64_t hash;
+    require(slc_world_step(world));
+    require(slc_world_get_hash(world, NULL, &hash));
+    return hash;
+}
+
+/* Where two platforms write the same bytes, and go on alike from them, each can read the other's.
+ */
+static void hash_written_world(yard *y) {
+    parcel sent = {0};
+    slc_world *joiner;
+    require(slc_world_write(y->world, &(slc_writer){parcel_append, &sent}));
+    require(slc_world_create(NULL, &joiner));
+    require(slc_world_read(joiner, &(slc_load_desc){sent.bytes, .size = sent.size}));
+    const uint64_t hash = go_on(joiner);
+    if (hash != go_on(y->world)) {
+        fail(EXIT_RUN_FAILED, "a world that was read differs from the one that was written");
+    }
+    absorb(&(slc_bytes){sent.bytes, sent.size}, y);
+    ABSORB(y, hash);
+    y->results = slc_world_get_contacts(joiner).count;
+    report(y, "a written world");
+    slc_world_destroy(joiner);
+    free(sent.bytes);
+}
+
 void print_feature_hashes(uint32_t threads) {
     yard y = {0};
     slc_jobs *jobs;
@@ -203,6 +241,7 @@ void print_feature_hashes(uint32_t threads) {
     hash_queries(&y, SLC_QUERY_COLLIDE, "collide");
     hash_impacts(&y);
     hash_characters(&y);
+    hash_written_world(&y);
     slc_world_destroy(y.world);
     palette_destroy(shapes);
     slc_jobs_release(jobs);
