@@ -48,7 +48,7 @@ static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t in
 /* `indices` has each test's pair, and `first` is the pair of the first outcome. */
 static void answer_solids(const collide_job *job, uint32_t first, const uint32_t *indices,
                           uint32_t count) {
-    job->kernels->collide(job->tests, count, job->tolerance);
+    job->kernels->collide(job->tests, count, job->tolerance, false);
     for (uint32_t i = 0; i < count; i++) {
         solid_test *test = &job->tests[i];
         const slc_shape_pair *pair = &job->batch->pairs[indices[i]];

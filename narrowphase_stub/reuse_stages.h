@@ -22,35 +22,40 @@
 
 #define GATHER_CACHED(batch, member) GATHER_THROUGH(batch, cache, solid_cache, member)
 
-/* b's turn since the last full computation, in a's axes. */
-SLC_INLINE v4w turn_since(const lane_batch *batch, v4w turn) {
-    return quatw_multiply(turn, quatw_conjugate(GATHER_CACHED(batch, turn)));
-}
+/* b in a's frame, and how that has changed since the last full computation. */
+typedef struct relation {
+    basis_lanes axes; /* a's */
+    v4w turn, since;
+    v3w place, shift;
+    fw rounding;
+    uint32_t holding; /* the lanes whose points still hold */
+} relation;
 
-/* Puts b in a's frame. Returns the lanes whose points still hold. An empty cache gives NaN. */
-SLC_INLINE uint32_t relate(const lane_batch *batch) {
+/* An empty cache gives NaN, which does not hold. */
+SLC_INLINE void relate(relation *now, const lane_batch *batch) {
     const v4w rotation_a = GATHER_ROTATION(batch, pose_a), offset = GATHER(batch, offset);
-    const basis_lanes axes = basisw_from_quat(rotation_a);
-    const v4w turn = quatw_multiply(quatw_conjugate(rotation_a), GATHER_ROTATION(batch, pose_b));
-    const v3w place = basisw_unrotate(&axes, offset.v);
+    now->axes = basisw_from_quat(rotation_a);
+    now->turn = quatw_multiply(quatw_conjugate(rotation_a), GATHER_ROTATION(batch, pose_b));
+    now->place = basisw_unrotate(&now->axes, offset.v);
     const v4w ball = GATHER_THROUGH(batch, b, slc_shape, centre);
     const fw reach = fw_add(v3w_length(ball.v), ball.w);
-    const fw rounding = fw_scale(fw_add(v3w_largest(v3w_abs(place)), reach), ROUNDING);
-    SCATTER(batch, turn, turn.v, turn.w);
-    SCATTER(batch, place, place, rounding);
+    now->rounding = fw_scale(fw_add(v3w_largest(v3w_abs(now->place)), reach), ROUNDING);
 
-    const v4w since = turn_since(batch, turn), then = GATHER_CACHED(batch, place);
-    const fw half_chord = fw_sqrt(fw_div(v3w_length_squared(since.v), quatw_length_squared(since)));
-    const fw motion = fw_add_product(fw_add(v3w_length(v3w_sub(place, then.v)), rounding),
-                                     half_chord, fw_add(reach, reach));
-    return mask_bits(fw_less(motion, then.w));
+    const v4w then = GATHER_CACHED(batch, place);
+    now->since = quatw_multiply(now->turn, quatw_conjugate(GATHER_CACHED(batch, turn)));
+    now->shift = v3w_sub(now->place, then.v);
+    const fw half_chord =
+        fw_sqrt(fw_div(v3w_length_squared(now->since.v), quatw_length_squared(now->since)));
+    const fw motion = fw_add_product(fw_add(v3w_length(now->shift), now->rounding), half_chord,
+                                     fw_add(reach, reach));
+    now->holding = mask_bits(fw_less(motion, then.w));
 }
 
 SLC_INLINE float thinness_of(const slc_shape *shape) {
     return min_f(min_f(shape->half_size.x, shape->half_size.y), shape->half_size.z) + shape->radius;
 }
 
-/* For a test that is computed in full. `relate` has left the rounding in its slack. */
+/* For a test that is computed in full. Its slack starts as the rounding of its relation. */
 SLC_INLINE void begin_afresh(solid_test *test) {
     const slc_shape *a = test->a, *b = test->b;
     test->slack += min_f(min_f(CONTACT_SLACK * min_f(a->reach, b->reach), MOST_SLACK),
@@ -58,25 +63,6 @@ SLC_INLINE void begin_afresh(solid_test *test) {
     test->last_point_count = test->cache->point_count;
     test->cache->allowance = 0;
     test->cache->point_count = 0;
-}
-
-/* Returns the most points that a lane has. */
-SLC_INLINE uint32_t answer_features(const lane_batch *batch) {
-    uint32_t most = 0;
-    for (uint32_t lane = 0; lane < batch->count; lane++) {
-        solid_test *test = batch_test(batch, lane);
-        test->point_count = test->cache->point_count;
-        memcpy(test->features, test->cache->features, sizeof test->features);
-        test->has_same_features = true;
-        test->rung = SLC_RUNG_REUSED;
-        most = max_u32(most, test->point_count);
-    }
-    return most;
-}
-
-SLC_INLINE v4w gather_point(const lane_batch *batch, uint32_t index) {
-    return gather_through(batch, offsetof(solid_test, cache),
-                          offsetof(solid_cache, points) + index * sizeof(solid_point));
 }
 
 SLC_INLINE void scatter_point(const lane_batch *batch, uint32_t index, v3w on_b, fw distance) {
@@ -101,7 +87,7 @@ SLC_INLINE bool keep_features(const solid_test *test) {
     u4_store(cache->features, u4_and(features, u4_load(masks + 4 - test->point_count)));
     cache->normal = test->axis;
     cache->point_count = test->point_count;
-    cache->normal_of_b = test->normal_of_b;
+    cache->normal_of_b = test->normal_of_b ? NORMAL_OF_B : 0;
     return ((same & used) == used) & (test->last_point_count == test->point_count);
 }
 
@@ -163,33 +149,158 @@ static void answer_fresh(pipeline *pipe, const lane_batch *batch) {
     SCATTER(batch, normal, basisw_rotate(&axes, axis.v), fw_zero());
 }
 
+/* ---- Points that still hold ---- */
+
 /* Each point is a spot on a and a spot on b, and the normal belongs to one of the two. The other
  * one's spot is measured along the normal, as they all are now. */
-static void answer_reused(pipeline *pipe, const lane_batch *batch) {
-    (void)pipe;
-    float owners[LANES];
+typedef struct carried {
+    const void *caches[LANES];
+    basis_lanes change;
+    v3w old_normal, normal;
+    fw cosine;
+    lane_mask of_b;
+} carried;
+
+SLC_INLINE void carry_normal(carried *carry, const relation *now, const lane_batch *batch) {
     SLC_UNROLL
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        owners[lane] = batch_test(batch, lane)->cache->normal_of_b;
+        carry->caches[lane] = batch_test(batch, lane)->cache;
     }
-    const basis_lanes axes = basisw_from_quat(GATHER_ROTATION(batch, pose_a));
-    const basis_lanes change = basisw_change_from_quat(turn_since(batch, GATHER(batch, turn)));
-    const v3w shift = v3w_sub(GATHER(batch, place).v, GATHER_CACHED(batch, place).v);
-    const lane_mask of_b = fw_less(fw_zero(), fw_load(owners));
-    const v3w old_normal = GATHER_CACHED(batch, normal).v;
-    const v3w tilt = v3w_select(of_b, basisw_rotate(&change, old_normal), v3w_splat(v3_splat(0)));
-    const v3w normal = v3w_add(old_normal, tilt);
-    const fw cosine = fw_add(fw_splat(1), v3w_dot(old_normal, tilt));
-    SCATTER(batch, normal, basisw_rotate(&axes, normal), fw_zero());
+    const v4w normal = v4w_gather(carry->caches, offsetof(solid_cache, normal));
+    carry->change = basisw_change_from_quat(now->since);
+    carry->of_b = fw_less(fw_times_sign(fw_splat(1), normal.w), fw_zero());
+    carry->old_normal = normal.v;
+    const v3w tilt =
+        v3w_select(carry->of_b, basisw_rotate(&carry->change, normal.v), v3w_splat(v3_splat(0)));
+    carry->normal = v3w_add(normal.v, tilt);
+    carry->cosine = fw_add(fw_splat(1), v3w_dot(normal.v, tilt));
+}
 
-    for (uint32_t i = 0, count = answer_features(batch); i < count; i++) {
-        const v4w point = gather_point(batch, i);
-        const v3w swing = basisw_rotate(&change, point.v);
-        const fw distance = fw_add_product(v3w_dot(normal, v3w_add(swing, shift)), point.w, cosine);
-        const v3w on_a = v3w_sub(point.v, v3w_add_scaled(shift, old_normal, point.w));
-        const v3w on_b =
-            v3w_select(of_b, v3w_add_scaled(on_a, normal, distance), v3w_add(point.v, swing));
-        scatter_point(batch, i, basisw_rotate(&axes, on_b), distance);
+/* In the world's axes, from b's position, with its distance. */
+SLC_INLINE v4w carry_point(const carried *carry, const relation *now, uint32_t index) {
+    const v4w point =
+        v4w_gather(carry->caches, offsetof(solid_cache, points) + index * sizeof(solid_point));
+    const v3w swing = basisw_rotate(&carry->change, point.v);
+    const fw distance =
+        fw_add_product(v3w_dot(carry->normal, v3w_add(swing, now->shift)), point.w, carry->cosine);
+    const v3w on_a = v3w_sub(point.v, v3w_add_scaled(now->shift, carry->old_normal, point.w));
+    const v3w on_b = v3w_select(carry->of_b, v3w_add_scaled(on_a, carry->normal, distance),
+                                v3w_add(point.v, swing));
+    return (v4w){basisw_rotate(&now->axes, on_b), distance};
+}
+
+SLC_INLINE void reuse_in_tests(const relation *now, const lane_batch *batch) {
+    uint32_t most = 0;
+    for (uint32_t lane = 0; lane < batch->count; lane++) {
+        solid_test *test = batch_test(batch, lane);
+        test->point_count = test->cache->point_count;
+        memcpy(test->features, test->cache->features, sizeof test->features);
+        test->has_same_features = true;
+        test->rung = SLC_RUNG_REUSED;
+        most = max_u32(most, test->point_count);
+    }
+    carried carry;
+    carry_normal(&carry, now, batch);
+    SCATTER(batch, normal, basisw_rotate(&now->axes, carry.normal), fw_zero());
+    for (uint32_t i = 0; i < most; i++) {
+        const v4w point = carry_point(&carry, now, i);
+        scatter_point(batch, i, point.v, point.w);
+    }
+}
+
+/* Writes one end of a point in each lane, and `after` to the float that follows it. */
+SLC_INLINE void place_ends(const lane_batch *batch, void *const manifolds[LANES], size_t offset,
+                           v3w origin, v3w from_b, fw after) {
+    if (!POSITIONS_ARE_DOUBLES) {
+        v4w_scatter((v4w){v3w_add(origin, from_b), after}, manifolds, offset);
+        return;
+    }
+    vector_group parts;
+    float numbers[LANES];
+    group_store(&parts, from_b);
+    fw_store(numbers, after);
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        const slc_position sum =
+            position_add(batch_test(batch, lane)->pose_b->position, group_get(&parts, lane));
+        memcpy((char *)manifolds[lane] + offset, &sum, sizeof sum);
+        memcpy((char *)manifolds[lane] + offset + sizeof sum, &numbers[lane], sizeof *numbers);
+    }
+}
+
+/* A burst of fetches would stall, so they are spread through the arithmetic. */
+SLC_INLINE void fetch_next_line(const char *const next[LANES], uint32_t line) {
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        prefetch_far(next[lane] + (size_t)line * SLC_CACHE_LINE);
+    }
+}
+
+/* The same bits as solid_test_point and solid_test_normal give. Lanes that do not hold, and points
+ * that a manifold has no room for, go to `spare`. */
+SLC_INLINE void reuse_in_homes(const relation *now, const lane_batch *batch) {
+    struct {
+        slc_manifold manifold;
+        slc_contact_point points[SLC_MAX_MANIFOLD_POINTS];
+    } spare;
+    void *homes[LANES], *roomy[LANES];
+    const char *next[LANES];
+    float counts[LANES], signs[LANES];
+    uint32_t most = 0;
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        solid_test *test = batch_test(batch, lane);
+        const uint32_t count = test->cache->point_count;
+        homes[lane] = has_lane(now->holding, lane) ? test->home : &spare.manifold;
+        roomy[lane] = count > 1 ? homes[lane] : &spare.manifold;
+        counts[lane] = (float)(int32_t)count;
+        signs[lane] = test->home_sign;
+        next[lane] = test->next_record;
+        prefetch_far(next[lane]);
+        test->rung = SLC_RUNG_REUSED;
+        most = max_u32(most, count);
+    }
+    carried carry;
+    carry_normal(&carry, now, batch);
+    fetch_next_line(next, 1);
+    const fw sign = fw_load(signs), count = fw_load(counts);
+    const v3w normal = basisw_rotate(&now->axes, carry.normal), zero = v3w_splat(v3_splat(0));
+    const v3w origin =
+        POSITIONS_ARE_DOUBLES ? zero : GATHER_THROUGH(batch, pose_b, slc_pose, position).v;
+    const fw sides[2] = {fw_min(fw_negate(sign), fw_zero()), fw_min(sign, fw_zero())};
+    fw least = fw_splat(INFINITY);
+    for (uint32_t i = 0; i < most; i++) {
+        const v4w point = carry_point(&carry, now, i);
+        const v3w across = v3w_scale(normal, point.w);
+        fetch_next_line(next, 2 + i);
+        const size_t at = sizeof(slc_manifold) + i * sizeof(slc_contact_point);
+        void *const *to = i == 0 ? homes : roomy;
+        place_ends(batch, to, at, origin, v3w_add_scaled(point.v, across, sides[0]), point.w);
+        place_ends(batch, to, at + sizeof(slc_position), origin,
+                   v3w_add_scaled(point.v, across, sides[1]), point.w);
+        SLC_UNROLL
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            ((slc_contact_point *)(void *)((char *)to[lane] + at))->flags = 0;
+        }
+        least = fw_select(fw_less(fw_splat((float)i), count), fw_min(least, point.w), least);
+    }
+    fetch_next_line(next, 2 + most);
+    vector_group normals;
+    group_store(&normals, v3w_add_scaled(zero, normal, sign));
+    const uint32_t apart = mask_bits(fw_less(fw_zero(), least));
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        slc_manifold *home = homes[lane];
+        home->normal = group_get(&normals, lane);
+        home->flags = has_lane(apart, lane) ? SLC_MANIFOLD_SPECULATIVE : 0;
+    }
+}
+
+/* Answers the lanes that hold. What it leaves in the others' tests is overwritten later. */
+static void answer_reused(const pipeline *pipe, const relation *now, const lane_batch *batch) {
+    if (pipe->has_homes) {
+        reuse_in_homes(now, batch);
+    } else {
+        reuse_in_tests(now, batch);
     }
 }
 

@@ -51,14 +51,25 @@ static void drain_depth(pipeline *pipe) {
     pipe->depth.count = 0;
 }
 
-/* Both lists stay in the order of the kernels. */
+/* A batch in which few lanes hold hands them on, to be answered with others. The lists stay in the
+ * order of the kernels. */
 static void sort_out_stale(pipeline *pipe, const lane_batch *batch) {
-    const uint32_t holding = relate(batch);
+    relation now;
+    relate(&now, batch);
+    const bool answers = count_bits(now.holding) > LANES / 2;
+    if (answers) {
+        answer_reused(pipe, &now, batch);
+    }
+    if (now.holding == (1u << LANES) - 1) {
+        return;
+    }
+    SCATTER(batch, turn, now.turn.v, now.turn.w);
+    SCATTER(batch, place, now.place, now.rounding);
     uint32_t reused = pipe->answered.count, stale = pipe->stale.count;
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         pipe->answered.items[reused] = pipe->stale.items[stale] = batch->tests[lane];
-        reused += has_lane(holding, lane);
-        stale += !has_lane(holding, lane);
+        reused += has_lane(now.holding, lane) & !answers;
+        stale += !has_lane(now.holding, lane);
     }
     pipe->answered.count = reused;
     pipe->stale.count = stale;
@@ -93,10 +104,11 @@ static void find_axes(pipeline *pipe) {
     drain_depth(pipe);
 }
 
-static void collide(solid_test *tests, uint32_t count, float tolerance) {
+static void collide(solid_test *tests, uint32_t count, float tolerance, bool has_homes) {
     SLC_ASSERT(count <= MOST_SOLID_TESTS);
     pipeline pipe;
     pipe.tolerance = tolerance;
+    pipe.has_homes = has_homes;
     pipe.stale.count = pipe.gjk.count = pipe.depth.count = pipe.polygons.count = 0;
     pipe.segments.count = pipe.general.count = pipe.answered.count = 0;
     pipe.has_searched = false;
@@ -110,7 +122,7 @@ static void collide(solid_test *tests, uint32_t count, float tolerance) {
 
     const uint32_t first_cached = sorted.starts[KERNEL_BOX_SEGMENT];
     run_stage(&pipe, sorted.items + first_cached, count - first_cached, sort_out_stale);
-    drain(&pipe, &pipe.answered, answer_reused);
+    drain(&pipe, &pipe.answered, sort_out_stale);
 
     find_axes(&pipe);
     drain(&pipe, &pipe.polygons, clip_polygons);

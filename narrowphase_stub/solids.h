@@ -7,6 +7,7 @@
 #include "base/platform/simd.h"
 #include "geometry/core/shape.h"
 
+#include <sluice/contact.h>
 #include <sluice/profile.h>
 
 /* ---- The kind-by-kind table ---- */
@@ -69,6 +70,9 @@ typedef enum search_hint {
     HINT_COUNT
 } search_hint;
 
+/* As the last of the four floats that start at the normal, it is the sign bit. */
+#define NORMAL_OF_B 0x8000u
+
 /* The last full computation, in a's axes. Zeroed, it is empty. It holds no pointer or padding. */
 typedef struct solid_cache {
     slc_quat turn;   /* b's rotation, */
@@ -77,7 +81,7 @@ typedef struct solid_cache {
     slc_vec3 normal;
     uint8_t point_count;
     uint8_t hint;          /* a search_hint */
-    uint16_t normal_of_b;  /* it turns with b, and not with a */
+    uint16_t normal_of_b;  /* NORMAL_OF_B if it turns with b, and not with a */
     uint16_t hinted[2][3]; /* corners or faces, of a and of b */
     uint32_t features[SLC_MAX_MANIFOLD_POINTS];
     solid_point points[SLC_MAX_MANIFOLD_POINTS];
@@ -104,6 +108,12 @@ typedef struct solid_test {
     const slc_shape *a, *b;
     const slc_pose *pose_a, *pose_b;
     solid_cache *cache; /* a closed form leaves nothing of use in it, but may write it */
+    /* In a call that has homes: the manifold that was made from the cache's points, with its own
+     * points after it, and -1 if its a is the kernel's b, or else 1. A test that is reused is
+     * answered there, and sets only its rung here. */
+    slc_manifold *home;
+    const void *next_record; /* which it then fetches for the caller's next call */
+    float home_sign;
     uint8_t kernel;
 
     /* The answer, in the world's axes. */
@@ -155,7 +165,7 @@ static inline void solid_test_ask(solid_test *test, uint32_t kernel, const slc_s
 
 typedef struct slc_solid_kernels {
     /* A `tolerance` of zero reuses no points. */
-    void (*collide)(solid_test *tests, uint32_t count, float tolerance);
+    void (*collide)(solid_test *tests, uint32_t count, float tolerance, bool has_homes);
 } slc_solid_kernels;
 
 SLC_DECLARE_KERNELS(slc_solid_kernels);

@@ -19,6 +19,7 @@ typedef struct test_list {
 /* One call of the kernel, and the tests that wait for each later stage. */
 typedef struct pipeline {
     float tolerance;
+    bool has_homes;
     test_list gjk, depth, polygons, segments, general;
     test_list stale, answered; /* the second takes the reused, and later the fresh */
     bool has_searched;         /* nothing goes back to `gjk` any more */

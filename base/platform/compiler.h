@@ -77,6 +77,18 @@ SLC_INLINE void prefetch_line(const void *address) {
 #endif
 }
 
+/* For what is needed later, and would crowd the nearest cache until then. */
+SLC_INLINE void prefetch_far(const void *address) {
+#if !defined(_MSC_VER)
+    __builtin_prefetch(address, 0, 2);
+    __asm__ volatile("");
+#elif defined(SLC_CPU_X64)
+    _mm_prefetch((const char *)address, _MM_HINT_T1);
+#else
+    (void)address;
+#endif
+}
+
 /* `bits` must not be zero. */
 static inline uint32_t lowest_bit(uint64_t bits) {
 #if defined(_MSC_VER)

@@ -109,7 +109,7 @@ static void test_apart_pairs(contact_worker *worker, const uint32_t *indices, ui
         SLC_PREFETCH(task->tests[i].pose_a);
         SLC_PREFETCH(&task->tests[i].pose_b->rotation.w);
     }
-    stage->kernels->collide(task->tests, count, stage->tolerance);
+    stage->kernels->collide(task->tests, count, stage->tolerance, false);
     uint32_t touching = 0;
     for (uint32_t i = 0; i < count && !slc_failed(worker->result); i++) {
         const solid_test *test = &task->tests[i];

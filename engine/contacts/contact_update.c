@@ -4,6 +4,8 @@
 #include "engine/contacts/point_matching.h"
 
 #define HOMES_AHEAD 4u
+#define USUAL_PLAIN_LINES 5u
+#define RESTING_WINDOW 48u
 
 static void house_staged_records(slc_contact_stage *stage, contact_task *task,
                                  const uint32_t *visits) {
@@ -65,60 +67,65 @@ static SLC_NOINLINE void part_pair(slc_contact_stage *stage, contact_task *task,
     state_set_apart(state, solid_test_axis(test), solid_test_clearance(test));
 }
 
-/* The next window's records and bodies are fetched while this one's are written. */
-SLC_INLINE void prefetch_pair(const slc_contact_stage *stage, uint32_t index) {
-    const slc_step_results *results = stage_results(stage);
-    const char *record = (const char *)stage->next_states[index].record;
-    prefetch_body(results->version, slc_body_get_slot(results->pairs[index].b));
-    SLC_UNROLL
-    for (uint32_t line = 0; line < 3; line++) {
-        SLC_PREFETCH(record + line * SLC_CACHE_LINE);
-    }
-}
-
-static void update_window(slc_contact_stage *stage, contact_task *task, const uint32_t *indices,
-                          uint32_t count, uint32_t ahead) {
+/* The next window's records and bodies are fetched while this one's are written. Returns how many
+ * pairs were reused. */
+static uint32_t update_window(slc_contact_stage *stage, contact_task *task, const uint32_t *indices,
+                              uint32_t count, uint32_t left) {
     const slc_pair *pairs = stage_results(stage)->pairs;
+    const world_version *version = stage_results(stage)->version;
+    pair_state *states = stage->next_states;
+    solid_test *tests = task->tests;
     for (uint32_t i = 0; i < count; i++) {
-        const pair_state *state = &stage->next_states[indices[i]];
+        pair_state *state = &states[indices[i]];
+        const uint32_t next = indices[min_u32(count + i, left - 1)];
         const bool has_cache = kernel_has_cache(state_kernel(state));
         shape_pair_cache *cache = has_cache ? record_caches(state->record) : &task->caches[i];
-        ask_about_solids(stage, &pairs[indices[i]], state, &cache->solid, &task->tests[i]);
-        const char *manifold = (const char *)plain_manifold(state);
-        SLC_PREFETCH(manifold + SLC_CACHE_LINE - 8);
-        SLC_PREFETCH(manifold + 2 * SLC_CACHE_LINE - 16);
+        ask_about_solids(stage, &pairs[indices[i]], state, &cache->solid, &tests[i]);
+        tests[i].home = plain_manifold(state);
+        tests[i].next_record = states[next].record;
+        tests[i].home_sign = state->flags & PAIR_SWAPPED ? -1.0f : 1.0f;
+        state->flags |= PAIR_COMPUTED;
+        prefetch_body(version, slc_body_get_slot(pairs[next].b));
     }
-    stage->kernels->collide(task->tests, count, stage->tolerance);
-    uint32_t touching = count;
+    stage->kernels->collide(tests, count, stage->tolerance, true);
+    uint32_t touching = count, reused = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const solid_test *test = &task->tests[i];
-        pair_state *state = &stage->next_states[indices[i]];
-        slc_manifold *manifold = plain_manifold(state);
-        const bool swapped = state->flags & PAIR_SWAPPED;
-        if (i < ahead) {
-            prefetch_pair(stage, indices[count + i]);
+        const solid_test *test = &tests[i];
+        if (test->rung == SLC_RUNG_REUSED) {
+            reused++;
+            continue;
+        }
+        SLC_UNROLL
+        for (size_t line = 0; line < USUAL_PLAIN_LINES; line++) {
+            prefetch_far((const char *)test->next_record + line * SLC_CACHE_LINE);
         }
         task->tally.rungs[test->rung]++;
-        state->flags |= PAIR_COMPUTED;
+        const bool swapped = test->home_sign < 0;
         if (SLC_UNLIKELY(test->point_count == 0)) {
             part_pair(stage, task, indices[i], test);
             touching--;
-        } else if (has_same_features(manifold, test)) {
-            write_solid_manifold(manifold, test, swapped, 0);
+        } else if (has_same_features(test->home, test)) {
+            write_solid_manifold(test->home, test, swapped, 0);
         } else {
-            rewrite_and_match(manifold, test, swapped);
+            rewrite_and_match(test->home, test, swapped);
         }
     }
+    task->tally.rungs[SLC_RUNG_REUSED] += reused;
     count_plain_pairs(&task->tally, count, touching);
+    return reused;
 }
 
+/* Pairs that search fill their lanes only in a large window. Those at rest need no more than a
+ * small one, whose tests stay in the nearest cache. */
 void slc_update_run(slc_contact_stage *stage, uint32_t task_index) {
     contact_task *task = &stage->tasks[task_index];
     const uint32_t *visits = visits_of(stage, task_index);
     slc_motion_settle(stage, task_index, stage->task_count);
     house_staged_records(stage, task, visits);
-    for (uint32_t first = 0; first < task->update_count; first += stage->window_size) {
-        const uint32_t left = task->update_count - first, count = min_u32(left, stage->window_size);
-        update_window(stage, task, visits + first, count, left - count);
+    for (uint32_t first = 0, size = stage->window_size; first < task->update_count;) {
+        const uint32_t left = task->update_count - first, count = min_u32(left, size);
+        const uint32_t reused = update_window(stage, task, visits + first, count, left);
+        size = reused + count / 8 >= count ? min_u32(RESTING_WINDOW, size) : stage->window_size;
+        first += count;
     }
 }

@@ -201,7 +201,9 @@ static bool is_consistent(const pair_state *state) {
     }
     return flags & PAIR_SOLIDS && record->manifold_count == 1 && record->listener_count == 0 &&
            !record->has_keys && record->cache_count == kernel_has_cache(kernel) &&
-           record_manifolds(record)->point_count <= kernel_most_points(kernel);
+           record_manifolds(record)->point_count <= kernel_most_points(kernel) &&
+           (record->cache_count == 0 ||
+            record_caches(record)->solid.point_count == record_manifolds(record)->point_count);
 }
 
 /* And whether its route and its cache are those of its bodies. After any change but a move, the
@@ -324,6 +326,11 @@ bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_co
 static void borrow_record(const pair_state *ours, const pair_state *theirs) {
     pair_record *to = ours->record;
     const pair_record *from = theirs->record;
+    if (ours->flags & PAIR_PLAIN &&
+        (!(theirs->flags & PAIR_PLAIN) ||
+         record_manifolds(to)->point_count != record_manifolds(from)->point_count)) {
+        return; /* its cache and its manifold must hold the same points */
+    }
     if (to->cache_count == from->cache_count && to->has_keys == from->has_keys) {
         memcpy(record_caches(to), record_caches(from),
                size_before_manifolds(to->cache_count, to->has_keys, 0) - sizeof *to);
