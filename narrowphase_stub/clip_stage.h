@@ -345,6 +345,9 @@ SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segm
     face_picks picks[2];
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         const solid_test *test = batch_test(batch, lane);
+        if (pipe->has_homes) {
+            solid_test_fetch_next(test, 5);
+        }
         pick_face(&picks[0], lane, test->a, test->corners[0], test->axis, 0);
         if (is_segment) {
             pick_ring(&picks[1], lane, test->b, segment, 2, 1);

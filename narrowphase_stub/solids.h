@@ -112,7 +112,7 @@ typedef struct solid_test {
      * points after it, and -1 if its a is the kernel's b, or else 1. A test that is reused is
      * answered there, and sets only its rung here. */
     slc_manifold *home;
-    const void *next_record; /* which it then fetches for the caller's next call */
+    const void *next_record; /* one that the caller's next call will need */
     float home_sign;
     uint8_t kernel;
 
@@ -155,6 +155,14 @@ static inline void solid_test_ask(solid_test *test, uint32_t kernel, const slc_s
     test->pose_b = pose_b;
     test->cache = cache;
     test->kernel = (uint8_t)kernel;
+}
+
+/* Stages with much arithmetic do this, where the wait costs nothing. */
+SLC_INLINE void solid_test_fetch_next(const solid_test *test, size_t lines) {
+    SLC_UNROLL
+    for (size_t line = 0; line < lines; line++) {
+        prefetch_far((const char *)test->next_record + line * SLC_CACHE_LINE);
+    }
 }
 
 /* The most tests in one call. */

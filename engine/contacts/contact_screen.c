@@ -98,6 +98,8 @@ static void drop_lost_pairs(contact_worker *worker) {
 
 /* ---- Plain pairs that are apart ---- */
 
+#define APART_AHEAD 8u
+
 static void test_apart_pairs(contact_worker *worker, const uint32_t *indices, uint32_t count) {
     slc_contact_stage *stage = worker->stage;
     const slc_pair *pairs = stage_results(stage)->pairs;
@@ -106,8 +108,8 @@ static void test_apart_pairs(contact_worker *worker, const uint32_t *indices, ui
         const pair_state *state = &stage->next_states[indices[i]];
         solid_cache_start(&task->caches[i].solid, state_axis(state));
         ask_about_solids(stage, &pairs[indices[i]], state, &task->caches[i].solid, &task->tests[i]);
-        SLC_PREFETCH(task->tests[i].pose_a);
-        SLC_PREFETCH(&task->tests[i].pose_b->rotation.w);
+        prefetch_body(stage_results(stage)->version,
+                      slc_body_get_slot(pairs[indices[min_u32(i + APART_AHEAD, count - 1)]].b));
     }
     stage->kernels->collide(task->tests, count, stage->tolerance, false);
     uint32_t touching = 0;
@@ -215,7 +217,7 @@ static SLC_NOINLINE void flush_others(contact_worker *worker, pair_queue *others
     others->count = 0;
 }
 
-/* It has no branch on a pair's state: whether pairs touch follows no pattern. */
+/* It has no branch on whether a pair touches or is still clear, which follow no pattern. */
 static void screen_pairs(contact_worker *worker) {
     slc_contact_stage *stage = worker->stage;
     contact_task *task = worker->task;
@@ -233,22 +235,29 @@ static void screen_pairs(contact_worker *worker) {
         const uint32_t previous = previous_of(&results, i);
         const pair_state *last = last_state(stage, previous);
         const uint32_t flags = last->flags, bits = last->size_class;
-        const uint32_t moved = changes == CHANGE_MOVED, plain = moved & !!(flags & PAIR_PLAIN);
-        const uint32_t has_record = !!(flags & PAIR_HAS_RECORD);
-        const uint32_t carried = may_carry & (changes == 0) & (previous != SLC_NO_INDEX);
-        const uint32_t keep = 0 - (has_record | carried);
-        const float clearance =
-            clearance_after(float_from_bits(bits & ~keep), motion[a] + motion[b]);
-        const uint32_t is_clear =
-            (clearance > 0) & moved & !!(flags & (PAIR_PLAIN | PAIR_UNWATCHED));
         next[i] = *last;
-        next[i].size_class = (bits & keep) | (float_bits(clearance) & ~keep);
-        updates[update_count] = apart.items[apart_count] = others.items[other_count] = i;
-        update_count += plain & has_record;
-        apart_count += plain & ~(has_record | is_clear);
-        other_count += 1 - (plain | is_clear | carried);
-        spared += is_clear;
-        resting += carried & !!(flags & PAIR_TOUCHING);
+        if (SLC_LIKELY(changes == CHANGE_MOVED && flags & PAIR_PLAIN)) {
+            const uint32_t touches = (flags & PAIR_HAS_RECORD) != 0, keep = 0 - touches;
+            const float clearance =
+                clearance_after(float_from_bits(bits & ~keep), motion[a] + motion[b]);
+            const uint32_t is_clear = clearance > 0;
+            next[i].size_class = (bits & keep) | (float_bits(clearance) & ~keep);
+            updates[update_count] = apart.items[apart_count] = i;
+            update_count += touches;
+            apart_count += 1 - (touches | is_clear);
+            spared += is_clear;
+        } else if (changes == 0 && previous != SLC_NO_INDEX && may_carry) {
+            resting += (flags & PAIR_TOUCHING) != 0;
+        } else {
+            const uint32_t lasts = 0u - ((changes == CHANGE_MOVED) & !!(flags & PAIR_UNWATCHED));
+            const float clearance =
+                clearance_after(float_from_bits(bits & lasts), motion[a] + motion[b]);
+            const uint32_t is_clear = clearance > 0;
+            next[i].size_class = (bits & ~lasts) | (float_bits(clearance) & lasts);
+            others.items[other_count] = i;
+            other_count += 1 - is_clear;
+            spared += is_clear;
+        }
         if (SLC_UNLIKELY((apart_count == most) | (other_count == most))) {
             apart.count = apart_count;
             others.count = other_count;

@@ -4,7 +4,6 @@
 #include "engine/contacts/point_matching.h"
 
 #define HOMES_AHEAD 4u
-#define USUAL_PLAIN_LINES 5u
 #define RESTING_WINDOW 48u
 
 static void house_staged_records(slc_contact_stage *stage, contact_task *task,
@@ -95,10 +94,7 @@ static uint32_t update_window(slc_contact_stage *stage, contact_task *task, cons
             reused++;
             continue;
         }
-        SLC_UNROLL
-        for (size_t line = 0; line < USUAL_PLAIN_LINES; line++) {
-            prefetch_far((const char *)test->next_record + line * SLC_CACHE_LINE);
-        }
+        solid_test_fetch_next(test, 3);
         task->tally.rungs[test->rung]++;
         const bool swapped = test->home_sign < 0;
         if (SLC_UNLIKELY(test->point_count == 0)) {
