@@ -326,9 +326,8 @@ bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_co
 static void borrow_record(const pair_state *ours, const pair_state *theirs) {
     pair_record *to = ours->record;
     const pair_record *from = theirs->record;
-    if (ours->flags & PAIR_PLAIN &&
-        (!(theirs->flags & PAIR_PLAIN) ||
-         record_manifolds(to)->point_count != record_manifolds(from)->point_count)) {
+    if (ours->flags & PAIR_PLAIN && to->cache_count > 0 && from->cache_count > 0 &&
+        record_caches(from)->solid.point_count != record_manifolds(to)->point_count) {
         return; /* its cache and its manifold must hold the same points */
     }
     if (to->cache_count == from->cache_count && to->has_keys == from->has_keys) {
