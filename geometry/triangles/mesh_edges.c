@@ -111,8 +111,8 @@ static uint32_t find_sharers(const edge_matcher *matcher, uint32_t edge,
         const uint32_t leaving = matcher->fans[i], next = following_corner(leaving);
         const uint32_t arriving = following_corner(next);
         sharers[count] = corners[next] == rim ? leaving : arriving;
-        count += ((int)(corners[next] == rim) | (int)(corners[arriving] == rim)) &
-                 (int)(sharers[count] != edge);
+        count += ((uint32_t)(corners[next] == rim) | (uint32_t)(corners[arriving] == rim)) &
+                 (uint32_t)(sharers[count] != edge);
     }
     return count;
 }
