@@ -132,7 +132,8 @@ static slc_result build_hull(sampler *from, uint32_t segments, slc_shape **hull)
         *hull = NULL;
         SLC_TRY(slc_shape_create_hull(&(slc_hull_desc){.points = from->points,
                                                        .point_count = used,
-                                                       .allocator = from->heap.allocator},
+                                                       .allocator = from->heap.allocator,
+.flat_thickness = OFF_AXIS * shape->reach},
                                       hull));
         if (!sample_beyond(from, as_hull(*hull), share * shape->reach)) {
             return result_out_of_memory();
@@ -251,7 +252,7 @@ slc_result slc_tessellate_convex(const slc_shape *shape, const triangle_sink *si
     if (!slc_failed(result)) {
         result = give_hull(&from, as_hull(hull), sink);
     } else if (result.code == SLC_ERROR_INVALID_ARGUMENT) {
-        result = result_ok(); /* the samples span no surface */
+        result = result_ok(); /* it is a point or a line, and has no surface */
     }
     slc_shape_release(hull);
     array_free(&from.heap, from.points);

@@ -72,6 +72,65 @@ Test(triangles, solids_have_their_volumes_and_edges) {
     cr_assert_eq(tessellate(new_box(1, 0.01f, 300), 0)->count, 12);
 }
 
+static slc_shape *new_scaled(slc_shape *source, slc_vec3 scale) {
+    slc_shape *shape;
+    assert_ok(slc_shape_create_scaled(&(slc_scaled_desc){source, .scale = scale}, &shape));
+    slc_shape_release(source);
+    return shape;
+}
+
+Test(triangles, round_and_rounded_solids_have_their_volumes_and_edges) {
+    slc_shape *shape;
+    assert_ok(slc_shape_create_cylinder(&(slc_cylinder_desc){2, .half_height = 1}, &shape));
+    check_solid(shape, PI * 8, PI * 8);
+    assert_ok(slc_shape_create_tapered_cylinder(
+        &(slc_tapered_cylinder_desc){2, 1, .half_height = 1.5f}, &shape));
+    check_solid(shape, PI * 7, PI * 6);
+    assert_ok(slc_shape_create_cone(&(slc_cone_desc){1, .half_height = 3}, &shape));
+    check_solid(shape, PI * 2, PI * 2);
+
+    /* Steiner's formula, for a cube of side 2 that is rounded by a half. */
+    const float rounded_cube = 8 + 24 * 0.5f + 6 * PI * 0.25f + PI / 6;
+    slc_vec3 corners[8];
+    for (uint32_t i = 0; i < 8; i++) {
+        corners[i] = basis_rotate(&(basis){{0.6f, 0.8f, 0}, {-0.8f, 0.6f, 0}, {0, 0, 1}},
+                                  v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1));
+    }
+    assert_ok(slc_shape_create_box(&(slc_box_desc){{1, 1, 1}, .rounding = 0.5f}, &shape));
+    check_solid(shape, rounded_cube, 0);
+    assert_ok(slc_shape_create_hull(&(slc_hull_desc){corners, 8, .rounding = 0.5f}, &shape));
+    check_solid(shape, rounded_cube, 0);
+}
+
+Test(triangles, scaled_shapes_face_outward_though_mirrored) {
+    const slc_vec3 mirror = {-2, 1, 3};
+    check_solid(new_scaled(new_sphere(1), mirror), PI * 8, 0);
+    const slc_compound_child children[] = {{new_box(1, 1, 1), .position.x = 4},
+                                           {new_sphere(9), .flags = SLC_CHILD_DISABLED}};
+    check_solid(new_scaled(new_compound(children, 2), mirror), 48, 48);
+
+    const slc_vec3 vertices[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    const uint32_t indices[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+    slc_shape *mesh;
+    assert_ok(slc_shape_create_mesh(
+        &(slc_mesh_desc){vertices, 4, .triangles = indices, .triangle_count = 4}, &mesh));
+    check_solid(new_scaled(mesh, mirror), 1, 6 + sqrtf(5) + sqrtf(10) + sqrtf(13));
+}
+
+static slc_vec3 farthest_of_square(const slc_shape_question *question, const void *data) {
+    (void)data;
+    return v3(copysignf(1, question->direction.x), 0, copysignf(1, question->direction.z));
+}
+
+Test(triangles, a_flat_custom_shape_is_a_thin_slab) {
+    slc_shape *square;
+    assert_ok(
+        slc_shape_create_custom(&(slc_custom_shape_desc){.support = farthest_of_square}, &square));
+    const soup *slab = tessellate(square, 0);
+    cr_assert_eq(slab->count, 12);
+    cr_assert_lt(slab->volume, 1e-3f);
+}
+
 Test(triangles, a_sphere_has_its_own_corners_and_normals) {
     const soup *ball = tessellate(new_sphere(2), 0);
     cr_assert_eq(ball->count, 24 * 2 * 11);
