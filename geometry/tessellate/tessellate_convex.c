@@ -133,7 +133,7 @@ static slc_result build_hull(sampler *from, uint32_t segments, slc_shape **hull)
         SLC_TRY(slc_shape_create_hull(&(slc_hull_desc){.points = from->points,
                                                        .point_count = used,
                                                        .allocator = from->heap.allocator,
-.flat_thickness = OFF_AXIS * shape->reach},
+                                                       .flat_thickness = OFF_AXIS * shape->reach},
                                       hull));
         if (!sample_beyond(from, as_hull(*hull), share * shape->reach)) {
             return result_out_of_memory();

@@ -340,9 +340,10 @@ static slc_result create_mesh(const slc_mesh_desc *desc, slc_shape **shape) {
     const size_t vertices = desc->vertex_count, triangles = desc->triangle_count;
     const size_t size = vertices * (sizeof(slc_vec3) + 1) +
                         triangles * (sizeof(static_item) + 3 * sizeof(uint32_t) + sizeof(uint16_t));
-    mesh_builder builder = {
-        .draft = {desc, &heap, .weld_distance = value_or_default(desc->weld_distance, SLC_DEFAULT_WELD_DISTANCE)},
-        .items = slc_heap_allocate(&heap, size)};
+    mesh_builder builder = {.draft = {desc, &heap,
+                                      .weld_distance = value_or_default(desc->weld_distance,
+                                                                        SLC_DEFAULT_WELD_DISTANCE)},
+                            .items = slc_heap_allocate(&heap, size)};
     if (!builder.items) {
         return result_out_of_memory();
     }
