@@ -9,20 +9,52 @@
 #define ALONG 1e-4f
 #define MAX_ROUNDS 24u
 
-static float gap_at(const mover *m, obstacle *thing, slc_vec3 at) {
-    return slc_obstacle_measure(thing, &m->figure, m->centre, at) - m->skin;
+SLC_INLINE float gap_at(const mover *m, obstacle *thing, slc_vec3 at) {
+    return obstacle_measure(thing, &m->figure, at) - m->skin;
 }
 
-SLC_INLINE bool is_behind(const mover *m, const obstacle *thing, slc_vec3 at) {
-    return thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
-           height_over(thing->face, v3_add(at, m->centre)) < 0;
+/* ---- Bounds, a lane for each obstacle ---- */
+
+typedef struct bound_lanes {
+    v4w last, face;
+    fw centre_offset;
+    uint32_t present; /* a bit for each lane that has an obstacle */
+} bound_lanes;
+
+SLC_INLINE bound_lanes load_bounds(const obstacle *things, uint32_t count) {
+    const void *items[LANES];
+    float centre_offsets[LANES];
+    SLC_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        const obstacle *thing = &things[min_u32(lane, count - 1)];
+        items[lane] = thing;
+        centre_offsets[lane] = thing->centre_offset;
+    }
+    return (bound_lanes){v4w_gather(items, offsetof(obstacle, bound)),
+                         v4w_gather(items, offsetof(obstacle, face_bound)), fw_load(centre_offsets),
+                         (1u << min_u32(count, LANES)) - 1};
 }
 
-static contact contact_with(const obstacle *thing) {
-    return (contact){.ref = thing->source->ref,
-                     .sub_shape = thing->source->sub_shape,
-                     .triangle = thing->triangle,
-                     .material = thing->material};
+/* Of the first LANES obstacles, those that face a place and may be nearer to it than `distance`. */
+SLC_INLINE uint32_t lanes_within(const obstacle *things, uint32_t count, slc_vec3 place,
+                                 float distance) {
+    const bound_lanes bounds = load_bounds(things, count);
+    const v3w at = v3w_splat(place);
+    const fw over_face = v3w_dot(bounds.face.v, at);
+    const fw least = fw_max(fw_add(v3w_dot(bounds.last.v, at), bounds.last.w),
+                            fw_add(over_face, bounds.face.w));
+    return bounds.present &
+           mask_bits(mask_without(fw_less(least, fw_splat(distance)),
+                                  fw_less(fw_add(over_face, bounds.centre_offset), fw_zero())));
+}
+
+/* ---- Contacts ---- */
+
+SLC_INLINE void name_contact(contact *met, const obstacle *thing) {
+ met->ref = thing->source->ref;
+ met->sub_shape = thing->source->sub_shape;
+ met->triangle = thing->triangle;
+ met->material = thing->material;
 }
 
 /* Of two contacts that are otherwise equal, any fixed choice will do. */
@@ -35,12 +67,17 @@ static bool wins_tie(const obstacle *thing, uint32_t slot, uint32_t sub_shape, u
                                           : thing->triangle < triangle;
 }
 
+static bool is_named_by(const obstacle *thing, const contact *met) {
+    return thing->triangle == met->triangle && thing->source->ref.slot == met->ref.slot &&
+           thing->source->sub_shape == met->sub_shape;
+}
+
 static bool beats(const obstacle *thing, float value, const contact *best, float best_value) {
     return value < best_value || (value == best_value &&
                                   wins_tie(thing, best->ref.slot, best->sub_shape, best->triangle));
 }
 
-static bool is_admitted(const mover *m, const obstacle *thing, const contact *met) {
+SLC_INLINE bool is_admitted(const mover *m, const obstacle *thing, const contact *met) {
     const obstacle_source *source = thing->source;
     if (source->is_one_way && (v3_dot(met->normal, source->solid_side) < source->min_cosine ||
                                met->gap < -m->one_way_depth)) {
@@ -51,15 +88,16 @@ static bool is_admitted(const mover *m, const obstacle *thing, const contact *me
 }
 
 /* Makes a contact of an obstacle that has been measured at `at`. False if it does not count. */
-static bool take_contact(const mover *m, const obstacle *thing, slc_vec3 at, contact *met) {
-    if (is_behind(m, thing, at)) {
+SLC_INLINE bool take_contact(const mover *m, const obstacle *thing, slc_vec3 at, contact *met) {
+    if (obstacle_faces_away(thing, at)) {
         return false;
     }
-    *met = contact_with(thing);
+    name_contact(met, thing);
+ met->way = 0;
     met->gap = bound_at(&thing->bound, at) - m->skin;
     met->point = thing->point;
     met->normal = thing->bound.normal;
-    met->face = slc_obstacle_face_normal(thing, m->up);
+    met->face = thing->is_on_face ? thing->bound.normal : slc_obstacle_edge_face(thing, m->up);
     met->is_on_face = thing->is_on_face;
     return is_admitted(m, thing, met);
 }
@@ -69,6 +107,7 @@ static bool take_contact(const mover *m, const obstacle *thing, slc_vec3 at, con
 typedef struct sweep {
     slc_vec3 direction;
     float length;
+    float touching; /* the gap that counts as touching where it starts */
     bool found;
     contact hit;
     float doubt; /* how low another obstacle's gap must be to take the hit's place */
@@ -78,21 +117,18 @@ static slc_vec3 place_on(const mover *m, const sweep *path, float way) {
     return v3_add_scaled(m->at, path->direction, way);
 }
 
-/* Less once the character has moved, so that it still touches when its position has been rounded.
- */
-static float touching_gap(const mover *m) {
-    return v3_is_zero(m->at) ? m->slop : m->slop / 2;
+/* How far a bound that is exact at `way` lets the character go for certain. */
+static float safe_way(const sweep *path, const obstacle *thing, float way, float gap) {
+    const float approach = -v3_dot(thing->bound.normal, path->direction);
+    return approach <= ALONG ? INFINITY : way + gap / approach;
 }
 
-/* How far a bound lets the character go for certain, given that it can go `way`. */
-SLC_INLINE float safe_way(const mover *m, const sweep *path, const distance_bound *bound,
-                          float way) {
-    const float gap = bound_at(bound, place_on(m, path, way)) - m->skin;
-    const float approach = -v3_dot(bound->normal, path->direction);
-    if (approach <= ALONG) {
-        return gap >= -2 * m->slop ? INFINITY : way;
-    }
-    return gap <= (way == 0 ? touching_gap(m) : 0) ? way : way + gap / approach;
+/* The same from the start, for bounds whose normals have the product `over` with that place. */
+SLC_INLINE fw first_safe_ways(const mover *m, const sweep *path, fw offsets, fw over, fw climb) {
+    const fw gap = fw_sub(fw_add(over, offsets), fw_splat(m->skin)), approach = fw_negate(climb);
+    const fw if_along = fw_or_zero(fw_at_most(fw_splat(-2 * m->slop), gap), fw_splat(INFINITY));
+    const fw if_toward = fw_or_zero(fw_less(fw_splat(path->touching), gap), fw_div(gap, approach));
+    return fw_select(fw_at_most(approach, fw_splat(ALONG)), if_along, if_toward);
 }
 
 /* Whether the character's whole line stays within the slop of the skin, as it does at the seam
@@ -102,8 +138,8 @@ static bool only_grazes(const mover *m, const sweep *path, const obstacle *touch
                         float gap) {
     float approach = -v3_dot(touched->bound.normal, path->direction);
     const float floor = min_f(gap + m->slop, 0) - 2 * m->slop;
-    const float bend = m->skin + m->figure.radius;
-    if (touched->is_on_face || approach * approach * bend > 2 * (gap - floor)) {
+    const float bend = m->skin + m->figure.body.radius;
+    if (approach * approach * bend > 2 * (gap - floor)) {
         return false;
     }
     obstacle thing = *touched;
@@ -118,15 +154,14 @@ static bool only_grazes(const mover *m, const sweep *path, const obstacle *touch
     return false;
 }
 
-/* For an obstacle that has been measured at `way`, and is touched there. */
-static bool blocks(const mover *m, const sweep *path, const obstacle *thing, float way,
+/* For an obstacle that has been measured at `way`, which is `at`, and is touched there. */
+SLC_INLINE bool blocks(const mover *m, const sweep *path, const obstacle *thing, float way, slc_vec3 at,
                    contact *hit) {
-    if (-v3_dot(thing->bound.normal, path->direction) <= ALONG ||
-        !take_contact(m, thing, place_on(m, path, way), hit)) {
+    if (-v3_dot(thing->bound.normal, path->direction) <= ALONG || !take_contact(m, thing, at, hit)) {
         return false;
     }
     hit->way = way;
-    return !only_grazes(m, path, thing, way, hit->gap);
+    return thing->is_on_face || !only_grazes(m, path, thing, way, hit->gap);
 }
 
 typedef struct candidate {
@@ -137,16 +172,23 @@ typedef struct candidate {
 
 static uint32_t list_candidates(const mover *m, const sweep *path, obstacle *things, uint32_t count,
                                 candidate *candidates) {
-    const slc_vec3 end = place_on(m, path, path->length);
+    const v3w at = v3w_splat(m->at), direction = v3w_splat(path->direction);
     uint32_t listed = 0;
-    for (obstacle *thing = things; thing < things + count; thing++) {
-        float way = safe_way(m, path, &thing->bound, 0);
-        if (way > path->length || (is_behind(m, thing, m->at) && is_behind(m, thing, end))) {
-            continue;
-        }
-        way = max_f(way, safe_way(m, path, &thing->face_bound, 0));
-        if (way <= path->length) {
-            candidates[listed++] = (candidate){thing, way, 0};
+    for (uint32_t first = 0; first < count; first += LANES) {
+        const bound_lanes bounds = load_bounds(things + first, count - first);
+        const fw over_face = v3w_dot(bounds.face.v, at), climb = v3w_dot(bounds.face.v, direction);
+        const fw way = fw_max(first_safe_ways(m, path, bounds.face.w, over_face, climb),
+                              first_safe_ways(m, path, bounds.last.w, v3w_dot(bounds.last.v, at),
+                                              v3w_dot(bounds.last.v, direction)));
+        const fw highest_centre = fw_add(fw_add(over_face, bounds.centre_offset),
+                                         fw_max(fw_scale(climb, path->length), fw_zero()));
+        uint32_t lanes = bounds.present & mask_bits(mask_without(fw_at_most(way, fw_splat(path->length)),
+                                                                 fw_less(highest_centre, fw_zero())));
+        float ways[LANES];
+        fw_store(ways, way);
+        for (; lanes; lanes &= lanes - 1) {
+            const uint32_t lane = lowest_bit(lanes);
+            candidates[listed++] = (candidate){things + first + lane, ways[lane], 0};
         }
     }
     return listed;
@@ -174,11 +216,12 @@ static void find_first_block(mover *m, obstacle *things, uint32_t count, void *c
         if (path->found && !beats(next->thing, next->way, &path->hit, path->hit.way)) {
             return;
         }
-        const float gap = gap_at(m, next->thing, place_on(m, path, next->way));
+        const slc_vec3 at = place_on(m, path, next->way);
+        const float gap = gap_at(m, next->thing, at);
         contact hit;
-        if (gap > (next->way == 0 ? touching_gap(m) : m->slop / 4) && ++next->rounds < MAX_ROUNDS) {
-            next->way = safe_way(m, path, &next->thing->bound, next->way);
-        } else if (blocks(m, path, next->thing, next->way, &hit)) {
+        if (gap > (next->way == 0 ? path->touching : m->slop / 4) && ++next->rounds < MAX_ROUNDS) {
+            next->way = safe_way(path, next->thing, next->way, gap);
+        } else if (blocks(m, path, next->thing, next->way, at, &hit)) {
             path->found = true;
             path->hit = hit;
             return;
@@ -202,47 +245,38 @@ static void find_nearest_block(mover *m, obstacle *things, uint32_t count, void 
     sweep *path = context;
     const float way = path->hit.way;
     const slc_vec3 at = place_on(m, path, way);
-    for (obstacle *thing = things; thing < things + count; thing++) {
-        const float least = max_f(bound_at(&thing->bound, at), bound_at(&thing->face_bound, at));
-        contact hit;
-        if (least - m->skin < path->doubt && !is_behind(m, thing, at) &&
-            gap_at(m, thing, at) < path->doubt && blocks(m, path, thing, way, &hit) &&
-            beats(thing, rank_of(m, &hit), &path->hit, rank_of(m, &path->hit))) {
-            path->hit = hit;
+    for (uint32_t first = 0; first < count; first += LANES) {
+        uint32_t lanes = lanes_within(things + first, count - first, at, path->doubt + m->skin);
+        for (; lanes; lanes &= lanes - 1) {
+            obstacle *thing = things + first + lowest_bit(lanes);
+            contact hit;
+            if (!is_named_by(thing, &path->hit) && gap_at(m, thing, at) < path->doubt &&
+                blocks(m, path, thing, way, at, &hit) &&
+                beats(thing, rank_of(m, &hit), &path->hit, rank_of(m, &path->hit))) {
+                path->hit = hit;
+            }
         }
     }
-}
-
-/* How far it can go without leaving the range of its surroundings. */
-static float way_in_range(const mover *m, slc_vec3 direction) {
-    float way = INFINITY;
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const float rate = v3_axis(direction, axis);
-        const float limit = v3_axis(rate > 0 ? m->near.range.max : m->near.range.min, axis);
-        way = rate == 0 ? way : min_f(way, (limit - v3_axis(m->at, axis)) / rate);
-    }
-    return way;
-}
-
-static void sweep_for(mover *m, sweep *path, float length) {
-    path->length = length;
-    const slc_vec3 end = place_on(m, path, length);
-    slc_mover_visit_touchable(m, &m->at, &end, find_first_block, path);
 }
 
 bool slc_mover_sweep(mover *m, slc_vec3 direction, float length, contact *hit) {
     sweep path;
     path.direction = direction;
+    path.length = length;
+    /* Less once it has moved, so that it still touches when its position has been rounded. */
+    path.touching = v3_is_zero(m->at) ? m->slop : m->slop / 2;
     path.found = false;
     /* A long sweep for the ground seldom needs more than has been gathered. */
-    if (!box_holds(&m->near.range, place_on(m, &path, length))) {
-        sweep_for(m, &path, clamp_f(0.99f * way_in_range(m, direction), 0, length));
+    if (m->near.is_complete) {
+        find_first_block(m, m->near.obstacles, m->near.count, &path);
     }
-    if (!path.found) {
-        sweep_for(m, &path, length);
+    slc_vec3 stop = place_on(m, &path, path.found ? path.hit.way : length);
+    if (!mover_has_gathered(m, stop)) {
+        const slc_vec3 end = place_on(m, &path, length);
+        path.found = false;
+        slc_mover_visit_touchable(m, &m->at, &end, find_first_block, &path);
+        stop = place_on(m, &path, path.found ? path.hit.way : length);
     }
-    const slc_vec3 stop = place_on(m, &path, path.found ? path.hit.way : length);
     if (path.found && !path.hit.is_on_face) {
         path.doubt = path.hit.gap + m->slop / 8;
         slc_mover_visit_touchable(m, &stop, &stop, find_nearest_block, &path);
@@ -264,22 +298,28 @@ typedef struct depth_search {
 
 static void keep_deepest(mover *m, obstacle *things, uint32_t count, void *context) {
     depth_search *search = context;
-    for (obstacle *thing = things; thing < things + count; thing++) {
-        contact met;
-        if (bound_at(&thing->bound, m->at) - m->skin < search->limit &&
-            !is_behind(m, thing, m->at) && gap_at(m, thing, m->at) < search->limit &&
-            take_contact(m, thing, m->at, &met) &&
-            (!search->found ||
-             beats(thing, rank_of(m, &met), search->deepest, rank_of(m, search->deepest)))) {
-            search->found = true;
-            *search->deepest = met;
+    for (uint32_t first = 0; first < count; first += LANES) {
+        uint32_t lanes = lanes_within(things + first, count - first, m->at, search->limit + m->skin);
+        for (; lanes; lanes &= lanes - 1) {
+            obstacle *thing = things + first + lowest_bit(lanes);
+            contact met;
+            if (gap_at(m, thing, m->at) < search->limit && take_contact(m, thing, m->at, &met) &&
+                (!search->found ||
+                 beats(thing, rank_of(m, &met), search->deepest, rank_of(m, search->deepest)))) {
+                search->found = true;
+                *search->deepest = met;
+            }
         }
     }
 }
 
 bool slc_mover_find_deepest(mover *m, float limit, contact *deepest) {
     depth_search search = {.limit = limit, .deepest = deepest};
-    slc_mover_visit_touchable(m, &m->at, &m->at, keep_deepest, &search);
+    if (mover_has_gathered(m, m->at)) {
+        keep_deepest(m, m->near.obstacles, m->near.count, &search);
+    } else {
+        slc_mover_visit_touchable(m, &m->at, &m->at, keep_deepest, &search);
+    }
     return search.found;
 }
 
@@ -300,8 +340,8 @@ static void keep_nearest_on_ray(mover *m, obstacle *things, uint32_t count, void
             (search->found && !beats(thing, way, search->hit, search->hit->way))) {
             continue;
         }
-        contact met = contact_with(thing);
-        met.way = way;
+        contact met = {.way = way};
+ name_contact(&met, thing);
         met.point = v3_add_scaled(search->ray.origin, search->ray.direction, way);
         met.normal = met.face = normal;
         met.is_on_face = way > 0;

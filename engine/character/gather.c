@@ -12,52 +12,45 @@ typedef struct gathering {
     void *context;
 
     /* Of the leaf in hand. */
-    obstacle_source source;
-    const obstacle_source *kept; /* its copy in the surroundings, once it has an obstacle there */
+    obstacle_source *source;
+    bool is_source_kept; /* in the surroundings, once it has an obstacle there */
+    obstacle_source lone_source;
+    obstacle lone_obstacle;
 } gathering;
 
-static bool give_up(gathering *work) {
+static void give_up(gathering *work) {
     work->m->near.is_complete = false;
     work->run.ended = true;
-    return false;
 }
 
-static bool is_touchable(const mover *m, const obstacle *thing) {
-    const slc_vec3 middle = bounds_centre(m->near.range);
-    const slc_vec3 normal = thing->bound.normal;
-    const float spread = v3_dot(v3_abs(normal), v3_sub(m->near.range.max, middle));
-    const bool stays_behind =
-        thing->kind == OBSTACLE_TRIANGLE && !thing->source->is_two_sided &&
-        height_over(thing->face, v3_add(middle, m->centre)) + spread < -m->slop;
-    return !stays_behind && bound_at(&thing->bound, middle) - spread <= m->skin + 2 * m->slop;
+static obstacle *room_for_obstacle(gathering *work) {
+    return work->visit ? &work->lone_obstacle : &work->m->near.obstacles[work->m->near.count];
 }
 
-/* Returns false once the surroundings are full. */
-static bool add_obstacle(obstacle *thing, void *context) {
-    gathering *work = context;
-    mover *m = work->m;
-    surroundings *near = &m->near;
-    if (work->source.material) {
-        thing->material = work->source.material;
+/* Returns room for the next, or null if the surroundings have overflowed. */
+static obstacle *add_obstacle(gathering *work, obstacle *thing) {
+    surroundings *near = &work->m->near;
+    if (work->source->material) {
+        thing->material = work->source->material;
     }
-    slc_obstacle_begin(thing, &m->figure, m->at);
     if (work->visit) {
-        thing->source = &work->source;
-        work->visit(m, thing, 1, work->context);
-        return true;
+        work->visit(work->m, thing, 1, work->context);
+        return thing;
     }
-    if (near->touchable_count + near->other_count == OBSTACLE_CAPACITY ||
-        (!work->kept && near->source_count == SOURCE_CAPACITY)) {
-        return give_up(work);
+    near->source_count += !work->is_source_kept;
+    work->is_source_kept = true;
+    if (++near->count > OBSTACLE_CAPACITY || near->source_count > SOURCE_CAPACITY) {
+        give_up(work);
+        return NULL;
     }
-    if (!work->kept) {
-        near->sources[near->source_count] = work->source;
-        work->kept = &near->sources[near->source_count++];
-    }
-    thing->source = work->kept;
-    near->obstacles[is_touchable(m, thing) ? near->touchable_count++
-                                           : OBSTACLE_CAPACITY - ++near->other_count] = *thing;
-    return true;
+    return thing + 1;
+}
+
+static obstacle *add_flat(obstacle *thing, void *context) {
+    gathering *work = context;
+    thing->source = work->source;
+    obstacle_begin_flat(thing, &work->m->figure);
+    return add_obstacle(work, thing);
 }
 
 /* ---- Solids ---- */
@@ -66,24 +59,26 @@ static bool add_obstacle(obstacle *thing, void *context) {
  * the room between them, or gives up half of their overlap, and they never cross. */
 static void meet_halfway(const mover *m, obstacle *other) {
     const slc_vec3 start = position_offset(m->origin, m->start);
-    other->is_measured = false;
-    const float gap = slc_obstacle_measure(other, &m->figure, m->centre, start) - m->skin;
+    slc_obstacle_begin_solid(other, &m->figure, start);
+    const float gap = obstacle_measure(other, &m->figure, start) - m->skin;
     other->piece.frame.origin =
         v3_add_scaled(other->piece.frame.origin, other->bound.normal, min_f(gap / 2, m->courtesy));
 }
 
-static void add_solid(gathering *work, const slc_shape *shape, const transform *frame,
+static void add_solid(gathering *work, const slc_shape *shape, const slc_pose *pose,
                       bool is_character) {
-    obstacle thing;
-    thing.kind = OBSTACLE_SOLID;
-    thing.triangle = SLC_NO_INDEX;
-    thing.material = shape->material;
-    thing.piece = convex_from_shape(shape, frame);
+    const mover *m = work->m;
+    const transform frame = transform_seen_from(pose, m->origin);
+    obstacle *thing = room_for_obstacle(work);
+    thing->source = work->source;
+    thing->triangle = SLC_NO_INDEX;
+    thing->material = shape->material;
+    thing->piece = convex_from_shape(shape, &frame);
     if (is_character) {
-        thing.source = &work->source;
-        meet_halfway(work->m, &thing);
+        meet_halfway(m, thing);
     }
-    add_obstacle(&thing, work);
+    slc_obstacle_begin_solid(thing, &m->figure, m->at);
+    (void)add_obstacle(work, thing);
 }
 
 /* ---- Leaves ---- */
@@ -139,30 +134,32 @@ static void take_leaf(slc_query_run *run, const slc_query_body *body, const slc_
         give_up(work);
         return;
     }
-    work->kept = NULL;
-    work->source = (obstacle_source){
+    work->is_source_kept = false;
+    work->source = work->visit ? &work->lone_source : &m->near.sources[m->near.source_count];
+    *work->source = (obstacle_source){
         .ref = body->ref,
         .shape = flags & BODY_SHAPED ? shape : NULL,
         .words = leaf->words,
         .sub_shape = leaf->sub_shape,
         .material = leaf->material,
         .is_measured_second = is_character && body->ref.slot > slc_body_get_slot(m->desc->body)};
-    find_one_way(m, body->candidate.body, &work->source);
-    if (work->source.is_one_way && m->is_fitting) {
+    find_one_way(m, body->candidate.body, work->source);
+    if (work->source->is_one_way && m->is_fitting) {
         return;
     }
-    const transform frame = transform_seen_from(&leaf->pose, m->origin);
     if (shape_is_surface(shape)) {
-        work->source.is_two_sided = m->is_fitting || slc_obstacles_have_two_sides(shape);
-        slc_obstacles_of_surface(shape, &frame, work->region, add_obstacle, work);
+        work->source->is_two_sided = m->is_fitting || slc_obstacles_have_two_sides(shape);
+        slc_obstacles_of_surface(shape, &leaf->pose, m->origin, &work->region,
+                                 &(obstacle_sink){room_for_obstacle(work), add_flat, work});
     } else if (shape_is_convex(shape)) {
-        add_solid(work, shape, &frame, is_character);
+        add_solid(work, shape, &leaf->pose, is_character);
     } else {
-        add_obstacle(&(obstacle){.kind = OBSTACLE_HALF_SPACE,
-                                 .triangle = SLC_NO_INDEX,
-                                 .material = shape->material,
-                                 .face = slc_plane_place(shape, &leaf->pose, m->origin)},
-                     work);
+        obstacle *thing = room_for_obstacle(work);
+        *thing = (obstacle){.kind = OBSTACLE_HALF_SPACE,
+                            .triangle = SLC_NO_INDEX,
+                            .material = shape->material,
+                            .face = slc_plane_place(shape, &leaf->pose, m->origin)};
+        (void)add_flat(thing, work);
     }
 }
 
@@ -192,7 +189,7 @@ static void gather_in(mover *m, aabb range, aabb region) {
     near->range = range;
     near->region = region;
     near->is_complete = true;
-    near->touchable_count = near->other_count = near->source_count = near->copy_count = 0;
+    near->count = near->source_count = near->copy_count = 0;
     search(m, region, NULL, NULL);
 }
 
@@ -212,7 +209,7 @@ void slc_mover_visit_touchable(mover *m, const slc_vec3 *from, const slc_vec3 *t
         gather_in(m, range, bounds_union(near->region, region_of(m, range)));
     }
     if (near->is_complete) {
-        visit(m, near->obstacles, near->touchable_count, context);
+        visit(m, near->obstacles, near->count, context);
     } else {
         search(m, region_of(m, (aabb){v3_min(*from, *to), v3_max(*from, *to)}), visit, context);
     }
@@ -225,9 +222,7 @@ void slc_mover_visit_in(mover *m, aabb box, obstacles_fn *visit, void *context) 
         gather_in(m, near->range, bounds_union(near->region, bounds_inflate(box, m->step_height)));
     }
     if (near->is_complete) {
-        visit(m, near->obstacles, near->touchable_count, context);
-        visit(m, near->obstacles + OBSTACLE_CAPACITY - near->other_count, near->other_count,
-              context);
+        visit(m, near->obstacles, near->count, context);
     } else {
         search(m, box, visit, context);
     }

@@ -79,16 +79,20 @@ static slc_vec3 inner_point_of(const convex *figure) {
 static void take_shape(mover *m) {
     const slc_shape *shape = m->desc->shape;
     const transform frame = transform_of_rotation(m->desc->rotation);
-    m->figure = convex_from_shape(shape, &frame);
-    m->extent = slc_convex_bounds(&m->figure);
-    m->centre = inner_point_of(&m->figure);
+    figure_shape *figure = &m->figure;
+    figure->body = convex_from_shape(shape, &frame);
+    figure->centre = inner_point_of(&figure->body);
+    figure->is_round = figure->body.kind <= CONVEX_SEGMENT && shape->radius > 0;
+    const float half_height = copysignf(shape->half_size.y, v3_dot(frame.rotation.y, m->up));
+    figure->half_axis = v3_scale(frame.rotation.y, figure->is_round ? half_height : 0);
+    m->extent = slc_shape_rotated_bounds(shape, &frame);
     m->reach = reach_of(shape);
-    m->sole = mover_height_of(m, lowest_point(&m->figure, m->up));
+    m->sole = -figure_depth(figure, m->up);
 }
 
 static void take_limits(mover *m) {
     const slc_character_desc *desc = m->desc;
-    const float height = mover_height_of(m, lowest_point(&m->figure, v3_negate(m->up))) - m->sole;
+    const float height = figure_depth(&m->figure, v3_negate(m->up)) - m->sole;
     m->step_height = value_or_default(desc->step_height, height / 6);
     /* A slope of exactly the limit is ground, however it rounds. */
     const sine_cosine slope =
@@ -162,7 +166,7 @@ static void ride(mover *m) {
     }
     const slc_pose before = desc->ground_pose, now = pose_of(view, ref);
     const slc_vec3 foot = v3_add_scaled(
-        v3_add(position_offset(before.position, desc->position), mover_level(m, m->centre)), m->up,
+        v3_add(position_offset(before.position, desc->position), mover_level(m, m->figure.centre)), m->up,
         m->sole - m->query.skin);
     slc_vec3 way = position_offset(before.position, now.position);
     if (memcmp(&before.rotation, &now.rotation, sizeof now.rotation) != 0) {

@@ -26,11 +26,10 @@ typedef struct surroundings {
     bool is_complete;
     aabb range; /* where the character can be, and touch nothing outside the region */
     uint32_t source_count, copy_count;
-    /* Those that it could touch within its range come first. The rest, which only a ray can meet,
-     * are at the far end. */
-    uint32_t touchable_count, other_count;
-    obstacle obstacles[OBSTACLE_CAPACITY];
-    obstacle_source sources[SOURCE_CAPACITY];
+    uint32_t count;
+    /* Each is made in place, so these two have room for the one that is too many. */
+    obstacle obstacles[OBSTACLE_CAPACITY + 1];
+    obstacle_source sources[SOURCE_CAPACITY + 1];
     slc_shape copies[COPY_CAPACITY]; /* of bounds-only boxes, and scaled compounds' children */
 } surroundings;
 
@@ -65,9 +64,8 @@ typedef struct mover {
     uint32_t index;  /* in its batch */
     slc_query query; /* what the filter's callbacks are shown */
 
-    convex figure;   /* its shape, at the origin */
-    aabb extent;     /* of the figure */
-    slc_vec3 centre; /* a point inside the figure */
+    figure_shape figure;
+    aabb extent; /* of the figure */
     slc_vec3 up;
     float sole;  /* the height of the figure's lowest point */
     float reach; /* half the diagonal of its shape's bounds */
@@ -118,6 +116,11 @@ static inline slc_vec3 mover_level(const mover *m, slc_vec3 vector) {
 void slc_mover_gather(mover *m, aabb range);
 
 typedef void obstacles_fn(mover *m, obstacle *things, uint32_t count, void *context);
+
+/* Whether the surroundings hold all that the character could touch on its way to a place. */
+static inline bool mover_has_gathered(const mover *m, slc_vec3 place) {
+    return m->near.is_complete && box_holds(&m->near.range, place);
+}
 
 /* Visits at least the obstacles that the character could touch between two places: all at once from
  * the surroundings, or else one by one, each made anew. Their order depends on the trees' history,

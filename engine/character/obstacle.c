@@ -1,17 +1,19 @@
-/* Measures a character against one obstacle. */
+/* Measures a character against one obstacle. Faces, and a round character's gap to a box or a
+ * triangle, have closed forms. All else takes the general way. */
 #include "engine/character/obstacle.h"
 
+#include "engine/character/segment.h"
 #include "geometry/convex/face_normal.h"
 #include "geometry/convex/solid.h"
 
 /* Two normals with this cosine are one, but for rounding. */
 #define SAME_NORMAL 0.999999f
+/* In radii of a round character. Nearer to its core, or on a triangle whose corners are farther
+ * away, floats would blur the normal. */
+#define NEAREST_CLOSED_FORM 0.25f
+#define FARTHEST_CLOSED_FORM 128.0f
 
-SLC_INLINE distance_bound bound_from_plane(const convex *figure, half_space plane) {
-    return (distance_bound){plane.normal, height_over(plane, lowest_point(figure, plane.normal))};
-}
-
-SLC_INLINE void keep_face(obstacle *thing, const convex *figure, distance_bound bound,
+SLC_INLINE void keep_face(obstacle *thing, const figure_shape *figure, distance_bound bound,
                           slc_vec3 at) {
     const slc_vec3 lowest = v3_add(lowest_point(figure, bound.normal), at);
     thing->bound = bound;
@@ -20,8 +22,8 @@ SLC_INLINE void keep_face(obstacle *thing, const convex *figure, distance_bound 
 }
 
 /* The general way. */
-static void keep_separation(obstacle *thing, const convex *figure, slc_vec3 at) {
-    convex moved = *figure;
+static void keep_separation(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    convex moved = figure->body;
     moved.frame.origin = at;
     convex_separation apart;
     if (thing->source->is_measured_second) {
@@ -36,16 +38,20 @@ static void keep_separation(obstacle *thing, const convex *figure, slc_vec3 at) 
     thing->is_on_face = false;
 }
 
+/* By division, so that a vector along an axis gives exactly that axis. */
+SLC_INLINE slc_vec3 direction_of(slc_vec3 vector, float length) {
+    return v3(vector.x / length, vector.y / length, vector.z / length);
+}
+
 /* ---- Boxes ---- */
 
 /* The face that the character is farthest in front of. */
-static distance_bound best_box_face(const convex *box, const convex *figure, slc_vec3 at,
+static distance_bound best_box_face(const convex *box, const figure_shape *figure, slc_vec3 at,
                                     uint32_t *best_axis) {
     const basis *rotation = &box->frame.rotation;
     const slc_vec3 axes[3] = {rotation->x, rotation->y, rotation->z};
-    const slc_vec3 outward = v3_sub(v3_add(at, figure->frame.origin), box->frame.origin);
+    const slc_vec3 outward = v3_sub(at, box->frame.origin);
     distance_bound best = {.offset = -INFINITY};
-    SLC_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
         const slc_vec3 normal = v3_scale(axes[axis], copysignf(1, v3_dot(axes[axis], outward)));
         const float offset =
@@ -59,7 +65,31 @@ static distance_bound best_box_face(const convex *box, const convex *figure, slc
     return best;
 }
 
-static void measure_box(obstacle *thing, const convex *figure, slc_vec3 at) {
+static bool measure_round_to_box(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    const convex *box = &thing->piece;
+    const slc_vec3 half_size = box->shape->half_size;
+    const segment_gap gap =
+        segment_near_box(transform_to_local(&box->frame, at),
+                         basis_unrotate(&box->frame.rotation, figure->half_axis), half_size);
+    const float distance = v3_length(gap.to_segment);
+    if (distance <= NEAREST_CLOSED_FORM * figure->body.radius) {
+        return false;
+    }
+    /* From the plane that supports the box, so that a face has one bound wherever it is met. */
+    const slc_vec3 local = direction_of(gap.to_segment, distance);
+    const slc_vec3 normal = basis_rotate(&box->frame.rotation, local);
+    const float offset =
+        v3_dot(normal, box->frame.origin) + v3_dot(v3_abs(local), half_size) + box->radius;
+    thing->bound = bound_from_plane(figure, (half_space){normal, offset});
+    thing->point = transform_to_outer(&box->frame, v3_add_scaled(gap.point, local, box->radius));
+    thing->is_on_face = v3_largest(v3_abs(local)) >= SAME_NORMAL;
+    return true;
+}
+
+static void measure_box(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    if (figure->is_round && measure_round_to_box(thing, figure, at)) {
+        return;
+    }
     uint32_t axis = 0;
     const distance_bound face = best_box_face(&thing->piece, figure, at, &axis);
     keep_face(thing, figure, face, at);
@@ -71,40 +101,109 @@ static void measure_box(obstacle *thing, const convex *figure, slc_vec3 at) {
     }
 }
 
-/* ---- Triangles ---- */
+/* ---- Hulls ---- */
 
-/* Whether a point is over the triangle, or no more than `slack` outside any edge. */
-SLC_INLINE bool is_over(const obstacle *thing, slc_vec3 point, float slack) {
-    const slc_vec3 *corners = thing->piece.corners;
-    bool inside = true;
-    SLC_UNROLL
-    for (uint32_t edge = 0; edge < 3; edge++) {
-        const slc_vec3 along = v3_sub(corners[(edge + 1) % 3], corners[edge]);
-        const float inset =
-            v3_dot(v3_cross(thing->face.normal, along), v3_sub(point, corners[edge]));
-        inside &= inset >= (slack == 0 ? 0 : -slack * v3_length(along));
-    }
-    return inside;
+/* Whether a scan of its planes is quick, and they are true enough to stand for its corners. */
+static bool has_plain_faces(const convex *piece, const figure_shape *figure) {
+    const hull_shape *hull = as_hull(piece->shape);
+    return piece->kind == CONVEX_HULL && hull->face_count <= 4 * HULL_SCAN_BLOCK &&
+           !hull->has_slivers &&
+           hull->flatness <= 1e-4f * min_f(hull->thickness, convex_size(&figure->body));
 }
 
-static void measure_triangle(obstacle *thing, const convex *figure, slc_vec3 centre, slc_vec3 at) {
+/* The face that a round character is farthest in front of, and for any other its centre. */
+static distance_bound best_hull_face(const convex *piece, const figure_shape *figure, slc_vec3 at) {
+    const hull_shape *hull = as_hull(piece->shape);
+    const v3w centre = v3w_splat(transform_to_local(&piece->frame, v3_add(at, figure->centre)));
+    const v3w axis = v3w_splat(basis_unrotate(&piece->frame.rotation, figure->half_axis));
+    hull_scan scan = {-INFINITY, 0};
+    for (uint32_t first = 0; first < hull->face_count; first += 4 * LANES) {
+        fw gaps[4];
+        SLC_UNROLL
+        for (uint32_t i = 0; i < 4; i++) {
+            const v3w normals = groups_load(hull->normal_groups, first + i * LANES);
+            gaps[i] = fw_sub(hull_heights(hull, first + i * LANES, centre),
+                             fw_abs(v3w_dot(normals, axis)));
+        }
+        hull_scan_offer(&scan, gaps, first);
+    }
+    const uint32_t face = min_u32(scan.index, hull->face_count - 1);
+    const slc_vec3 normal = basis_rotate(&piece->frame.rotation, hull_normal(hull, face));
+    return bound_from_plane(figure, (half_space){normal, v3_dot(normal, piece->frame.origin) +
+                                                             hull->offsets[face] + piece->radius});
+}
+
+/* Whether the character is over the face of its `face_bound`, which then gives the measure. */
+static bool measure_hull_face(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    const convex *piece = &thing->piece;
+    const hull_shape *hull = as_hull(piece->shape);
+    keep_face(thing, figure, thing->face_bound, at);
+    const slc_vec3 core = transform_to_local(
+        &piece->frame, v3_add_scaled(thing->point, thing->bound.normal, -piece->radius));
+    const uint32_t face = hull_nearest_plane(hull, core);
+    return bound_at(&thing->bound, at) > -figure->body.radius &&
+           v3_dot(hull_normal(hull, face), core) - hull->offsets[face] <= hull->flatness;
+}
+
+static void measure_hull(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    if (!measure_hull_face(thing, figure, at)) {
+        keep_separation(thing, figure, at);
+        thing->is_on_face = v3_dot(thing->bound.normal, thing->face_bound.normal) >= SAME_NORMAL;
+    }
+}
+
+/* ---- Triangles ---- */
+
+/* For a character that is not over the front of the face. False if its core may be nearest to the
+ * back of the face, or go through it. */
+SLC_INLINE bool measure_round_to_edges(obstacle *thing, const figure_shape *figure,
+                                       const edge_lanes *edges, bool is_in_front, slc_vec3 at) {
+    const float radius = figure->body.radius;
+    if (mask_bits(fw_less(fw_splat(FARTHEST_CLOSED_FORM * radius),
+                          v3w_largest(v3w_abs(edges->start))))) {
+        return false;
+    }
+    if (!is_in_front) {
+        const float rise = v3_dot(thing->face.normal, figure->half_axis);
+        const float share = rise == 0 ? 0 : clamp_f(-height_over(thing->face, at) / rise, -1, 1);
+        if (edges_surround(edges, thing->face.normal, v3_add_scaled(at, figure->half_axis, share),
+                           0)) {
+            return false;
+        }
+    }
+    const segment_gap gap = segment_near_edges(at, figure->half_axis, edges);
+    const float distance = v3_length(gap.to_segment);
+    if (distance <= NEAREST_CLOSED_FORM * radius) {
+        return false;
+    }
+    const slc_vec3 normal = direction_of(gap.to_segment, distance);
+    thing->bound = (distance_bound){normal, distance - radius - v3_dot(normal, at)};
+    thing->point = gap.point;
+    return true;
+}
+
+static void measure_triangle(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
     distance_bound face = thing->face_bound;
-    const bool is_behind = height_over(thing->face, v3_add(at, centre)) < 0;
+    const slc_vec3 centre = v3_add(at, figure->centre), front = thing->face.normal;
+    const bool is_behind = height_over(thing->face, centre) < 0;
     if (is_behind && thing->source->is_two_sided) {
-        face = bound_from_plane(figure,
-                                (half_space){v3_negate(thing->face.normal), -thing->face.offset});
+        face = bound_from_plane(figure, (half_space){v3_negate(front), -thing->face.offset});
     }
     keep_face(thing, figure, face, at);
-    const bool faces_character = !is_behind || thing->source->is_two_sided;
-    if (bound_at(&face, at) > -figure->radius && is_over(thing, thing->point, 0)) {
+    const edge_lanes edges = edges_of(thing->piece.corners);
+    const bool is_in_front = bound_at(&face, at) > -figure->body.radius;
+    if (is_in_front && edges_surround(&edges, front, thing->point, 0)) {
         return;
     }
-    keep_separation(thing, figure, at);
+    if (!figure->is_round || !measure_round_to_edges(thing, figure, &edges, is_in_front, at)) {
+        keep_separation(thing, figure, at);
+    }
     thing->is_on_face = v3_dot(thing->bound.normal, face.normal) >= SAME_NORMAL;
     /* A triangle under the centre is left along its normal, though a side may be nearer. So it is
      * the deepest of a floor that the character has sunk into, whose inner edges go unheeded. */
-    if (faces_character && bound_at(&thing->bound, at) < -figure->radius &&
-        is_over(thing, v3_add(at, centre), convex_slack(figure))) {
+    if (bound_at(&thing->bound, at) < -figure->body.radius &&
+        (!is_behind || thing->source->is_two_sided) &&
+        edges_surround(&edges, front, centre, convex_slack(&figure->body))) {
         keep_face(thing, figure, face, at);
     }
 }
@@ -121,49 +220,54 @@ static bool cast_at_triangle(const obstacle *thing, const probe_ray *ray, float 
     if (*distance < 0 || *distance > ray->length) {
         return false;
     }
-    const slc_vec3 point = v3_add_scaled(ray->origin, ray->direction, *distance);
-    return thing->kind == OBSTACLE_HALF_SPACE || is_over(thing, point, ray->slack);
+    if (thing->kind == OBSTACLE_HALF_SPACE) {
+        return true;
+    }
+    const edge_lanes edges = edges_of(thing->piece.corners);
+    return edges_surround(&edges, thing->face.normal,
+                          v3_add_scaled(ray->origin, ray->direction, *distance), ray->slack);
 }
 
 /* ---- Any kind ---- */
 
-void slc_obstacle_begin(obstacle *thing, const convex *figure, slc_vec3 at) {
+void slc_obstacle_begin_solid(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
     uint32_t axis;
     thing->is_measured = false;
-    thing->face_bound = (distance_bound){.offset = -INFINITY};
-    if (thing->kind != OBSTACLE_SOLID) {
-        thing->bound = thing->face_bound = bound_from_plane(figure, thing->face);
-    } else if (thing->piece.kind == CONVEX_BOX) {
-        thing->bound = best_box_face(&thing->piece, figure, at, &axis);
+    thing->centre_offset = INFINITY;
+    thing->bound = thing->face_bound = (distance_bound){.offset = -INFINITY};
+    if (has_plain_faces(&thing->piece, figure)) {
+        thing->kind = OBSTACLE_HULL;
+        thing->bound = thing->face_bound = best_hull_face(&thing->piece, figure, at);
+    } else if (thing->piece.kind != CONVEX_BOX) {
+        thing->kind = OBSTACLE_SOLID;
+    } else if (figure->is_round) {
+        thing->kind = OBSTACLE_BOX;
+        slc_obstacle_measure_anew(thing, figure, at);
     } else {
-        thing->bound = thing->face_bound;
+        thing->kind = OBSTACLE_BOX;
+        thing->bound = best_box_face(&thing->piece, figure, at, &axis);
     }
 }
 
-float slc_obstacle_measure(obstacle *thing, const convex *figure, slc_vec3 centre, slc_vec3 at) {
-    if (thing->is_measured && v3_is_zero(v3_sub(at, thing->measured_at))) {
-        return bound_at(&thing->bound, at);
-    }
+void slc_obstacle_measure_anew(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
     if (thing->kind == OBSTACLE_TRIANGLE) {
-        measure_triangle(thing, figure, centre, at);
+        measure_triangle(thing, figure, at);
+    } else if (thing->kind == OBSTACLE_BOX) {
+        measure_box(thing, figure, at);
+    } else if (thing->kind == OBSTACLE_HULL) {
+        measure_hull(thing, figure, at);
     } else if (thing->kind == OBSTACLE_HALF_SPACE) {
         keep_face(thing, figure, thing->face_bound, at);
-    } else if (thing->piece.kind == CONVEX_BOX) {
-        measure_box(thing, figure, at);
     } else {
         keep_separation(thing, figure, at);
     }
     thing->is_measured = true;
     thing->measured_at = at;
-    return bound_at(&thing->bound, at);
 }
 
-slc_vec3 slc_obstacle_face_normal(const obstacle *thing, slc_vec3 toward) {
+slc_vec3 slc_obstacle_edge_face(const obstacle *thing, slc_vec3 toward) {
     const slc_vec3 normal = thing->bound.normal;
-    if (thing->is_on_face) {
-        return normal;
-    }
-    if (thing->kind == OBSTACLE_SOLID) {
+    if (thing->kind != OBSTACLE_TRIANGLE) {
         return slc_convex_face_normal(&thing->piece, thing->point, normal, toward);
     }
     const bool is_back = thing->source->is_two_sided && v3_dot(normal, thing->face.normal) < 0;

@@ -7,7 +7,7 @@
 #define SLUICE_ENGINE_CHARACTER_OBSTACLE_H
 
 #include "engine/bodies/view.h"
-#include "geometry/convex/support.h"
+#include "engine/character/figure.h"
 #include "geometry/surface/plane.h"
 
 /* A leaf shape of a body, which gives one obstacle or, if it is a surface, many. */
@@ -25,7 +25,9 @@ typedef struct obstacle_source {
 } obstacle_source;
 
 typedef enum obstacle_kind {
-    OBSTACLE_SOLID,
+    OBSTACLE_BOX,
+    OBSTACLE_HULL,  /* whose planes can be used */
+    OBSTACLE_SOLID, /* any other */
     OBSTACLE_HALF_SPACE,
     OBSTACLE_TRIANGLE
 } obstacle_kind;
@@ -48,7 +50,10 @@ typedef struct obstacle {
     uint32_t triangle, material;
     const obstacle_source *source;
     half_space face;           /* of a half-space, or a triangle's front */
-    distance_bound face_bound; /* what that plane gives */
+    distance_bound face_bound; /* what that plane gives, or the first face of a hull; or none */
+    /* The character's centre is behind a one-sided triangle where dot(face normal, at) plus this is
+     * negative. Infinite for all else. */
+    float centre_offset;
     convex piece;              /* of a solid or a triangle */
 } obstacle;
 
@@ -60,36 +65,57 @@ static inline float height_over(half_space plane, slc_vec3 point) {
     return v3_dot(plane.normal, point) - plane.offset;
 }
 
-/* The point of a shape that is farthest against a unit normal. */
-SLC_INLINE slc_vec3 lowest_point(const convex *body, slc_vec3 normal) {
-    const slc_vec3 down = v3_negate(normal);
-    const slc_vec3 core =
-        body->kind == CONVEX_SEGMENT ? convex_support(body, down) : slc_convex_support(body, down);
-    return v3_add_scaled(core, down, body->radius);
+SLC_INLINE distance_bound bound_from_plane(const figure_shape *figure, half_space plane) {
+    return (distance_bound){plane.normal, -plane.offset - figure_depth(figure, plane.normal)};
+}
+
+static inline bool obstacle_faces_away(const obstacle *thing, slc_vec3 at) {
+    return v3_dot(thing->face_bound.normal, at) + thing->centre_offset < 0;
 }
 
 /* ---- surfaces.c ---- */
 
-/* Gets an obstacle that has its geometry, but no source or bound. Returns false to stop. */
-typedef bool obstacle_fn(obstacle *thing, void *context);
+/* Gets an obstacle that has its geometry, but no source or bound. Returns room for the next, or
+ * null to stop. */
+typedef obstacle *obstacle_fn(obstacle *thing, void *context);
 
-/* `frame` places the surface, and `region` is in the same frame as the obstacles. */
-void slc_obstacles_of_surface(const slc_shape *surface, const transform *frame, aabb region,
-                              obstacle_fn *take, void *context);
+typedef struct obstacle_sink {
+    obstacle *first;
+    obstacle_fn *take;
+    void *context;
+} obstacle_sink;
+
+/* `region` and the obstacles are seen from `origin`. */
+void slc_obstacles_of_surface(const slc_shape *surface, const slc_pose *pose, slc_position origin,
+                              const aabb *region, const obstacle_sink *sink);
 bool slc_obstacles_have_two_sides(const slc_shape *surface);
 
-/* ---- obstacle.c ----
- * In all of these, `figure` is the character's shape as it stands at the origin. */
+/* ---- obstacle.c ---- */
 
-/* Gives a new obstacle its first bound, which suits a character near `at`. */
-void slc_obstacle_begin(obstacle *thing, const convex *figure, slc_vec3 at);
+/* Gives a new triangle or half-space, which has its source, its first bound. */
+SLC_INLINE void obstacle_begin_flat(obstacle *thing, const figure_shape *figure) {
+    const bool has_back = thing->kind != OBSTACLE_TRIANGLE || thing->source->is_two_sided;
+    thing->is_measured = false;
+    thing->bound = thing->face_bound = bound_from_plane(figure, thing->face);
+    thing->centre_offset = has_back ? INFINITY : height_over(thing->face, figure->centre);
+}
 
-/* Makes the bound exact at `at`, and returns the signed distance there. `centre` is a point inside
- * the figure. */
-float slc_obstacle_measure(obstacle *thing, const convex *figure, slc_vec3 centre, slc_vec3 at);
+/* The same for a solid, which also gets its kind. The bound suits a character near `at`. */
+void slc_obstacle_begin_solid(obstacle *thing, const figure_shape *figure, slc_vec3 at);
 
-/* Of the faces at the measured point, the normal of the one that best looks along `toward`. */
-slc_vec3 slc_obstacle_face_normal(const obstacle *thing, slc_vec3 toward);
+void slc_obstacle_measure_anew(obstacle *thing, const figure_shape *figure, slc_vec3 at);
+
+/* Makes the bound exact at `at`, and returns the signed distance there. */
+SLC_INLINE float obstacle_measure(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    if (!thing->is_measured || v3_largest(v3_abs(v3_sub(at, thing->measured_at))) > 0) {
+        slc_obstacle_measure_anew(thing, figure, at);
+    }
+    return bound_at(&thing->bound, at);
+}
+
+/* For a measured point that is not on a face: of the faces that meet there, the normal of the one
+ * that best looks along `toward`. */
+slc_vec3 slc_obstacle_edge_face(const obstacle *thing, slc_vec3 toward);
 
 typedef struct probe_ray {
     slc_vec3 origin, direction;

@@ -146,6 +146,22 @@ static step_outcome try_step(mover *m, const course *way, const contact *riser, 
                                                                           : STEP_TOO_HIGH;
 }
 
+/* Whether a capsule would still have the riser's point against its side at the top of a step. That
+ * spares a character who leans on a wall from trying one in each frame. */
+static bool is_too_tall(const mover *m, const contact *riser) {
+    const figure_shape *figure = &m->figure;
+    const float axis_squared = v3_length_squared(figure->half_axis);
+    if (axis_squared == 0) {
+        return false;
+    }
+    const float lift = step_limit(m, &m->stand.on, riser->point) - mover_foot_height(m);
+    const slc_vec3 offset = v3_sub(riser->point, v3_add_scaled(m->at, m->up, max_f(lift, 0)));
+    const float share = clamp_f(v3_dot(offset, figure->half_axis) / axis_squared, -1, 1);
+    const float distance = v3_length(v3_add_scaled(offset, figure->half_axis, -share));
+    return v3_dot(riser->normal, m->up) <= 0.01f &&
+           distance - figure->body.radius - m->skin <= riser->gap + m->slop / 16;
+}
+
 /* A long step can land on the next rim but one, so that is tried again in a shorter one. */
 static bool step_up(mover *m, course *way, const contact *riser) {
     const slc_vec3 start = m->at;
@@ -181,7 +197,7 @@ static void walk_along_walls(mover *m, slc_vec3 wanted) {
     for (uint32_t rounds = 0; go_to_wall(m, &way, &rounds, &hit);) {
         const bool may_step =
             m->stand.kind && m->step_height > 0 && v3_dot(hit.normal, m->up) > -m->min_cosine / 2;
-        if (may_step && step_up(m, &way, &hit)) {
+        if (may_step && !is_too_tall(m, &hit) && step_up(m, &way, &hit)) {
             continue;
         }
         m->result->hit_wall = true;
