@@ -238,3 +238,23 @@ Test(company, two_that_start_in_one_place_part) {
     cr_assert_eq(crowd_step(&all, 0), 0);
     crowd_destroy(&all);
 }
+
+Test(company, a_lift_that_rises_fast_catches_it_as_it_falls_and_keeps_it) {
+    const brick deck = brick_between(v3(-3, -0.02f, -3), v3(3, 0, 3));
+    FOR_EACH_FIGURE_AND_BUILD(figure, build) {
+        slc_world *world = new_world((slc_world_desc){0});
+        slc_body_desc placed;
+        assert_ok(slc_body_get(world, add_bricks(world, build, &deck, 1, (slc_pose){.position.x = 99}), &placed));
+        const slc_body lift = add_body(world, (slc_body_desc){placed.shape, .motion = SLC_MOTION_KINEMATIC});
+        walker hero = walker_create(world, figure, v3(0.3f, 4, 0.3f));
+        for (uint32_t frame = 0; frame < 120; frame++) {
+            /* Up at 15 m/s, and then down faster than it could fall. */
+            const float height = 0.25f * (float)min_u32(frame, 120 - frame);
+            put(world, lift, v3(0, height + (float)placed.position.y, 0), (slc_quat){0});
+            walker_step(&hero, v3((float)(frame % 2), 0, 0));
+            cr_assert_gt(walker_feet(&hero).y, height - 1e-3f, "%u %u %u", figure, build, frame);
+            cr_assert(frame < 17 || hero.last.grounded, "%u %u %u", figure, build, frame);
+        }
+        walker_destroy(&hero);
+    }
+}

@@ -223,3 +223,39 @@ Test(slopes, it_walks_out_of_a_passage_too_narrow_for_its_skin_or_itself) {
         }
     }
 }
+
+Test(slopes, a_jump_along_a_wall_of_blocks_is_as_one_in_the_open) {
+    brick blocks[12];
+    for (uint32_t i = 0; i < 12; i++) {
+        const slc_vec3 low = v3(0.41f, 0.5f * (float)(i % 6), i < 6 ? -2 : 1);
+        blocks[i] = brick_between(low, v3_add(low, v3(1, 0.5f, 3)));
+    }
+    FOR_EACH_FIGURE_AND_BUILD(figure, build) {
+        walker hero = walker_create(world_of(build, blocks, 12), figure, v3(0, 0, 0));
+        walker_step(&hero, v3_splat(0));
+        float rise = hero.rise = 5, height = 0;
+        /* Nothing holds it up, and nothing pulls it down the last step's height. */
+        for (uint32_t frame = 0; frame < 70; frame++) {
+            walker_step(&hero, v3(3, 0, 2));
+            rise -= GRAVITY * FRAME_SECONDS;
+            height = max_f(height + rise * FRAME_SECONDS, 0);
+            cr_assert_float_eq(walker_feet(&hero).y, height, 2e-3f, "%u %u", figure, build);
+            cr_assert_eq(hero.last.grounded, height == 0, "%u %u %u", figure, build, frame);
+        }
+        walker_destroy(&hero);
+    }
+}
+
+Test(slopes, it_keeps_to_the_ground_with_no_gravity_in_its_displacement) {
+    const brick ramp = ramp_of(30 * DEGREES, 6);
+    FOR_EACH_FIGURE_AND_BUILD(figure, build) {
+        walker hero = walker_create(world_of(build, &ramp, 1), figure, v3(-1, 0, 0));
+        for (uint32_t frame = 0; frame < 100; frame++) {
+            hero.rise = GRAVITY * FRAME_SECONDS;
+            walker_step(&hero, v3(frame < 50 ? 5 : -5, 0, 0));
+            cr_assert(hero.last.grounded, "%u %u %u", figure, build, frame);
+        }
+        cr_assert_lt(distance_between(walker_feet(&hero), v3(-1, 0, 0)), 5e-3f);
+        walker_destroy(&hero);
+    }
+}
