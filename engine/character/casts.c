@@ -41,8 +41,8 @@ SLC_INLINE uint32_t lanes_within(const obstacle *things, uint32_t count, slc_vec
     const bound_lanes bounds = load_bounds(things, count);
     const v3w at = v3w_splat(place);
     const fw over_face = v3w_dot(bounds.face.v, at);
-    const fw least = fw_max(fw_add(v3w_dot(bounds.last.v, at), bounds.last.w),
-                            fw_add(over_face, bounds.face.w));
+    const fw least =
+        fw_max(fw_add(v3w_dot(bounds.last.v, at), bounds.last.w), fw_add(over_face, bounds.face.w));
     return bounds.present &
            mask_bits(mask_without(fw_less(least, fw_splat(distance)),
                                   fw_less(fw_add(over_face, bounds.centre_offset), fw_zero())));
@@ -51,10 +51,10 @@ SLC_INLINE uint32_t lanes_within(const obstacle *things, uint32_t count, slc_vec
 /* ---- Contacts ---- */
 
 SLC_INLINE void name_contact(contact *met, const obstacle *thing) {
- met->ref = thing->source->ref;
- met->sub_shape = thing->source->sub_shape;
- met->triangle = thing->triangle;
- met->material = thing->material;
+    met->ref = thing->source->ref;
+    met->sub_shape = thing->source->sub_shape;
+    met->triangle = thing->triangle;
+    met->material = thing->material;
 }
 
 /* Of two contacts that are otherwise equal, any fixed choice will do. */
@@ -93,7 +93,7 @@ SLC_INLINE bool take_contact(const mover *m, const obstacle *thing, slc_vec3 at,
         return false;
     }
     name_contact(met, thing);
- met->way = 0;
+    met->way = 0;
     met->gap = bound_at(&thing->bound, at) - m->skin;
     met->point = thing->point;
     met->normal = thing->bound.normal;
@@ -155,9 +155,10 @@ static bool only_grazes(const mover *m, const sweep *path, const obstacle *touch
 }
 
 /* For an obstacle that has been measured at `way`, which is `at`, and is touched there. */
-SLC_INLINE bool blocks(const mover *m, const sweep *path, const obstacle *thing, float way, slc_vec3 at,
-                   contact *hit) {
-    if (-v3_dot(thing->bound.normal, path->direction) <= ALONG || !take_contact(m, thing, at, hit)) {
+SLC_INLINE bool blocks(const mover *m, const sweep *path, const obstacle *thing, float way,
+                       slc_vec3 at, contact *hit) {
+    if (-v3_dot(thing->bound.normal, path->direction) <= ALONG ||
+        !take_contact(m, thing, at, hit)) {
         return false;
     }
     hit->way = way;
@@ -182,8 +183,9 @@ static uint32_t list_candidates(const mover *m, const sweep *path, obstacle *thi
                                               v3w_dot(bounds.last.v, direction)));
         const fw highest_centre = fw_add(fw_add(over_face, bounds.centre_offset),
                                          fw_max(fw_scale(climb, path->length), fw_zero()));
-        uint32_t lanes = bounds.present & mask_bits(mask_without(fw_at_most(way, fw_splat(path->length)),
-                                                                 fw_less(highest_centre, fw_zero())));
+        uint32_t lanes =
+            bounds.present & mask_bits(mask_without(fw_at_most(way, fw_splat(path->length)),
+                                                    fw_less(highest_centre, fw_zero())));
         float ways[LANES];
         fw_store(ways, way);
         for (; lanes; lanes &= lanes - 1) {
@@ -299,7 +301,8 @@ typedef struct depth_search {
 static void keep_deepest(mover *m, obstacle *things, uint32_t count, void *context) {
     depth_search *search = context;
     for (uint32_t first = 0; first < count; first += LANES) {
-        uint32_t lanes = lanes_within(things + first, count - first, m->at, search->limit + m->skin);
+        uint32_t lanes =
+            lanes_within(things + first, count - first, m->at, search->limit + m->skin);
         for (; lanes; lanes &= lanes - 1) {
             obstacle *thing = things + first + lowest_bit(lanes);
             contact met;
@@ -341,7 +344,7 @@ static void keep_nearest_on_ray(mover *m, obstacle *things, uint32_t count, void
             continue;
         }
         contact met = {.way = way};
- name_contact(&met, thing);
+        name_contact(&met, thing);
         met.point = v3_add_scaled(search->ray.origin, search->ray.direction, way);
         met.normal = met.face = normal;
         met.is_on_face = way > 0;

@@ -166,8 +166,8 @@ static void ride(mover *m) {
     }
     const slc_pose before = desc->ground_pose, now = pose_of(view, ref);
     const slc_vec3 foot = v3_add_scaled(
-        v3_add(position_offset(before.position, desc->position), mover_level(m, m->figure.centre)), m->up,
-        m->sole - m->query.skin);
+        v3_add(position_offset(before.position, desc->position), mover_level(m, m->figure.centre)),
+        m->up, m->sole - m->query.skin);
     slc_vec3 way = position_offset(before.position, now.position);
     if (memcmp(&before.rotation, &now.rotation, sizeof now.rotation) != 0) {
         const slc_quat old = before.rotation;

@@ -159,8 +159,8 @@ static void measure_hull(obstacle *thing, const figure_shape *figure, slc_vec3 a
 SLC_INLINE bool measure_round_to_edges(obstacle *thing, const figure_shape *figure,
                                        const edge_lanes *edges, bool is_in_front, slc_vec3 at) {
     const float radius = figure->body.radius;
-    if (mask_bits(fw_less(fw_splat(FARTHEST_CLOSED_FORM * radius),
-                          v3w_largest(v3w_abs(edges->start))))) {
+    if (mask_bits(
+            fw_less(fw_splat(FARTHEST_CLOSED_FORM * radius), v3w_largest(v3w_abs(edges->start))))) {
         return false;
     }
     if (!is_in_front) {

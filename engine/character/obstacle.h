@@ -54,7 +54,7 @@ typedef struct obstacle {
     /* The character's centre is behind a one-sided triangle where dot(face normal, at) plus this is
      * negative. Infinite for all else. */
     float centre_offset;
-    convex piece;              /* of a solid or a triangle */
+    convex piece; /* of a solid or a triangle */
 } obstacle;
 
 static inline float bound_at(const distance_bound *bound, slc_vec3 at) {

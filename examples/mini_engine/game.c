@@ -41,7 +41,9 @@ void game_destroy(game *g) {
 entity *game_spawn(game *g, slc_body_desc desc) {
     expect(g->count < g->capacity, "there is room for another entity");
     entity *spawned = &g->entities[g->count];
-    *spawned = (entity){.position = desc.position, .rotation.w = 1};
+    *spawned = (entity){.position = desc.position,
+                        .rotation.w = 1,
+                        .is_continuous = desc.flags & SLC_BODY_CONTINUOUS};
     if (desc.motion == SLC_MOTION_DYNAMIC) {
         slc_mass mass;
         check(slc_shape_get_mass(desc.shape, &mass));
@@ -60,13 +62,18 @@ entity *game_spawn(game *g, slc_body_desc desc) {
 /* Sluice reads the poses straight from the entities. Those that did not move cost it nothing more.
  */
 void game_step(game *g) {
+    for (entity *e = g->entities; e < g->entities + g->count; e++) {
+        e->ahead = scale(e->velocity, e->is_continuous ? STEP_SECONDS : 0);
+    }
     slc_pose_batch poses = {.bodies = &g->entities->body,
                             .positions = &g->entities->position,
                             .rotations = &g->entities->rotation,
+                            .displacements = &g->entities->ahead,
                             .count = g->count,
                             .body_stride = sizeof(entity),
                             .position_stride = sizeof(entity),
-                            .rotation_stride = sizeof(entity)};
+                            .rotation_stride = sizeof(entity),
+                            .displacement_stride = sizeof(entity)};
     check(slc_bodies_stage_poses(g->world, &poses));
     check(slc_world_step(g->world));
     solver_step(g->solver, g->entities, g->count, slc_world_get_contacts(g->world));

@@ -1,6 +1,5 @@
 /* A small rigid-body engine. It owns the entities, gravity and the solver; Sluice finds the
- * contacts.
- */
+ * contacts and moves the player. */
 #ifndef MINI_ENGINE_GAME_H
 #define MINI_ENGINE_GAME_H
 
@@ -9,6 +8,7 @@
 #include <sluice/sluice.h>
 
 #define STEP_SECONDS (1.0f / 60)
+#define GRAVITY 9.81f
 
 /* `position` is that of the shape's origin, and `velocity` that of its centre of mass. */
 typedef struct entity {
@@ -17,6 +17,8 @@ typedef struct entity {
     slc_quat rotation;
     vec velocity, spin;
     vec moved, turned; /* since the contacts were found */
+    bool is_continuous;
+    vec ahead; /* its way in the coming step, if it is continuous */
 
     /* These are zero unless it is dynamic. */
     float inverse_mass;
@@ -47,6 +49,17 @@ void game_destroy(game *g);
 entity *game_spawn(game *g, slc_body_desc desc);
 
 void game_step(game *g);
+
+typedef struct player {
+    entity *self;
+    slc_character_desc desc;
+    vec velocity;
+} player;
+
+player player_spawn(game *g, slc_position position);
+
+/* Call it once after each game_step. `walk` is a level velocity. */
+void player_step(game *g, player *hero, vec walk);
 
 solver *solver_create(void);
 void solver_destroy(solver *s);

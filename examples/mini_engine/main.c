@@ -271,11 +271,51 @@ static void jump(const char *folder) {
     game_destroy(&g);
 }
 
+/* ---- A ball that is fired at a thin shelf, three metres in each step ---- */
+
+static void shot(void) {
+    game g = game_create(2, NULL);
+    game_spawn(&g, (slc_body_desc){.shape = box(2, 0.01f, 2), .motion = SLC_MOTION_STATIC});
+    entity *ball = game_spawn(
+        &g, (slc_body_desc){.shape = sphere(0.1f), .position.y = 20, .flags = SLC_BODY_CONTINUOUS});
+    ball->velocity.y = -180;
+    run(&g, 60);
+    printf("shot: the ball rests at %.2f m\n", (double)ball->position.y);
+    expect(fabs(ball->position.y - 0.11) < 0.005, "the shelf stops the ball");
+    game_destroy(&g);
+}
+
+/* ---- A player that shoves a crate along a platform, which carries them both ---- */
+
+static void shove(const char *folder) {
+    game g = game_create(4, NULL);
+    spawn_floor(&g);
+    entity *raft = game_spawn(&g, (slc_body_desc){.shape = box(8, 0.1f, 2),
+                                                  .position = {9, 0.15f, 0},
+                                                  .motion = SLC_MOTION_KINEMATIC});
+    const entity *crate =
+        game_spawn(&g, (slc_body_desc){.shape = box(0.4f, 0.4f, 0.4f), .position = {3, 0.65f, 0}});
+    player hero = player_spawn(&g, (slc_position){0, 1, 0});
+    for (int step = 0; step < 300; step++) {
+        raft->velocity.z = step < 180 ? 0 : 1;
+        game_step(&g);
+        player_step(&g, &hero, (vec){step < 150 ? 2 : 0, 0, 0});
+    }
+    printf("shove: the crate is at x = %.2f m, and the raft has taken the player to z = %.2f m\n",
+           (double)crate->position.x, (double)hero.self->position.z);
+    photograph(&g, (slc_position){2, 5, 12}, (slc_position){5, 0, 2}, folder, "shove.ppm");
+    expect(crate->position.x > 4.5f, "the player steps on to the raft and pushes the crate");
+    expect(fabs(hero.self->position.z - 2.0) < 0.05, "the raft carries the player");
+    game_destroy(&g);
+}
+
 int main(int count, char **arguments) {
     const char *folder = count > 1 ? arguments[1] : NULL;
     stack(folder);
     barrels(folder);
     rockfall(folder);
     jump(folder);
+    shot();
+    shove(folder);
     return 0;
 }

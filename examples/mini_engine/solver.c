@@ -6,7 +6,6 @@
 
 #define SUBSTEPS 4
 #define SUBSTEP_SECONDS (STEP_SECONDS / SUBSTEPS)
-#define GRAVITY 9.81f
 
 /* Overlap is pushed out by a damped spring, no faster than this. */
 #define SPRING_HERTZ 60.0f
@@ -74,15 +73,19 @@ static void add_row(solver *s, entity *a, entity *b, const slc_manifold *manifol
         s->rows = rows;
     }
     vec normal = manifold->normal;
-    slc_position middle = moved_by(point->on_a, scale(between(point->on_a, point->on_b), 0.5f));
+    /* A continuous body's point may be far from the other's, so each then has its own lever. */
+    slc_position on_a = point->on_a, on_b = point->on_b;
+    if (!a->is_continuous && !b->is_continuous) {
+        on_a = on_b = moved_by(on_a, scale(between(on_a, on_b), 0.5f));
+    }
     const float *last = point->warm_start; /* zero in a new point */
     row *r = &s->rows[s->count++];
     *r = (row){.a = a,
                .b = b,
                .point = point,
                .normal = normal,
-               .arm_a = sub(between(a->position, middle), a->centre),
-               .arm_b = sub(between(b->position, middle), b->centre),
+               .arm_a = sub(between(a->position, on_a), a->centre),
+               .arm_b = sub(between(b->position, on_b), b->centre),
                .surface_velocity = manifold->surface_velocity,
                .distance = point->distance,
                .friction = manifold->friction,

@@ -77,10 +77,9 @@ slc_vec3 slc_convex_face_normal(const convex *body, slc_vec3 point, slc_vec3 nor
     }
     /* The normal settles a tie, as between the two sides of an upright edge. */
     const basis *rotation = &body->frame.rotation;
-    const face_search search = {transform_to_local(&body->frame, point),
-                                basis_unrotate(rotation, normal),
-                                basis_unrotate(rotation, v3_add_scaled(toward, normal, 1e-3f)),
-                                least_height};
+    const face_search search = {
+        transform_to_local(&body->frame, point), basis_unrotate(rotation, normal),
+        basis_unrotate(rotation, v3_add_scaled(toward, normal, 1e-3f)), least_height};
     slc_vec3 found = {0};
     return (body->kind == CONVEX_BOX ? find_box_face(body->shape->half_size, &search, &found)
                                      : find_hull_face(as_hull(body->shape), &search, &found))

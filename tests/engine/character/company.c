@@ -244,8 +244,10 @@ Test(company, a_lift_that_rises_fast_catches_it_as_it_falls_and_keeps_it) {
     FOR_EACH_FIGURE_AND_BUILD(figure, build) {
         slc_world *world = new_world((slc_world_desc){0});
         slc_body_desc placed;
-        assert_ok(slc_body_get(world, add_bricks(world, build, &deck, 1, (slc_pose){.position.x = 99}), &placed));
-        const slc_body lift = add_body(world, (slc_body_desc){placed.shape, .motion = SLC_MOTION_KINEMATIC});
+        assert_ok(slc_body_get(
+            world, add_bricks(world, build, &deck, 1, (slc_pose){.position.x = 99}), &placed));
+        const slc_body lift =
+            add_body(world, (slc_body_desc){placed.shape, .motion = SLC_MOTION_KINEMATIC});
         walker hero = walker_create(world, figure, v3(0.3f, 4, 0.3f));
         for (uint32_t frame = 0; frame < 120; frame++) {
             /* Up at 15 m/s, and then down faster than it could fall. */
