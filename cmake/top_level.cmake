@@ -23,3 +23,10 @@ endif()
 if(WIN32 AND BUILD_SHARED_LIBS)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
+
+# The peers are built with float positions, so there is nothing to compare doubles with.
+if(SLUICE_DOUBLE_POSITIONS)
+    foreach(peer Jolt Bullet embree)
+        set(CMAKE_DISABLE_FIND_PACKAGE_${peer} ON)
+    endforeach()
+endif()

@@ -43,13 +43,20 @@ function(sluice_test_suite name)
         ENVIRONMENT CRITERION_JOBS=1)
 endfunction()
 
+set(left_out frozen packaging support)
+if(SLUICE_DOUBLE_POSITIONS)
+    # These judge shapes in their own frames, which are floats in either build. The suite `far`
+    # covers the way between those and the world.
+    list(APPEND left_out convex compound solids surface)
+endif()
+
 # The folders mirror the library's. Each is a suite with the folder's own name, unless it says how
 # to build itself or a script of its own runs it.
 function(sluice_test_folders parent)
     file(GLOB entries CONFIGURE_DEPENDS ${parent}/*)
     foreach(folder IN LISTS entries)
         get_filename_component(name ${folder} NAME)
-        if(NOT IS_DIRECTORY ${folder} OR name MATCHES "^(frozen|packaging|support)$")
+        if(NOT IS_DIRECTORY ${folder} OR name IN_LIST left_out)
             continue()
         elseif(EXISTS ${folder}/CMakeLists.txt)
             add_subdirectory(${folder})

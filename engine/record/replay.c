@@ -172,7 +172,8 @@ static slc_result read_header(slc_replay *replay, slc_world_desc *world) {
     replay->wire.doubles = unmarked >= 2 && unmarked <= SLC_CAPTURE_VERSION;
     if (version > SLC_CAPTURE_VERSION && !replay->wire.doubles) {
         const char *reason = "is in a later version of the format than this release reads";
-        return result_at(result_error(SLC_ERROR_NEWER_FORMAT, "capture", reason), version);
+        return result_at(result_error(SLC_ERROR_NEWER_FORMAT, "capture", reason),
+                         version & ~CAPTURE_HAS_DOUBLES);
     }
     if (version == 0) {
         return result_bad_capture("has version 0, which never existed");

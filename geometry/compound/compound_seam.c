@@ -36,7 +36,7 @@ static bool has_flat_faces(const slc_shape *shape) {
 }
 
 static convex place(const slc_shape_part *part, slc_position origin) {
-    transform frame = {basis_from_quat(part->pose.rotation), v3_sub(part->pose.position, origin)};
+    transform frame = transform_seen_from(&part->pose, origin);
     return convex_from_shape(part->shape, &frame);
 }
 
@@ -125,7 +125,8 @@ static convex_separation remeasure(const seam_search *search, const slc_raw_mani
     convex_separation best = {.distance = INFINITY};
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const slc_raw_point *point = &manifold->points[i];
-        slc_vec3 at = v3_sub(search->seam->child_is_a ? point->on_b : point->on_a, search->origin);
+        slc_vec3 at =
+            position_offset(search->origin, search->seam->child_is_a ? point->on_b : point->on_a);
         float distance = v3_dot(v3_sub(at, search->mended.on_a), normal);
         if (distance < best.distance) {
             best = (convex_separation){distance, normal, v3_add_scaled(at, normal, -distance), at};
@@ -154,9 +155,10 @@ static void rewrite_manifold(const seam_search *search, slc_raw_manifold *manifo
     manifold->normal = mended.normal;
     manifold->point_count = slc_reduce_points(patch.points, patch.count, mended.normal);
     for (uint32_t i = 0; i < manifold->point_count; i++) {
-        manifold->points[i] = patch.points[i];
-        manifold->points[i].on_a = v3_add(patch.points[i].on_a, search->origin);
-        manifold->points[i].on_b = v3_add(patch.points[i].on_b, search->origin);
+        const patch_point *point = &patch.points[i];
+        manifold->points[i] = (slc_raw_point){position_add(search->origin, point->on_a),
+                                              position_add(search->origin, point->on_b),
+                                              point->distance, point->feature, point->triangle};
     }
 }
 
@@ -167,17 +169,17 @@ static slc_position top_of_contact(const slc_raw_manifold *manifold, bool child_
     float heights[SLC_MAX_MANIFOLD_POINTS], top = 0, count = 0;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         points[i] = child_is_a ? manifold->points[i].on_a : manifold->points[i].on_b;
-        heights[i] = v3_dot(v3_sub(points[i], points[0]), normal);
+        heights[i] = v3_dot(position_offset(points[0], points[i]), normal);
         top = max_f(top, heights[i]);
     }
     slc_vec3 sum = {0};
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         if (heights[i] >= top - TOP_SHARE * reach) {
-            sum = v3_add(sum, v3_sub(points[i], points[0]));
+            sum = v3_add(sum, position_offset(points[0], points[i]));
             count++;
         }
     }
-    return v3_add_scaled(points[0], sum, 1 / count);
+    return position_along(points[0], sum, 1 / count);
 }
 
 static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
@@ -189,16 +191,19 @@ static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         distance = min_f(distance, manifold->points[i].distance);
     }
-    float rounding = PROBE_ROUNDING * v3_largest(v3_abs(middle));
-    seam_search search = {
-        .seam = seam,
-        .origin = middle,
-        .region = bounds_around(middle, v3_splat(FLUSH_SHARE * child->shape->reach + rounding)),
-        .rounding = rounding,
-        .child = place(child, middle),
-        .other = place(seam->other, middle),
-        .normal = normal,
-        .depth = -distance};
+    const slc_vec3 in_floats = position_offset(origin_near(seam->root->pose.position), middle);
+    const float rounding = PROBE_ROUNDING * v3_largest(v3_abs(in_floats)) +
+                           (POSITIONS_ARE_DOUBLES ? position_rounding(middle) : 0);
+    seam_search search = {.seam = seam,
+                          .origin = middle,
+                          .region =
+                              world_bounds_inflate((slc_bounds){middle, middle},
+                                                   FLUSH_SHARE * child->shape->reach + rounding),
+                          .rounding = rounding,
+                          .child = place(child, middle),
+                          .other = place(seam->other, middle),
+                          .normal = normal,
+                          .depth = -distance};
     if (slc_compound_visit_overlapping(seam->root, &search.region, try_sibling, &search)) {
         return false;
     }

@@ -38,7 +38,7 @@ Test(errors, t4_one_bad_body_refuses_the_batch_and_is_named) {
         for (uint32_t i = 0; i < 100; i++) {
             bounds[i] = cube_at(2 * (float)i, 0, 7);
         }
-        const float value = faults[round / 6].value * (round % 6 < 3 ? 1.0f : -1.0f);
+        const slc_coordinate value = faults[round / 6].value * (round % 6 < 3 ? 1.0f : -1.0f);
         const slc_code code = faults[round / 6].code;
         memcpy((char *)&bounds[37] + round % 6 * sizeof value, &value, sizeof value);
         assert_error(
@@ -67,7 +67,8 @@ Test(errors, t4_bad_poses_and_the_wrong_call_for_the_body) {
         slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .rotations = &long_turn}),
         SLC_ERROR_INVALID_ARGUMENT, "rotations", 0);
     assert_error(
-        slc_bodies_stage_poses(world, &(slc_pose_batch){&ball, 1, &away, .displacements = &lost}),
+        slc_bodies_stage_poses(
+            world, &(slc_pose_batch){&ball, 1, &away, .displacements = &(slc_vec3){0, NAN, 0}}),
         SLC_ERROR_NOT_FINITE, "displacements", 0);
     assert_error(slc_bodies_stage_poses(world, &(slc_pose_batch){&cube, 1, .positions = &away}),
                  SLC_ERROR_INVALID_ARGUMENT, "bodies", 0);

@@ -71,7 +71,7 @@ static void create_crowd(crowd *people, uint32_t thread_count, slc_callbacks_des
 static uint64_t step_crowd(crowd *people, uint32_t step) {
     for (uint32_t i = 0; i < BODY_COUNT; i++) {
         rng random = {i};
-        slc_position at = v3_mul(rng_vector(&random, 0, 1), v3(20, 5, 20));
+        slc_position at = as_position(v3_mul(rng_vector(&random, 0, 1), v3(20, 5, 20)));
         slc_quat rotation = rng_rotation(&random);
         uint32_t beat = step % PERIOD / (1 + i % 4);
         at.x += 0.03f * (float)(beat * (i % 7));

@@ -82,7 +82,7 @@ slc_body add(slc_world *world, slc_body_desc desc) {
     return body;
 }
 
-void move(slc_world *world, slc_body body, float x, float y, float z) {
+void move(slc_world *world, slc_body body, slc_coordinate x, slc_coordinate y, slc_coordinate z) {
     slc_pose_batch batch = {.bodies = &body, .count = 1, .positions = &(slc_position){x, y, z}};
     assert_ok(slc_bodies_stage_poses(world, &batch));
 }

@@ -9,7 +9,7 @@
 #include <sluice/contact.h>
 
 #define assert_near(value, wanted, tolerance)                                                      \
-    cr_assert(fabsf((value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value,                \
+    cr_assert(fabs((double)(value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value,                \
               (double)(value), (double)(wanted))
 
 /* A shape of any type whose top is at y = 0.5. A convex one is about 1 across, around the origin.
@@ -21,7 +21,7 @@ slc_shape *make_ground(slc_shape_type type, uint32_t cells, float spacing);
 
 slc_world *make_world(float margin);
 slc_body add(slc_world *world, slc_body_desc desc);
-void move(slc_world *world, slc_body body, float x, float y, float z);
+void move(slc_world *world, slc_body body, slc_coordinate x, slc_coordinate y, slc_coordinate z);
 
 /* Steps, and asserts how many contacts began and ended. */
 #define assert_step(world, began, ended)                                                           \

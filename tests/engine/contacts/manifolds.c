@@ -10,7 +10,7 @@ static bool is_ground(slc_shape_type type) {
 static void check_resting_pair(slc_shape_type below, slc_shape_type above, bool below_first) {
     slc_world *world = make_world(0);
     slc_body_desc descs[] = {{.shape = make_shape(below),
-                              .position = is_ground(below) ? v3(-3.3f, 0, -4.4f) : v3(0, 0, 0)},
+                              .position = as_position(is_ground(below) ? v3(-3.3f, 0, -4.4f) : v3(0, 0, 0))},
                              {.shape = make_shape(above), .position.y = 0.98f}};
     slc_body first = add(world, descs[!below_first]), second = add(world, descs[below_first]);
     assert_step(world, 1, 0);
@@ -162,8 +162,8 @@ static void mark_points(const slc_manifold *manifold, slc_position centre) {
         slc_contact_point *point = &manifold->points[i];
         cr_assert(point->flags == SLC_POINT_NEW);
         cr_assert(point->warm_start[3] == 0);
-        point->warm_start[0] = point->on_b.x - centre.x;
-        point->warm_start[3] = point->on_b.z - centre.z;
+        point->warm_start[0] = position_offset(centre, point->on_b).x;
+        point->warm_start[3] = position_offset(centre, point->on_b).z;
     }
 }
 
@@ -194,8 +194,8 @@ Test(manifolds, warm_starts_follow_their_corners_until_the_shape_changes) {
         cr_assert(!(slc_world_get_contacts(world).items->flags & SLC_CONTACT_UNCHANGED) == moves);
     }
 
-    assert_ok(slc_world_shift_origin(world, v3(64, 0, -32)));
-    at = v3_sub(at, v3(64, 0, -32));
+    assert_ok(slc_world_shift_origin(world, (slc_position){64, 0, -32}));
+    at = position_add(at, v3(-64, 0, 32));
     check_marks(only_manifold(world), at);
     assert_step(world, 0, 0);
     check_marks(only_manifold(world), at);

@@ -172,9 +172,9 @@ static void restore(rollback *r, const past *from) {
 
 static void check_queries_into_the_past(rollback *r, const past *from) {
     slc_body found[SLOTS];
-    const aabb box = bounds_translate(rng_bounds(&r->m->random, 5, 8), v3_splat(5));
+    const aabb box = bounds_translate(bounds_rounded(rng_bounds(&r->m->random, 5, 8)), v3_splat(5));
     slc_query_result result = {.bodies = found, .capacity = SLOTS};
-    const slc_query query = {SLC_QUERY_BOUNDS_BOX, .bounds = bounds_widened(box)};
+    const slc_query query = {SLC_QUERY_BOUNDS_BOX, .bounds = bounds_in_world(box, MODEL_ORIGIN)};
     assert_ok(slc_snapshot_query(from->snapshot, &query, &result));
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < SLOTS; slot++) {

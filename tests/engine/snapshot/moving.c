@@ -253,7 +253,7 @@ Test(moving, size_follows_the_moving_bodies_and_a_steady_rollback_allocates_noth
     const size_t before = counting_bytes(&counter);
     slc_snapshot *snapshot = NULL;
     save(world, &snapshot);
-    cr_assert_lt(counting_bytes(&counter) - before, 300000);
+    cr_assert_lt(counting_bytes(&counter) - before, POSITIONS_ARE_DOUBLES ? 450000 : 300000);
     uint64_t calls = 0;
     for (uint32_t round = 0; round < 20; round++) {
         calls = round == 5 ? counter.calls : calls;
