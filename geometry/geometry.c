@@ -14,7 +14,16 @@ bool slc_shapes_supported(const slc_shape *a, const slc_shape *b) {
            (shape_is_convex(a) || shape_is_convex(b));
 }
 
+/* A plane reaches places that are too far from its own origin for a float, so it is placed at the
+ * query instead. */
+static bool is_placed_at_query(const slc_shape *shape) {
+    return POSITIONS_ARE_DOUBLES && shape->family == FAMILY_PLANE;
+}
+
 bool slc_geometry_contains(const slc_posed_shape *target, slc_position point) {
+    if (is_placed_at_query(target->shape)) {
+        return slc_plane_place(target->shape, &target->pose, point).offset >= 0;
+    }
     basis rotation = basis_from_quat(target->pose.rotation);
     slc_vec3 local = basis_unrotate(&rotation, position_offset(target->pose.position, point));
     return shape_contains(target->shape, local);
@@ -56,9 +65,31 @@ static float relay_ray_hit(const slc_cast_hit *local, void *context) {
     return frame->path->each(&hit, frame->path->context);
 }
 
+static bool start_inside(slc_position origin, const slc_cast_path *path, slc_cast_hit *hit) {
+    hit->started_inside = true;
+    hit->position = origin;
+    hit->normal = v3_negate(path->direction);
+    return true;
+}
+
+static bool cast_ray_at_plane(const slc_posed_shape *target, slc_position origin,
+                              const slc_cast_path *path, slc_cast_hit *hit) {
+    const half_space plane = slc_plane_place(target->shape, &target->pose, origin);
+    *hit = (slc_cast_hit){.triangle = SLC_NO_INDEX, .material = target->shape->material};
+    if (plane.offset >= 0) {
+        return start_inside(origin, path, hit);
+    }
+    const bool found = slc_plane_cast_ray(plane, v3_splat(0), path, hit);
+    hit->position = position_add(origin, hit->point);
+    return found;
+}
+
 bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
                            const slc_cast_path *path, slc_cast_hit *hit) {
     const slc_shape *shape = target->shape;
+    if (is_placed_at_query(shape)) {
+        return cast_ray_at_plane(target, origin, path, hit);
+    }
     d3 start = d3_between_positions(target->pose.position, origin),
        direction = d3_from(path->direction);
     double skipped = empty_stretch(shape, start, direction);
@@ -73,10 +104,7 @@ bool slc_geometry_cast_ray(const slc_posed_shape *target, slc_position origin,
     }
     *hit = (slc_cast_hit){.triangle = SLC_NO_INDEX, .material = shape->material};
     if (skipped == 0 && shape_contains(shape, local_origin)) {
-        hit->started_inside = true;
-        hit->position = origin;
-        hit->normal = v3_negate(path->direction);
-        return true;
+        return start_inside(origin, path, hit);
     }
     ray_frame frame = {target->pose.position, rotated ? &rotation : NULL, path};
     local.each = path->each ? relay_ray_hit : NULL;

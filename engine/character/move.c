@@ -2,6 +2,7 @@
 #include "base/trigonometry.h"
 #include "base/validate.h"
 #include "engine/character/mover.h"
+#include "geometry/core/position_grid.h"
 #include "geometry/core/precise.h"
 
 /* In reaches of the shape. A stride is half a reach, so this bounds a move's cost. */
@@ -131,7 +132,7 @@ static void mover_begin(mover *m, const slc_query_scope *scope, const slc_charac
 /* Moves the origin to the character, and gathers for a motion that walls may bend, with `above` and
  * `below` more along `up`. Whatever a wall leaves of a motion lies in the ball that it spans. */
 static void begin_stride(mover *m, slc_vec3 way, float above, float below) {
-    m->origin = position_add(m->origin, m->at);
+    m->origin = position_add_on_grid(m->origin, m->at, m->reach);
     m->at = v3_splat(0);
     /* Far from the world's origin, a position's rounding needs more room than the host gave. */
     m->slop = max_f(m->query.skin / 32, position_rounding(m->origin) / 4 + 1e-6f * m->reach);
@@ -188,7 +189,7 @@ static void ride(mover *m) {
         slc_mover_slide(m, stride);
     }
     m->ridden_slot = 0;
-    m->start = position_add(m->origin, m->at);
+    m->start = position_add_on_grid(m->origin, m->at, m->reach);
     m->result->carried = position_offset(desc->position, m->start);
 }
 
@@ -254,7 +255,7 @@ static void take_strides(mover *m) {
 
 static void write_result(const mover *m) {
     slc_character_result *result = m->result;
-    result->position = position_add(m->origin, m->at);
+    result->position = position_add_on_grid(m->origin, m->at, m->reach);
     if (m->stand.kind) {
         const slc_hit ground = slc_mover_describe(m, &m->stand.on);
         result->grounded = true;

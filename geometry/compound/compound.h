@@ -3,6 +3,7 @@
 #define SLUICE_GEOMETRY_COMPOUND_COMPOUND_H
 
 #include "geometry/core/linear_map.h"
+#include "geometry/core/position_grid.h"
 #include "geometry/core/shape.h"
 #include "geometry/core/static_tree.h"
 
@@ -82,7 +83,8 @@ static inline placed_child compound_child(const slc_shape *shape, uint32_t index
 /* `rotation` is that of `pose`, the compound's own. */
 static inline slc_pose child_world_pose(const placed_child *child, const slc_pose *pose,
                                         const basis *rotation) {
-    return (slc_pose){position_add(pose->position, basis_rotate(rotation, child->position)),
+    return (slc_pose){position_add_on_grid(pose->position, basis_rotate(rotation, child->position),
+                                           child->shape->reach),
                       quat_multiply(pose->rotation, child->rotation)};
 }
 

@@ -42,28 +42,36 @@ static slc_result describe(const slc_shape *shape, slc_shape_info *info) {
 
 /* Only a plane that faces exactly along an axis has a side on which it ends. */
 static slc_bounds bounds(const slc_shape *shape, const slc_pose *pose) {
-    half_space plane = slc_plane_place(shape, pose, (slc_position){0});
-    float low[3] = {-SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE};
-    float high[3] = {SLC_MAX_COORDINATE, SLC_MAX_COORDINATE, SLC_MAX_COORDINATE};
+    const slc_position origin = origin_near(pose->position);
+    half_space plane = slc_plane_place(shape, pose, origin);
+    slc_coordinate low[3] = {-SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE, -SLC_MAX_COORDINATE};
+    slc_coordinate high[3] = {SLC_MAX_COORDINATE, SLC_MAX_COORDINATE, SLC_MAX_COORDINATE};
     uint32_t axis = v3_largest_axis(v3_abs(plane.normal));
     float facing = v3_axis(plane.normal, axis);
     if (v3_is_zero(v3_sub(plane.normal, along_axis(axis, facing)))) {
         (facing > 0 ? high : low)[axis] = plane.offset / facing;
+        if (POSITIONS_ARE_DOUBLES) {
+            (facing > 0 ? high : low)[axis] += position_axis(origin, axis);
+        }
     }
-    return bounds_widened((aabb){v3_from_array(low), v3_from_array(high)});
+    return (slc_bounds){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
 }
 
 static bool contains(const slc_shape *shape, slc_vec3 point) {
     return height_above(local_plane(shape), point) <= 0;
 }
 
-static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
-                     slc_cast_hit *hit) {
-    half_space plane = local_plane(shape);
+bool slc_plane_cast_ray(half_space plane, slc_vec3 origin, const slc_cast_path *path,
+                        slc_cast_hit *hit) {
     ray_span span = span_whole();
     span_clip(&span, height_above(plane, origin), v3_dot(plane.normal, path->direction), 0);
     hit->normal = plane.normal;
     return span_hit(&span, origin, path, hit);
+}
+
+static bool cast_ray(const slc_shape *shape, slc_vec3 origin, const slc_cast_path *path,
+                     slc_cast_hit *hit) {
+    return slc_plane_cast_ray(local_plane(shape), origin, path, hit);
 }
 
 /* A patch of grid around the point nearest to the shape's origin, and the normal. */

@@ -21,6 +21,10 @@ convex_separation slc_plane_separation(const convex *body, half_space plane);
 void slc_plane_patch(const convex *body, half_space plane, const convex_separation *separation,
                      float max_distance, contact_patch *patch);
 
+/* For a ray that starts above the plane. */
+bool slc_plane_cast_ray(half_space plane, slc_vec3 origin, const slc_cast_path *path,
+                        slc_cast_hit *hit);
+
 /* As slc_convex_sweep. */
 bool slc_plane_sweep(half_space plane, const convex *mover, const slc_cast_path *path,
                      slc_cast_hit *hit);
