@@ -53,6 +53,7 @@ bool slc_search(const slc_search_desc *desc, slc_search_counts *counts) {
                               .b = swap ? desc->a : desc->b,
                               .tests_activity = !all_active,
                               .tests_words = !all_classes_meet(desc),
+                              .tails = desc->tails,
                               .sink = desc->sink,
                               .context = desc->context};
     if (claim_nodes(&search, desc->task, desc->task_count)) {

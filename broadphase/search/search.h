@@ -4,6 +4,7 @@
 
 #include "base/platform/paths.h"
 #include "base/share.h"
+#include "broadphase/box_tails.h"
 #include "broadphase/search/activity.h"
 
 /* Takes pairs of slots, in no order, and may overwrite them. False stops the search. */
@@ -25,6 +26,7 @@ typedef struct slc_search_task {
     /* From this level of `b` upwards, only the nodes in `owned` are this task's. */
     uint32_t shared_from;
     index_range owned[TREE_MAX_LEVELS];
+    const box_tails *tails;
     slc_pair_sink_fn *sink;
     void *context;
     bool stopped;
@@ -45,7 +47,8 @@ static inline bool trees_meet(const slc_tree *a, const slc_tree *b) {
 typedef struct slc_search_desc {
     const slc_search_kernels *kernels;
     slc_searched_tree a, b;
-    const uint32_t *words; /* by class */
+    const uint32_t *words;  /* by class */
+    const box_tails *tails; /* by slot; null if the leaves' boxes are exact */
     uint32_t task, task_count;
     slc_pair_sink_fn *sink;
     void *context;

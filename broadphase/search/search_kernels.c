@@ -92,10 +92,16 @@ SLC_INLINE uint32_t refuse(lane_filter *filter, uint32_t mask, uint32_t disjoint
     return mask & ~disjoint;
 }
 
+/* Bodies are listed by their places for as long as their leaves have more to tell. */
+SLC_INLINE u4 listed_lanes(const slc_node *node, uint32_t index, bool by_place) {
+    static const uint32_t lane_numbers[4] = {0, 1, 2, 3};
+    return by_place ? u4_add(u4_splat(place_of(index, 0)), u4_load(lane_numbers))
+                    : u4_load(node->child);
+}
+
 /* Adds the children of one pair of nodes to `next`, from `count` on, and returns the new count. */
 SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t index_b, uint32_t mask,
                                lane_filter *filter, pair_list *next, size_t count) {
-    static const uint32_t lane_numbers[4] = {0, 1, 2, 3};
     const slc_node *a = &levels.a[index_a], *b = &levels.b[index_b];
     mask &= (levels.level_b ? GRID_ORDERED_LANES : GRID_DISTINCT_LANES) | (0u - (a != b));
     if (filter) {
@@ -105,10 +111,11 @@ SLC_INLINE size_t follow_nodes(level_pair levels, uint32_t index_a, uint32_t ind
     if (filter && filter->tests_words) {
         mask = refuse(filter, mask, grid_disjoint(a->word, b->word));
     }
-    const u4 rows = levels.level_a == 0 && levels.level_b > 0
-                        ? u4_add(u4_splat(place_of(index_a, 0)), u4_load(lane_numbers))
-                        : u4_load(a->child);
-    grid_list(mask, rows, u4_load(b->child), &next->a[count], &next->b[count]);
+    const bool ends_in_places = POSITIONS_ARE_DOUBLES && levels.level_b == 0;
+    grid_list(
+        mask,
+        listed_lanes(a, index_a, levels.level_a == 0 && (levels.level_b > 0 || ends_in_places)),
+        listed_lanes(b, index_b, ends_in_places), &next->a[count], &next->b[count]);
     return count + grid_count(mask);
 }
 
@@ -125,8 +132,9 @@ SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_
             u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
         mask = refuse(filter, mask, u4_mask(u4_equal(shared, u4_splat(0))));
     }
-    grid_list_row(mask, levels.level_b ? place : leaf->child[place & 3], u4_load(b->child),
-                  &next->a[count], &next->b[count]);
+    const bool ends_in_places = POSITIONS_ARE_DOUBLES && levels.level_b == 0;
+    grid_list_row(mask, levels.level_b || ends_in_places ? place : leaf->child[place & 3],
+                  listed_lanes(b, index_b, ends_in_places), &next->a[count], &next->b[count]);
     return count + grid_count(mask);
 }
 
@@ -166,6 +174,62 @@ SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
     task->counts.overlaps += filter.foreign + next->count;
 }
 
+/* ---- Double positions ---- */
+
+/* Rounding keeps the order of two faces unless it makes them equal. */
+SLC_INLINE bool faces_tie(const slc_node *a, uint32_t lane_a, const slc_node *b, uint32_t lane_b) {
+    float least = INFINITY;
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        least = min_f(least, min_f(a->max[axis][lane_a] - b->min[axis][lane_b],
+                                   b->max[axis][lane_b] - a->min[axis][lane_a]));
+    }
+    return least <= 0;
+}
+
+SLC_INLINE bool is_beyond(const box_tails *tails, const slc_node *a, uint32_t lane_a,
+                          const slc_node *b, uint32_t lane_b) {
+    const box_tails *of_a = &tails[a->child[lane_a]], *of_b = &tails[b->child[lane_b]];
+    bool beyond = false;
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        beyond |= tails_part(a->min[axis][lane_a], of_a->min[axis], b->max[axis][lane_b],
+                             of_b->max[axis]);
+    }
+    return beyond;
+}
+
+/* Turns a list of places into slots, less the pairs that overlap only because they are rounded. */
+SLC_NOINLINE static void settle_ties(slc_search_task *task, const level_pair *levels,
+                                     pair_list *list) {
+    const slc_node *leaves_a = levels->a, *leaves_b = levels->b;
+    const box_tails *tails = task->tails;
+    uint32_t tied[LIST_ROOM][2];
+    size_t kept = 0, tie_count = 0;
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        const uint32_t a = tied[tie_count][0] = list->a[i], b = tied[tie_count][1] = list->b[i];
+        const bool ties = tails && faces_tie(&leaves_a[a >> 2], a & 3, &leaves_b[b >> 2], b & 3);
+        list->a[kept] = leaves_a[a >> 2].child[a & 3];
+        list->b[kept] = leaves_b[b >> 2].child[b & 3];
+        kept += !ties;
+        tie_count += ties;
+    }
+    for (size_t i = 0; i < tie_count; i++) {
+        SLC_PREFETCH(tails[leaves_a[tied[i][0] >> 2].child[tied[i][0] & 3]].max);
+        SLC_PREFETCH(tails[leaves_b[tied[i][1] >> 2].child[tied[i][1] & 3]].max);
+    }
+    for (size_t i = 0; i < tie_count; i++) {
+        const slc_node *a = &leaves_a[tied[i][0] >> 2], *b = &leaves_b[tied[i][1] >> 2];
+        const uint32_t lane_a = tied[i][0] & 3, lane_b = tied[i][1] & 3;
+        list->a[kept] = a->child[lane_a];
+        list->b[kept] = b->child[lane_b];
+        kept += !((int)is_beyond(tails, a, lane_a, b, lane_b) |
+                  (int)is_beyond(tails, b, lane_b, a, lane_a));
+    }
+    task->counts.overlaps -= list->count - kept;
+    list->count = (uint32_t)kept;
+}
+
 /* ---- Descending ---- */
 
 static void keep_owned(pair_list *list, index_range owned) {
@@ -189,6 +253,9 @@ static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b, p
     while (found.done < found.count && !task->stopped) {
         follow(task, &levels, list, &found, &next);
         if (level_b == 0) {
+            if (POSITIONS_ARE_DOUBLES) {
+                settle_ties(task, &levels, &next);
+            }
             task->stopped = !task->sink(next.a, next.b, next.count, task->context);
             continue;
         }

@@ -59,7 +59,7 @@ static bool add_page(slot_table *slots) {
         make_room_for_page(slots) ? slc_heap_allocate_zeroed(slots->heap, sizeof *page) : NULL;
     if (page) {
         const uint32_t number = slots->page_count++;
-        slots_directory(slots)[number] = page->rounded;
+        slots_directory(slots)[number] = page->boxes;
         page->staged_word = &slot_page(slots, number / 64 * 64 * BOX_PAGE_SIZE)->staged_pages;
         page->staged_bit = (uint64_t)1 << number % 64;
     }
@@ -117,7 +117,7 @@ bool slc_slots_init(slot_table *slots, slc_heap *heap) {
         return false;
     }
     slots->lowest_loose[0] = slots->lowest_loose[1] = 1;
-    slot_page(slots, null_slot)->rounded[0] = bounds_empty();
+    slot_page(slots, null_slot)->boxes[0] = bounds_empty();
     return true;
 }
 
@@ -304,9 +304,9 @@ bool slc_slots_reserve_like(slot_table *to, const slot_table *from) {
 /* Plain copies of the atomics will do, since no stager may run beside a save or a restore. */
 static void copy_page(slc_page *to, const slc_page *from, size_t count) {
     memcpy(to->boxes, from->boxes, count * sizeof *to->boxes);
-    if (POSITIONS_ARE_DOUBLES) {
-        memcpy(to->rounded, from->rounded, count * sizeof *to->rounded);
-    }
+#if POSITIONS_ARE_DOUBLES
+    memcpy(to->tails, from->tails, count * sizeof *to->tails);
+#endif
     memcpy(to->departed_user_data, from->departed_user_data, count * sizeof(uint64_t));
     memcpy(to->states, from->states, sizeof to->states);
     memcpy(to->staged, from->staged, sizeof to->staged);

@@ -8,6 +8,7 @@
 #include "base/heap.h"
 #include "base/platform/compiler.h"
 #include "broadphase/box_table.h"
+#include "broadphase/box_tails.h"
 #include "engine/bodies/roster.h"
 
 #define PAGE_COUNT ((SLC_MAX_BODIES >> BOX_PAGE_SHIFT) + 1)
@@ -44,15 +45,10 @@ typedef struct slc_page_extras {
 
 typedef struct slc_page {
     /* With margins. For a staged body with a shape or a displacement, the step fills them in.
-     * `rounded` is what leaves hold. It is first, so that the table of pages is a box table. */
+     * They are as leaves hold them, and first, so that the table of pages is a box table. */
+    aabb boxes[BOX_PAGE_SIZE];
 #if POSITIONS_ARE_DOUBLES
-    aabb rounded[BOX_PAGE_SIZE];
-    slc_bounds boxes[BOX_PAGE_SIZE];
-#else
-    union {
-        aabb rounded[BOX_PAGE_SIZE];
-        slc_bounds boxes[BOX_PAGE_SIZE];
-    };
+    box_tails tails[BOX_PAGE_SIZE];
 #endif
     /* Of the body that the last good step knew, once that has been removed. */
     uint64_t departed_user_data[BOX_PAGE_SIZE];
@@ -110,15 +106,23 @@ static inline slc_box_table slots_boxes(const slot_table *slots) {
     return (slc_box_table){(const aabb *const *)slots_directory(slots)};
 }
 
-static inline const slc_bounds *slot_box(const slot_table *slots, uint32_t slot) {
-    return &slot_page(slots, slot)->boxes[page_index(slot)];
+static inline slc_bounds page_box(const slc_page *page, size_t index) {
+#if POSITIONS_ARE_DOUBLES
+    return box_with_tails(page->boxes[index], &page->tails[index]);
+#else
+    return page->boxes[index];
+#endif
 }
 
 static inline void page_set_box(slc_page *page, size_t index, slc_bounds box) {
-    page->boxes[index] = box;
-    if (POSITIONS_ARE_DOUBLES) {
-        page->rounded[index] = bounds_rounded(box);
-    }
+    page->boxes[index] = bounds_rounded(box);
+#if POSITIONS_ARE_DOUBLES
+    page->tails[index] = tails_of(box);
+#endif
+}
+
+static inline slc_bounds slot_box(const slot_table *slots, uint32_t slot) {
+    return page_box(slot_page(slots, slot), page_index(slot));
 }
 
 static inline uint32_t slots_count(const slot_table *slots) {
@@ -167,7 +171,7 @@ static inline slc_placement page_staged_placement(const slc_page *page, uint32_t
     if (page_state(page, index) & STATE_SHAPED || page->staged[index] & STAGED_STRETCHED) {
         return page_extras(page)->placements[index];
     }
-    return (slc_placement){.bounds = page->boxes[index]};
+    return (slc_placement){.bounds = page_box(page, index)};
 }
 
 static inline uint32_t page_any_staged(const slc_page *page) {

@@ -24,7 +24,7 @@ void slc_version_check(const world_version *version) {
     SLC_ASSERT(version->slot_count % SLOT_BLOCK == 0);
     for (uint32_t index = 0; index < COLUMN_COUNT; index++) {
         const uint32_t count = version->columns[index].count;
-        SLC_ASSERT(count == version->slot_count || (count == 0 && index >= COLUMN_BOX));
+        SLC_ASSERT(count == version->slot_count || (count == 0 && index >= COLUMN_TAILS));
     }
     if (version->slot_count > MOST_SLOTS_CHECKED) {
         return;

@@ -106,10 +106,10 @@ static inline const slc_pose *ref_pose(const slc_view *view, slc_body_ref ref) {
                       : &version_placements(view->version)[ref.slot].pose;
 }
 
-/* Whether passing the test against its leaf lane is not proof that the body's own bounds pass. A
- * lane marked CHILD_MOVED is no proof either. */
+/* Whether its leaf lane may hold something else than the body's own bounds. So may any lane that is
+ * marked CHILD_MOVED. */
 static inline bool ref_needs_confirming(const slc_view *view, slc_body_ref ref) {
-    return POSITIONS_ARE_DOUBLES || ref.logged ||
+    return ref.logged ||
            (view->version->padded_count && ref_flags(view, ref) & (BODY_PADDED | BODY_STRETCHED));
 }
 

@@ -43,7 +43,7 @@ static const struct {
     [COLUMN_TREE] = {sizeof(uint8_t), 8, NULL},
     [COLUMN_CLASS] = {sizeof(uint8_t), 8, NULL},
     [COLUMN_LEAF_LANE] = {sizeof(uint32_t), 6, NULL},
-    [COLUMN_BOX] = {sizeof(slc_bounds), 4, NULL},
+    [COLUMN_TAILS] = {sizeof(box_tails), 2, NULL},
     [COLUMN_PLACEMENT] = {sizeof(slc_placement), 4, NULL},
     [COLUMN_SHAPE] = {sizeof(slc_shape *), 6, copy_shapes},
     [COLUMN_TRAITS] = {sizeof(slc_body_traits), 4, NULL},
@@ -112,7 +112,7 @@ bool slc_version_extend(world_version *version, slc_heap *heap, uint32_t slot) {
     version->slot_count = (slot / SLOT_BLOCK + 1) * SLOT_BLOCK;
     for (uint32_t index = 0; index < COLUMN_COUNT; index++) {
         versioned_array *column = &version->columns[index];
-        if ((index < COLUMN_BOX || column->count) &&
+        if ((index < COLUMN_TAILS || column->count) &&
             !slc_versioned_array_extend(column, heap, version->slot_count, version->serial)) {
             return false;
         }
@@ -190,7 +190,7 @@ bool slc_version_put(world_version *version, slc_heap *heap, const slc_body_entr
     const uint32_t slot = entry->slot;
     const bool placed = version_has_placement(record->flags);
     const bool has_traits = record->flags & BODY_HAS_TRAITS;
-    if (!need_column(version, heap, COLUMN_BOX, POSITIONS_ARE_DOUBLES) ||
+    if (!need_column(version, heap, COLUMN_TAILS, POSITIONS_ARE_DOUBLES) ||
         !need_column(version, heap, COLUMN_PLACEMENT, placed) ||
         !need_column(version, heap, COLUMN_SHAPE, record->shape) ||
         !need_column(version, heap, COLUMN_TRAITS, has_traits) ||
@@ -202,7 +202,10 @@ bool slc_version_put(world_version *version, slc_heap *heap, const slc_body_entr
     put_item(version, COLUMN_FLAGS, slot, &record->flags);
     put_item(version, COLUMN_USER_DATA, slot, &record->user_data);
     put_item(version, COLUMN_LAYER, slot, &record->layer);
-    put_item(version, COLUMN_BOX, slot, &entry->box);
+    if (POSITIONS_ARE_DOUBLES) {
+        const box_tails tails = tails_of(entry->box);
+        put_item(version, COLUMN_TAILS, slot, &tails);
+    }
     put_item(version, COLUMN_SHAPE, slot, &record->shape);
     put_item(version, COLUMN_GROUP_TABLE, slot, &record->group_table);
     if (has_traits) {

@@ -3,6 +3,7 @@
 #ifndef SLUICE_ENGINE_BODIES_WORLD_VERSION_H
 #define SLUICE_ENGINE_BODIES_WORLD_VERSION_H
 
+#include "broadphase/box_tails.h"
 #include "broadphase/tree.h"
 #include "engine/bodies/write_log.h"
 #include "filters/filter_keys.h"
@@ -17,7 +18,7 @@ typedef enum slc_column {
     COLUMN_TREE,        /* uint8_t: the tree's index plus one, or zero if it is in none */
     COLUMN_CLASS,       /* uint8_t */
     COLUMN_LEAF_LANE,   /* uint32_t: its lane among that tree's leaves */
-    COLUMN_BOX,         /* slc_bounds: what its leaf holds rounded; only for double positions */
+    COLUMN_TAILS,       /* box_tails: what its leaf lacks; only for double positions */
     COLUMN_PLACEMENT,   /* slc_placement; see version_has_placement */
     COLUMN_SHAPE,       /* slc_shape *, counted */
     COLUMN_TRAITS,      /* slc_body_traits */
@@ -98,20 +99,23 @@ static inline const slc_body_traits *version_traits(const world_version *version
     return version_flags(version)[slot] & BODY_HAS_TRAITS ? &traits[slot] : &none;
 }
 
-static inline slc_bounds *version_boxes(const world_version *version) {
-    return version->columns[COLUMN_BOX].items;
+static inline box_tails *version_tails(const world_version *version) {
+    return version->columns[COLUMN_TAILS].items;
+}
+
+/* A body's box, from what its leaf holds. */
+static inline slc_bounds version_exact_box(const world_version *version, uint32_t slot, aabb held) {
+    return POSITIONS_ARE_DOUBLES ? box_with_tails(held, &version_tails(version)[slot])
+                                 : bounds_widened(held);
 }
 
 /* With its margin and its displacement. For a body that is in a tree. */
 static inline slc_bounds version_leaf_box(const world_version *version, uint32_t slot) {
     SLC_ASSERT(version_tree_tags(version)[slot] != 0);
-#if POSITIONS_ARE_DOUBLES
-    return version_boxes(version)[slot];
-#else
     uint32_t place = version_leaf_lanes(version)[slot];
     const slc_tree *tree = version->trees[version_tree_tags(version)[slot] - 1];
-    return lane_bounds(&tree_nodes(tree, 0)[place >> 2], place & 3);
-#endif
+    return version_exact_box(version, slot,
+                             lane_bounds(&tree_nodes(tree, 0)[place >> 2], place & 3));
 }
 
 /* The slot must be below slot_count. */

@@ -127,8 +127,8 @@ static bool descend(const part_walk *walk) {
         return keep_leaves(walk);
     } else {
         const slc_shape_part *other = is_compound(a) ? b : a;
-        slc_bounds region =
-            world_bounds_inflate(slc_shape_bounds_at(other->shape, &other->pose), walk->pair->margin);
+        slc_bounds region = world_bounds_inflate(slc_shape_bounds_at(other->shape, &other->pose),
+                                                 walk->pair->margin);
         region = slc_box_stretch(region, other == a ? walk->pair->way : v3_negate(walk->pair->way));
         return slc_compound_visit_overlapping(is_compound(a) ? a : b, &region, visit_child,
                                               (void *)walk);

@@ -72,9 +72,9 @@ static bool begin_builder(slc_step_state *step) {
     const world_version *source = store_version(step->store);
     const bool many = state->staged_count > source->slot_count / BODIES_PER_STAGED_FOR_COPY;
     state->copies_placements = many && source->shaped_count;
-    state->copies_boxes = many && source->columns[COLUMN_BOX].count;
+    state->copies_tails = many && source->columns[COLUMN_TAILS].count;
     return slc_builder_begin(step->writes, (uint32_t)state->copies_placements << COLUMN_PLACEMENT |
-                                               (uint32_t)state->copies_boxes << COLUMN_BOX);
+                                               (uint32_t)state->copies_tails << COLUMN_TAILS);
 }
 
 /* Tells the version and the store of each page that has staged bodies. */
@@ -96,7 +96,7 @@ static bool announce_staged(slc_step_state *step) {
             versioned_array_announce(&version->columns[COLUMN_PLACEMENT], slot, version->serial);
         }
         if (POSITIONS_ARE_DOUBLES) {
-            versioned_array_announce(&version->columns[COLUMN_BOX], slot, version->serial);
+            versioned_array_announce(&version->columns[COLUMN_TAILS], slot, version->serial);
         }
     }
     return true;
@@ -130,7 +130,7 @@ static bool list_changed_pages(slc_step_state *step) {
     if (clear < blocks) {
         memset(state->marks + clear, 0, (blocks - clear) * sizeof *state->marks);
     }
-    if (state->copies_placements || state->copies_boxes) {
+    if (state->copies_placements || state->copies_tails) {
         store_mark_all_pages(step->store);
     }
     for (uint32_t page = next_changed(step->store, 0, pages); page < pages;
@@ -168,6 +168,11 @@ static uint64_t bound_shapes(const slc_step_state *step, slc_page *page, uint32_
     const slc_placement *placements = page_extras(page)->placements + page_index(first);
     const float usual_margin = step->store->margin / 2;
     bounds_job job;
+#if POSITIONS_ARE_DOUBLES
+    slc_bounds boxes[SLOT_BLOCK];
+#else
+    slc_bounds *boxes = &page->boxes[page_index(first)];
+#endif
     uint32_t count = 0, all_flags = 0;
     for (uint64_t rest = staged; rest; rest &= rest - 1) {
         const uint32_t i = lowest_bit(rest);
@@ -175,7 +180,7 @@ static uint64_t bound_shapes(const slc_step_state *step, slc_page *page, uint32_
         if (flags[i] & BODY_SHAPED) {
             SLC_PREFETCH(job.shapes[count] = version_shapes(version)[first + i]);
             job.poses[count] = &placements[i].pose;
-            job.results[count] = &page->boxes[page_index(first) + i];
+            job.results[count] = &boxes[i];
             job.margins[count++] =
                 SLC_LIKELY((flags[i] & (BODY_PADDED | BODY_HAS_TRAITS)) == BODY_PADDED)
                     ? usual_margin
@@ -187,8 +192,11 @@ static uint64_t bound_shapes(const slc_step_state *step, slc_page *page, uint32_
     if (count) {
         SLC_KERNELS_FOR(slc_bounds_kernels, step->simd)->bound(&job);
     }
-    const bool is_done = step->bounds.copies_placements && !POSITIONS_ARE_DOUBLES &&
-                         !(all_flags & (BODY_STRETCHED | SLC_BODY_DISABLED));
+    for (uint32_t k = 0; POSITIONS_ARE_DOUBLES && k < count; k++) {
+        page_set_box(page, page_index(first) + (size_t)(job.results[k] - boxes), *job.results[k]);
+    }
+    const bool is_done =
+        step->bounds.copies_placements && !(all_flags & (BODY_STRETCHED | SLC_BODY_DISABLED));
     return is_done ? 0 : staged;
 }
 
@@ -205,13 +213,11 @@ static void place_block(const slc_step_state *step, slc_page *page, uint32_t fir
         }
         slc_placement *placement = &extras->placements[index];
         if (!(flags & (BODY_SHAPED | BODY_STRETCHED))) {
-            placement->bounds = page->boxes[index];
+            placement->bounds = page_box(page, index);
         }
-        const slc_bounds box = flags & BODY_SHAPED ? page->boxes[index] : placement->bounds;
         if (flags & BODY_STRETCHED) {
+            const slc_bounds box = flags & BODY_SHAPED ? page_box(page, index) : placement->bounds;
             page_set_box(page, index, slc_box_stretch(box, extras->displacements[index]));
-        } else if (POSITIONS_ARE_DOUBLES) {
-            page_set_box(page, index, box);
         }
         if (!step->bounds.copies_placements) {
             version_placements(version)[slot] = *placement;
@@ -220,14 +226,23 @@ static void place_block(const slc_step_state *step, slc_page *page, uint32_t fir
     }
 }
 
-static void copy_staged_boxes(const world_version *version, const slc_page *page, uint32_t first,
-                              uint64_t staged) {
+#if POSITIONS_ARE_DOUBLES
+static void copy_tails(const slc_step_state *step, const slc_page *page, uint32_t first,
+                       uint64_t staged) {
+    const world_version *version = step->writes->builder.version;
+    box_tails *to = &version_tails(version)[first];
+    const box_tails *from = &page->tails[page_index(first)];
+    if (step->bounds.copies_tails) {
+        memcpy(to, from, SLOT_BLOCK * sizeof *to);
+        return;
+    }
     for (; staged; staged &= staged - 1) {
-        const uint32_t slot = first + lowest_bit(staged);
-        version_boxes(version)[slot] = page->boxes[page_index(slot)];
-        versioned_array_stamp(&version->columns[COLUMN_BOX], slot, version->serial);
+        const uint32_t i = lowest_bit(staged);
+        to[i] = from[i];
+        versioned_array_stamp(&version->columns[COLUMN_TAILS], first + i, version->serial);
     }
 }
+#endif
 
 static void merge_staged(uint8_t *restrict changes, const uint8_t *restrict staged) {
     for (uint32_t i = 0; i < SLOT_BLOCK; i++) {
@@ -275,15 +290,11 @@ static void take_page(const slc_step_state *step, uint32_t page_number, slc_chan
         if (extras && marks.staged) {
             place_block(step, page, first, marks.staged);
         }
-        if (POSITIONS_ARE_DOUBLES && !step->bounds.copies_boxes) {
-            copy_staged_boxes(version, page, first, marks.staged);
-        }
+#if POSITIONS_ARE_DOUBLES
+        copy_tails(step, page, first, marks.staged);
+#endif
         tally_block(tally, &version_tree_tags(version)[first], marks);
         step->bounds.marks[first / SLOT_BLOCK] = marks;
-    }
-    if (step->bounds.copies_boxes) {
-        memcpy(&version_boxes(version)[slots.first], page->boxes,
-               (slots.end - slots.first) * sizeof(slc_bounds));
     }
     if (extras && step->bounds.copies_placements) {
         memcpy(&version_placements(version)[slots.first], extras->placements,

@@ -317,7 +317,7 @@ slc_end_event slc_step_describe_end(const slc_step_state *step, slc_pair last_pa
     if (changes & CHANGE_REPLACED) {
         reason = SLC_END_REMOVED;
     } else if (changes & CHANGE_REFILTER &&
-               world_bounds_overlap(*slot_box(slots, a), *slot_box(slots, b))) {
+               world_bounds_overlap(slot_box(slots, a), slot_box(slots, b))) {
         reason = SLC_END_FILTERED;
     }
     return (slc_end_event){last_pair.a, last_pair.b, last_user_data(step, a),

@@ -171,19 +171,6 @@ static uint32_t keep_changed(const uint8_t *changes, uint32_t *a, uint32_t *b, u
     return (uint32_t)kept;
 }
 
-/* The trees hold rounded boxes, which may touch where the true ones do not. */
-static uint32_t keep_overlapping(const slc_bounds *boxes, uint32_t *a, uint32_t *b,
-                                 uint32_t count) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t slot_a = a[i], slot_b = b[i];
-        a[kept] = slot_a;
-        b[kept] = slot_b;
-        kept += world_bounds_overlap(boxes[slot_a], boxes[slot_b]);
-    }
-    return (uint32_t)kept;
-}
-
 /* Stage 2, where the two classes hold some keys that meet and some that do not. */
 static bool keys_meet(const world_version *version, uint32_t a, uint32_t b) {
     return !(version->keys.doubtful[version_classes(version)[a]] >> version_classes(version)[b] &
@@ -226,9 +213,6 @@ static uint32_t keep_allowed(searcher *task, uint32_t *a, uint32_t *b, uint32_t 
 static bool take_pairs(uint32_t *a, uint32_t *b, uint32_t count, void *context) {
     searcher *task = context;
     const slc_search_state *state = &task->step->search;
-    if (POSITIONS_ARE_DOUBLES) {
-        count = keep_overlapping(version_boxes(task->step->results.version), a, b, count);
-    }
     if (state->has_unchanged) {
         count = keep_changed(task->step->store->changes, a, b, count);
     }
@@ -260,6 +244,7 @@ void slc_search_run(slc_step_state *step, uint32_t task_index, uint32_t task_cou
     task.writer.count = 0;
     slc_search_desc desc = {.kernels = SLC_WIDEST_KERNELS_FOR(slc_search_kernels, step->simd),
                             .words = step->writes->builder.words,
+                            .tails = version_tails(step->results.version),
                             .task = task_index,
                             .task_count = task_count,
                             .sink = take_pairs,

@@ -29,7 +29,7 @@ typedef struct slc_bounds_state {
     slc_change_tally tally;
     uint32_t staged_count;
     bool had_changes;                     /* besides what is staged */
-    bool copies_placements, copies_boxes; /* the tasks write that whole column, not synced */
+    bool copies_placements, copies_tails; /* the tasks write that whole column, not synced */
 } slc_bounds_state;
 
 #define BLOCKS_PER_PAGE (BOX_PAGE_SIZE / SLOT_BLOCK)

@@ -23,8 +23,8 @@ static bool resolve_lane(const slc_query_run *run, const node_batch *leaves, uin
         *bounds = slc_view_get_bounds(view, ref);
         return slc_probe_meets(&run->walk.probe, run->walk.length, bounds);
     }
-    *bounds = bounds_widened(lane_bounds(leaf, lane & 3));
-    return true;
+    *bounds = version_exact_box(view->version, ref.slot, lane_bounds(leaf, lane & 3));
+    return !POSITIONS_ARE_DOUBLES || slc_probe_meets(&run->walk.probe, run->walk.length, bounds);
 }
 
 static slc_body_ref lane_ref(const slc_query_run *run, const node_batch *leaves, uint32_t lane) {
@@ -52,7 +52,7 @@ void slc_query_prefetch_bodies(const world_version *version, bool exact, const n
             SLC_PREFETCH(&version_placements(version)[slot]);
         }
         if (POSITIONS_ARE_DOUBLES) {
-            SLC_PREFETCH(&version_boxes(version)[slot].max);
+            SLC_PREFETCH(&version_tails(version)[slot]);
         }
         SLC_PREFETCH(&version_generations(version)[slot]);
         SLC_PREFETCH(&version_user_data(version)[slot]);

@@ -1,6 +1,6 @@
 /* Staging: a branch-free pass that checks a whole batch, then plain stores into the slot table's
  * pages. Only a batch that fails the first pass is read again, to name what is wrong with it. */
-#include "base/platform/simd.h"
+#include "base/platform/simd_doubles.h"
 #include "base/validate.h"
 #include "engine/write/host_writes.h"
 #include "engine/write/write_state.h"
@@ -69,30 +69,59 @@ SLC_INLINE bool words_differ(const void *a, const void *b, size_t size) {
     return differing != 0;
 }
 
-/* ---- Boxes, which are all that differs with the width of a position ---- */
+/* Stores six words as the first four and the last four. Gives the lanes that were the same. */
+SLC_INLINE u4 replace_six(void *words, u4 first, u4 last) {
+    char *third = (char *)words + 2 * sizeof(uint32_t);
+    const u4 same = u4_and(u4_equal(first, u4_load(words)), u4_equal(last, u4_load(third)));
+    u4_store(words, first);
+    u4_store(third, last);
+    return same;
+}
+
+/* ---- What differs with the width of a position ---- */
 
 #if POSITIONS_ARE_DOUBLES
 
-static bool bounds_are_valid(column bounds, uint32_t count) {
-    const double limit = SLC_MAX_COORDINATE;
-    int valid = 1;
-    for (size_t i = 0; i < count; i++) {
-        const slc_bounds box = bounds_at(bounds, i);
-        SLC_UNROLL
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            const double low = position_axis(box.min, axis), high = position_axis(box.max, axis);
-            valid &= (-limit <= low) & (low <= high) & (high <= limit);
-        }
+/* A NaN fails every comparison. Two overlapping loads cover each corner. */
+SLC_INLINE u4 corners_are_valid(const char *low, const char *high) {
+    u4 valid = u4_splat(UINT32_MAX);
+    SLC_UNROLL
+    for (size_t at = 0; at <= sizeof(double); at += sizeof(double)) {
+        const d2 min = d2_load(low + at), max = d2_load(high + at);
+        valid = u4_and(u4_and(valid, d2_less_equal(min, max)),
+                       u4_and(d2_less_equal(d2_splat(-SLC_MAX_COORDINATE), min),
+                              d2_less_equal(max, d2_splat(SLC_MAX_COORDINATE))));
     }
     return valid;
 }
 
+static bool bounds_are_valid(column bounds, uint32_t count) {
+    u4 valid = u4_splat(UINT32_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const char *box = element(bounds, i);
+        valid = u4_and(valid, corners_are_valid(box, box + sizeof(slc_position)));
+    }
+    return u4_mask(valid) == 0xF;
+}
+
+static bool positions_are_valid(column positions, uint32_t count) {
+    u4 valid = u4_splat(UINT32_MAX);
+    for (size_t i = 0; i < count; i++) {
+        valid = u4_and(valid, corners_are_valid(element(positions, i), element(positions, i)));
+    }
+    return u4_mask(valid) == 0xF;
+}
+
 /* Says whether the element differs from what it replaces. */
 SLC_INLINE bool store_bounds(column bounds, size_t i, slc_page *page, size_t index) {
-    const slc_bounds box = bounds_at(bounds, i);
-    const bool differs = words_differ(&box, &page->boxes[index], sizeof box);
-    page_set_box(page, index, box);
-    return differs;
+    const char *box = element(bounds, i);
+    const d2 first = d2_load(box), middle = d2_load(box + sizeof(d2));
+    const d2 last = d2_load(box + 2 * sizeof(d2));
+    const u4 same_floats = replace_six(&page->boxes[index], f4_bits(d2_round(first, middle)),
+                                       f4_bits(d2_round(middle, last)));
+    const u4 same_tails =
+        replace_six(&page->tails[index], d2_low_words(first, middle), d2_low_words(middle, last));
+    return u4_mask(u4_and(same_floats, same_tails)) != 0xF;
 }
 
 #else
@@ -118,15 +147,21 @@ static bool bounds_are_valid(column bounds, uint32_t count) {
     return (u4_mask(valid) & 7) == 7;
 }
 
+/* Magnitudes order as their bits do, and a NaN's are above all others. */
+static bool positions_are_valid(column positions, uint32_t count) {
+    uint32_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits[3];
+        memcpy(bits, element(positions, i), sizeof bits);
+        largest = max_u32(largest, max_u32(max_u32(bits[0] << 1, bits[1] << 1), bits[2] << 1));
+    }
+    return largest <= float_bits(SLC_MAX_COORDINATE) << 1;
+}
+
 SLC_INLINE bool store_bounds(column bounds, size_t i, slc_page *page, size_t index) {
-    char *box = (char *)&page->boxes[index];
-    const u4 low = u4_load(element(bounds, i));
-    const u4 high = u4_load(element(bounds, i) + 2 * sizeof(float));
-    const u4 same =
-        u4_and(u4_equal(low, u4_load(box)), u4_equal(high, u4_load(box + 2 * sizeof(float))));
-    u4_store(box, low);
-    u4_store(box + 2 * sizeof(float), high);
-    return u4_mask(same) != 0xF;
+    const char *box = element(bounds, i);
+    return u4_mask(replace_six(&page->boxes[index], u4_load(box),
+                               u4_load(box + 2 * sizeof(float)))) != 0xF;
 }
 
 #endif
@@ -180,7 +215,12 @@ SLC_INLINE bool bodies_are_valid(const staging *batch, bool shaped) {
                             : (const char *)window.page->boxes;
         }
         const size_t index = (uint32_t)body.id - window.first;
-        SLC_PREFETCH(places + index * (shaped ? sizeof(slc_placement) : sizeof(slc_bounds)));
+        SLC_PREFETCH(places + index * (shaped ? sizeof(slc_placement) : sizeof(aabb)));
+#if POSITIONS_ARE_DOUBLES
+        if (!shaped) {
+            SLC_PREFETCH(&window.page->tails[index]);
+        }
+#endif
         SLC_PREFETCH(element(batch->places, i));
         wrong |= page_state(window.page, (uint32_t)index) ^
                  ((uint64_t)handle_generation(body) << STATE_GENERATION_SHIFT | status);
@@ -194,22 +234,6 @@ static bool vectors_are_valid(column vectors, uint32_t count) {
         valid &= vector_is_valid(vector_at(vectors, i));
     }
     return valid;
-}
-
-/* Magnitudes order as their bits do, and a NaN's are above all others. */
-static bool positions_are_valid(column positions, uint32_t count) {
-    bool valid = true;
-    uint32_t largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (POSITIONS_ARE_DOUBLES) {
-            valid &= position_is_valid(position_at(positions, i));
-        } else {
-            uint32_t bits[3];
-            memcpy(bits, element(positions, i), sizeof bits);
-            largest = max_u32(largest, max_u32(max_u32(bits[0] << 1, bits[1] << 1), bits[2] << 1));
-        }
-    }
-    return valid && largest <= float_bits(SLC_MAX_COORDINATE) << 1;
 }
 
 /* Four at a time. Only a batch with a rotation that is zero, or wrong, is read again. */
@@ -332,7 +356,7 @@ static void store_displacements(const staging *batch) {
         }
         page_extras(page)->displacements[index] = displacement;
         if (!batch->shaped) {
-            page_extras(page)->placements[index].bounds = page->boxes[index];
+            page_extras(page)->placements[index].bounds = page_box(page, index);
         }
         page->staged[index] = STAGED_MOVED | STAGED_STRETCHED;
         page_note_staged(page, STAGED_MOVED | STAGED_STRETCHED);

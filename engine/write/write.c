@@ -97,9 +97,11 @@ static bool is_already_there(const write_state *writes, const slc_view *view, sl
     if (page->staged[index]) {
         return false;
     }
-    return ref_flags(view, ref) & BODY_SHAPED
-               ? same_bits(&page_extras(page)->placements[index], placement, sizeof(slc_pose))
-               : same_bits(&page->boxes[index], placement, sizeof(slc_bounds));
+    if (ref_flags(view, ref) & BODY_SHAPED) {
+        return same_bits(&page_extras(page)->placements[index], placement, sizeof(slc_pose));
+    }
+    const slc_bounds box = page_box(page, index);
+    return same_bits(&box, placement, sizeof box);
 }
 
 /* The way to the body is opened before the entry is linked, so whoever sees the entry finds it. */

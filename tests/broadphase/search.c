@@ -53,6 +53,7 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
                                       {wood->editors[i % 3 == 2].tree, &all},
                                       {wood->editors[i % 3 > 0].tree, &all},
                                       words,
+                                      NULL,
                                       i / 3,
                                       task_count,
                                       sum_pairs,

@@ -9,7 +9,7 @@
 #include <sluice/contact.h>
 
 #define assert_near(value, wanted, tolerance)                                                      \
-    cr_assert(fabs((double)(value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value,                \
+    cr_assert(fabs((double)(value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value,         \
               (double)(value), (double)(wanted))
 
 /* A shape of any type whose top is at y = 0.5. A convex one is about 1 across, around the origin.

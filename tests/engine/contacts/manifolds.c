@@ -9,9 +9,10 @@ static bool is_ground(slc_shape_type type) {
 
 static void check_resting_pair(slc_shape_type below, slc_shape_type above, bool below_first) {
     slc_world *world = make_world(0);
-    slc_body_desc descs[] = {{.shape = make_shape(below),
-                              .position = as_position(is_ground(below) ? v3(-3.3f, 0, -4.4f) : v3(0, 0, 0))},
-                             {.shape = make_shape(above), .position.y = 0.98f}};
+    slc_body_desc descs[] = {
+        {.shape = make_shape(below),
+         .position = as_position(is_ground(below) ? v3(-3.3f, 0, -4.4f) : v3(0, 0, 0))},
+        {.shape = make_shape(above), .position.y = 0.98f}};
     slc_body first = add(world, descs[!below_first]), second = add(world, descs[below_first]);
     assert_step(world, 1, 0);
     const slc_manifold *manifold = only_manifold(world);

@@ -45,7 +45,8 @@ static uint32_t ball_of(uint32_t sub_shape) {
 }
 
 static bool balls_touch(const model_body *a, uint32_t i, const model_body *b, uint32_t j) {
-    slc_vec3 apart = v3_sub(v3_add(as_vector(b->at), v3((float)j, 0, 0)), v3_add(as_vector(a->at), v3((float)i, 0, 0)));
+    slc_vec3 apart = v3_sub(v3_add(as_vector(b->at), v3((float)j, 0, 0)),
+                            v3_add(as_vector(a->at), v3((float)i, 0, 0)));
     return i <= a->dumbbell && j <= b->dumbbell && v3_length(apart) < 2 * RADIUS;
 }
 

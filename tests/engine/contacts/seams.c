@@ -24,7 +24,8 @@ Test(seams, c3_no_ghosts_where_four_tiles_meet) {
             add(world, (slc_body_desc){.shape = variant & 2 ? new_box(0.4f, 0.4f, 0.6f)
                                                             : new_sphere(0.4f)});
         for (uint32_t round = 0; round < effort(3000); round++) {
-            slc_pose pose = {as_position(rng_vector(&random, -1, 1)), yawed(rng_float(&random, 0, 7))};
+            slc_pose pose = {as_position(rng_vector(&random, -1, 1)),
+                             yawed(rng_float(&random, 0, 7))};
             pose.position.y = 0.39f;
             assert_ok(slc_body_set_pose(world, body, &pose));
             assert_ok(slc_world_step(world));
