@@ -92,15 +92,27 @@ static void live_on(metered_world *spiked, metered_world *fresh, cJSON *results)
         }
     }
     output_count(results, "peak_bytes", spiked->meter.peak_bytes);
-    output_count(results, "returned_at_step", returned_at);
-    output_measure(results, "returning_step_ms", return_ms);
+    output_count(results, "returned_at", returned_at);
+    output_measure(results, "returning_ms", return_ms);
     output_count(results, "bytes_after", spiked->meter.bytes);
     output_count(results, "fresh_bytes", fresh->meter.bytes);
     output_measure(results, "step_us_after",
                    timing_summarise(&spiked->times, STEPS_COMPARED).p50 * 1e3);
     output_measure(results, "fresh_step_us",
                    timing_summarise(&fresh->times, STEPS_COMPARED).p50 * 1e3);
-    output_count(results, "steady_allocations", spiked->meter.allocations - allocations);
+    output_count(results, "allocations", spiked->meter.allocations - allocations);
+}
+
+/* Keeps every `stride`th body, and so slots all through the crowd's unless that is 1. */
+static void thin_out(metered_world *w, uint32_t count, uint32_t stride) {
+    slc_body *gone = allocate(count, sizeof *gone);
+    uint32_t kept = 0, removed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const bool stays = i % stride == 0 && kept < w->movers;
+        *(stays ? &w->bodies[kept++] : &gone[removed++]) = w->bodies[i];
+    }
+    require(slc_bodies_remove(w->world, gone, removed, 0));
+    free(gone);
 }
 
 void command_spike(const options *o) {
@@ -109,20 +121,25 @@ void command_spike(const options *o) {
     require(slc_jobs_create(&(slc_jobs_desc){.thread_count = o->driver.threads}, &desc.jobs));
     slc_shape *box;
     require(slc_shape_create_box(&(slc_box_desc){.half_size = {0.5f, 0.5f, 0.5f}}, &box));
-    metered_world spiked = {0}, fresh = {0};
-    fill(&spiked, desc, box, count);
-    fill(&fresh, desc, box, spiked.movers);
     cJSON *results = output_create();
     output_count(results, "bodies", count);
-    output_count(results, "survivors", spiked.movers);
-    output_machine(results, spiked.world, desc.jobs);
-    require(
-        slc_bodies_remove(spiked.world, spiked.bodies + spiked.movers, count - spiked.movers, 0));
-    live_on(&spiked, &fresh, results);
     output_count(results, "two_balls_bytes", bytes_of_two_balls(desc));
+    cJSON *runs = cJSON_AddArrayToObject(results, "runs");
+    for (uint32_t is_scattered = 0; is_scattered < 2; is_scattered++) {
+        metered_world spiked = {0}, fresh = {0};
+        fill(&spiked, desc, box, count);
+        fill(&fresh, desc, box, spiked.movers);
+        if (!is_scattered) {
+            output_machine(results, spiked.world, desc.jobs);
+        }
+        cJSON *row = output_row(runs);
+        cJSON_AddStringToObject(row, "survivors", is_scattered ? "scattered" : "oldest");
+        thin_out(&spiked, count, is_scattered ? count / spiked.movers : 1);
+        live_on(&spiked, &fresh, row);
+        close_world(&spiked);
+        close_world(&fresh);
+    }
     output_finish(results, o);
-    close_world(&spiked);
-    close_world(&fresh);
     slc_shape_release(box);
     slc_jobs_release(desc.jobs);
 }

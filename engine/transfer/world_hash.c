@@ -86,8 +86,13 @@ static void add_bodies(world_hasher *hasher) {
     }
 }
 
-static bool pair_is_skipped(const world_hasher *hasher, slc_body a, slc_body b) {
-    return is_skipped(hasher, slc_body_get_slot(a)) && is_skipped(hasher, slc_body_get_slot(b));
+/* False for two bodies that are both skipped. One that is skipped counts by its slot alone, since
+ * machines may have loaded it different numbers of times. */
+static bool hash_handles(const world_hasher *hasher, slc_body a, slc_body b, uint64_t *hash) {
+    const uint32_t slot_a = slc_body_get_slot(a), slot_b = slc_body_get_slot(b);
+    const bool skips_a = is_skipped(hasher, slot_a), skips_b = is_skipped(hasher, slot_b);
+    *hash = hash_combine(hash_combine(*hash, skips_a ? slot_a : a.id), skips_b ? slot_b : b.id);
+    return !skips_a || !skips_b;
 }
 
 static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
@@ -109,17 +114,16 @@ static uint64_t hash_manifold(uint64_t hash, const slc_manifold *manifold) {
 static void add_results(world_hasher *hasher, const slc_engine *engine) {
     const slc_pair_list pairs = slc_pairs_get(&engine->step);
     for (const slc_pair *pair = pairs.items; pair && pair < pairs.items + pairs.count; pair++) {
-        if (!pair_is_skipped(hasher, pair->a, pair->b)) {
-            hasher->sum += hash_combine(hash_combine(SEED_PAIR, pair->a.id), pair->b.id);
-        }
+        uint64_t hash = SEED_PAIR;
+        hasher->sum += hash_handles(hasher, pair->a, pair->b, &hash) ? hash : 0;
     }
     const slc_contact_list contacts = slc_contacts_get(engine->contacts);
     for (uint32_t i = 0; i < contacts.count; i++) {
         const slc_contact *contact = &contacts.items[i];
-        if (pair_is_skipped(hasher, contact->a, contact->b)) {
+        uint64_t hash = SEED_CONTACT;
+        if (!hash_handles(hasher, contact->a, contact->b, &hash)) {
             continue;
         }
-        uint64_t hash = hash_combine(hash_combine(SEED_CONTACT, contact->a.id), contact->b.id);
         for (uint32_t m = 0; m < contact->manifold_count; m++) {
             hash = hash_manifold(hash, &contact->manifolds[m]);
         }

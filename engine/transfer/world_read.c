@@ -31,7 +31,7 @@ static slc_result check_framing(const uint8_t *bytes, size_t size) {
     if (version == 0 || flags >= WORLD_FLAG_KINDS) {
         return result_bad_world("has a header with no version, or with an unknown flag");
     }
-    if (!(flags & WORLD_HAS_DOUBLES) == POSITIONS_ARE_DOUBLES) {
+    if (((flags & WORLD_HAS_DOUBLES) != 0) != POSITIONS_ARE_DOUBLES) {
         return result_error(SLC_ERROR_UNSUPPORTED, "data",
                             "comes from a build whose SLUICE_DOUBLE_POSITIONS is not this one's");
     }

@@ -110,7 +110,8 @@ SLC_API slc_result slc_world_read_with(slc_world *world, const slc_transfer_desc
 /* ---- Detecting a desync ---- */
 
 typedef struct slc_hash_desc {
-    /* Leaves out the static bodies, but not the others' pairs and contacts with them. */
+    /* Leaves out the static bodies, but not the others' pairs and contacts with them, in which
+     * they count by their slots alone. */
     bool skip_static;
 } slc_hash_desc;
 

@@ -125,9 +125,9 @@ class Commands(ToolTest):
     def test_netcode_and_spike(self) -> None:
         moving, whole = bench("netcode", "--bodies=20000", "--steps=5")["snapshots"]
         self.assertLess(moving["bytes"], whole["bytes"] / 5)
-        spike = bench("spike", "--bodies=10000")
+        spike = bench("spike", "--bodies=10000")["runs"][0]
         self.assertLess(spike["bytes_after"], spike["fresh_bytes"] * 1.25)
-        self.assertEqual(spike["steady_allocations"], 0)
+        self.assertEqual(spike["allocations"], 0)
 
     def test_characters_walk_alike_on_any_threads_and_as_far_as_jolts(self) -> None:
         runs = [bench("characters", "--bodies=100", "--steps=60", f"--threads={threads}")

@@ -75,3 +75,23 @@ Test(hashes, each_part_of_the_state_counts_and_nothing_else) {
         slc_world_destroy(world);
     }
 }
+
+Test(hashes, scenery_that_was_loaded_more_often_counts_only_in_a_hash_of_everything) {
+    uint64_t all[2], moving[2];
+    for (uint32_t reloads = 0; reloads < 2; reloads++) {
+        slc_world *world = new_world((slc_world_desc){0});
+        slc_body_desc tile = {new_box(1, 1, 1), .motion = SLC_MOTION_STATIC};
+        assert_ok(slc_world_reserve_slots(world, 1, &tile.slot));
+        if (reloads) {
+            assert_ok(slc_body_remove(world, add_body(world, tile)));
+        }
+        add_shaped(world, tile);
+        add_shaped(world, (slc_body_desc){new_sphere(1), .position.y = 1.9f});
+        assert_step(world, 1, 1, 0);
+        all[reloads] = hash_of(world, false);
+        moving[reloads] = hash_of(world, true);
+        slc_world_destroy(world);
+    }
+    cr_assert_neq(all[0], all[1]);
+    cr_assert_eq(moving[0], moving[1]);
+}
