@@ -78,6 +78,10 @@ endif()
 if(EMSCRIPTEN)
     option(SLUICE_WASM_SIMD "Use WebAssembly's 128-bit SIMD" ON)
     list(APPEND SLUICE_EXACT_FLAGS $<$<BOOL:${SLUICE_WASM_SIMD}>:-msimd128>)
+    # Its own vectors would meet the fault that base/platform/simd_wasm.h describes.
+    if(CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+        list(APPEND SLUICE_EXACT_FLAGS -fno-vectorize -fno-slp-vectorize)
+    endif()
 endif()
 
 # C17, strict warnings, and arithmetic that gives the same bits on every CPU.

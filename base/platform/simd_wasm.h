@@ -9,12 +9,25 @@
 typedef v128_t f4;
 typedef v128_t u4;
 
+/* The LLVM of Emscripten 3.1.6 fuses a load with the splat that follows it, and may then move that
+ * load past a store to the same place. A value that has been through this is no longer a load. */
+#if __clang_major__ < 16
+#define HIDE_LOAD(value)                                                                           \
+    do {                                                                                           \
+        if (!__builtin_constant_p(value)) {                                                        \
+            __asm__("" : "+r"(value));                                                             \
+        }                                                                                          \
+    } while (0)
+#else
+#define HIDE_LOAD(value) (void)0
+#endif
+
 /* pmin(a, b) is `b < a ? b : a` and pmax(a, b) is `a < b ? b : a`, so their operands are swapped.
  */
 /* clang-format off */
 SLC_INLINE f4 f4_load(const void *lanes) { return wasm_v128_load(lanes); }
 SLC_INLINE void f4_store(void *lanes, f4 v) { wasm_v128_store(lanes, v); }
-SLC_INLINE f4 f4_splat(float value) { return wasm_f32x4_splat(value); }
+SLC_INLINE f4 f4_splat(float value) { HIDE_LOAD(value); return wasm_f32x4_splat(value); }
 SLC_INLINE f4 f4_add(f4 a, f4 b) { return wasm_f32x4_add(a, b); }
 SLC_INLINE f4 f4_sub(f4 a, f4 b) { return wasm_f32x4_sub(a, b); }
 SLC_INLINE f4 f4_mul(f4 a, f4 b) { return wasm_f32x4_mul(a, b); }
@@ -30,7 +43,7 @@ SLC_INLINE u4 f4_truncate(f4 v) { return wasm_i32x4_trunc_sat_f32x4(v); }
 
 SLC_INLINE u4 u4_load(const void *lanes) { return wasm_v128_load(lanes); }
 SLC_INLINE void u4_store(void *lanes, u4 v) { wasm_v128_store(lanes, v); }
-SLC_INLINE u4 u4_splat(uint32_t value) { return wasm_i32x4_splat((int32_t)value); }
+SLC_INLINE u4 u4_splat(uint32_t value) { HIDE_LOAD(value); return wasm_i32x4_splat((int32_t)value); }
 SLC_INLINE u4 u4_add(u4 a, u4 b) { return wasm_i32x4_add(a, b); }
 SLC_INLINE u4 u4_and(u4 a, u4 b) { return wasm_v128_and(a, b); }
 SLC_INLINE u4 u4_or(u4 a, u4 b) { return wasm_v128_or(a, b); }
