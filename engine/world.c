@@ -151,6 +151,7 @@ slc_result slc_world_shift_origin(slc_world *world, slc_position offset) {
     SLC_TRY(slc_engine_lock_settled(world->engine));
     const float_mode host = float_mode_enter();
     const slc_result result = shift(world->engine, offset);
+    step_forget_shortcuts(&world->engine->step);
     float_mode_leave(host);
     slc_store_unlock(&world->engine->store);
     return result;

@@ -43,6 +43,10 @@ SLC_INLINE grid_part grid_part_less_equal(grid_part a, grid_part b) {
     return _mm256_cmp_ps(a, b, _CMP_LE_OQ);
 }
 
+SLC_INLINE grid_part grid_part_within(grid_part min, grid_part max, float reach) {
+    return grid_part_less_equal(_mm256_sub_ps(min, max), _mm256_set1_ps(reach));
+}
+
 SLC_INLINE grid_part grid_part_and(grid_part a, grid_part b) {
     return _mm256_and_ps(a, b);
 }
@@ -87,6 +91,10 @@ SLC_INLINE grid_part grid_part_less_equal(grid_part a, grid_part b) {
     return f4_less_equal(f4_from_bits(a), f4_from_bits(b));
 }
 
+SLC_INLINE grid_part grid_part_within(grid_part min, grid_part max, float reach) {
+    return f4_less_equal(f4_sub(f4_from_bits(min), f4_from_bits(max)), f4_splat(reach));
+}
+
 SLC_INLINE grid_part grid_part_and(grid_part a, grid_part b) {
     return u4_and(a, b);
 }
@@ -114,20 +122,22 @@ SLC_INLINE void grid_pick(uint32_t codes, u4 rows, u4 columns, uint32_t *to_rows
 }
 #endif
 
-/* A bit for each of the 16 pairs of closed intervals that overlap on all three axes. Each
- * operand is six rows of four floats: the least x, y and z, and then the greatest. */
-SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
+SLC_INLINE grid_part grid_part_meets(grid_part min, grid_part max, bool has_reach, float reach) {
+    return has_reach ? grid_part_within(min, max, reach) : grid_part_less_equal(min, max);
+}
+
+SLC_INLINE uint32_t grid_meets(const void *rows, const void *columns, bool has_reach, float reach) {
     const float *min_a = rows, *max_a = min_a + 12, *min_b = columns, *max_b = min_b + 12;
     grid_part passing[GRID_PARTS];
     SLC_UNROLL
     for (size_t axis = 0; axis < 3; axis++) {
         SLC_UNROLL
         for (uint32_t part = 0; part < GRID_PARTS; part++) {
-            grid_part both =
-                grid_part_and(grid_part_less_equal(grid_part_rows(min_a + 4 * axis, part),
-                                                   grid_part_columns(max_b + 4 * axis, part)),
-                              grid_part_less_equal(grid_part_columns(min_b + 4 * axis, part),
-                                                   grid_part_rows(max_a + 4 * axis, part)));
+            grid_part both = grid_part_and(
+                grid_part_meets(grid_part_rows(min_a + 4 * axis, part),
+                                grid_part_columns(max_b + 4 * axis, part), has_reach, reach),
+                grid_part_meets(grid_part_columns(min_b + 4 * axis, part),
+                                grid_part_rows(max_a + 4 * axis, part), has_reach, reach));
             passing[part] = axis ? grid_part_and(passing[part], both) : both;
         }
     }
@@ -137,6 +147,17 @@ SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
         mask |= grid_part_mask(passing[part], part);
     }
     return mask;
+}
+
+/* A bit for each of the 16 pairs of closed intervals that overlap on all three axes. Each
+ * operand is six rows of four floats: the least x, y and z, and then the greatest. */
+SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
+    return grid_meets(rows, columns, false, 0);
+}
+
+/* The same for those whose gaps are at most `reach`, which is finite and not negative. */
+SLC_INLINE uint32_t grid_within(const void *rows, const void *columns, float reach) {
+    return grid_meets(rows, columns, true, reach);
 }
 
 /* A bit for each pair where the high half of a's word shares no bit with the low half of b's. */

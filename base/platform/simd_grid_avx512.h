@@ -26,7 +26,7 @@ SLC_INLINE __m512i grid_gap(__m512 min, __m512 max) {
 
 /* A positive float is a positive integer. That is quicker than comparisons, which would each wait
  * for the mask of the last. */
-SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
+SLC_INLINE uint32_t grid_within(const void *rows, const void *columns, float reach) {
     const float *a = rows, *b = columns;
     const __m512 faces[2] = {_mm512_loadu_ps(a), _mm512_castps256_ps512(_mm256_loadu_ps(a + 16))};
     __m512i gaps[3];
@@ -38,7 +38,11 @@ SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
                      grid_spread_rows(faces[max / 16], max % 16)));
     }
     return _mm512_cmple_epi32_mask(_mm512_max_epi32(_mm512_max_epi32(gaps[0], gaps[1]), gaps[2]),
-                                   _mm512_setzero_si512());
+                                   _mm512_castps_si512(_mm512_set1_ps(reach)));
+}
+
+SLC_INLINE uint32_t grid_overlaps(const void *rows, const void *columns) {
+    return grid_within(rows, columns, 0);
 }
 
 SLC_INLINE uint32_t grid_disjoint(const uint32_t a[4], const uint32_t b[4]) {

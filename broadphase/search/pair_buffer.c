@@ -18,8 +18,7 @@ bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slo
     buffer->range_count = (slot_count >> buffer->range_shift) + 1;
     SLC_ASSERT(buffer->range_count <= PAIR_MOST_RANGES);
     buffer->limit = limit;
-    atomic_store_explicit(&buffer->key_count, 0, memory_order_relaxed);
-    atomic_store_explicit(&buffer->block_count, 0, memory_order_relaxed);
+    pair_buffer_clear(buffer);
     if (!array_reserve(heap, buffer->keys, max_u32(expected, 1))) {
         return false;
     }

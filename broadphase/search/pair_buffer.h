@@ -28,6 +28,12 @@ bool slc_pair_buffer_begin(slc_pair_buffer *buffer, slc_heap *heap, uint32_t slo
                            uint32_t expected, uint32_t task_count, uint64_t limit);
 void slc_pair_buffer_free(slc_pair_buffer *buffer, slc_heap *heap);
 
+/* Keeps the ranges. */
+static inline void pair_buffer_clear(slc_pair_buffer *buffer) {
+    atomic_store_explicit(&buffer->key_count, 0, memory_order_relaxed);
+    atomic_store_explicit(&buffer->block_count, 0, memory_order_relaxed);
+}
+
 static inline uint64_t pair_buffer_count(const slc_pair_buffer *buffer) {
     return atomic_load_explicit(&buffer->key_count, memory_order_relaxed);
 }

@@ -55,7 +55,8 @@ bool slc_search(const slc_search_desc *desc, slc_search_counts *counts) {
                               .tests_words = !all_classes_meet(desc),
                               .tails = desc->tails,
                               .sink = desc->sink,
-                              .context = desc->context};
+                              .context = desc->context,
+                              .reach = desc->reach};
     if (claim_nodes(&search, desc->task, desc->task_count)) {
         desc->kernels->search(&search);
     }

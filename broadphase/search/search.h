@@ -29,6 +29,7 @@ typedef struct slc_search_task {
     const box_tails *tails;
     slc_pair_sink_fn *sink;
     void *context;
+    float reach;
     bool stopped;
     slc_search_counts counts;
 } slc_search_task;
@@ -52,6 +53,7 @@ typedef struct slc_search_desc {
     uint32_t task, task_count;
     slc_pair_sink_fn *sink;
     void *context;
+    float reach; /* boxes count as overlapping unless a gap between them is wider */
 } slc_search_desc;
 
 /* The tasks together give each overlapping pair that has an active body once. Adds to `counts`, and

@@ -48,8 +48,20 @@ SLC_INLINE uint32_t lane_overlaps(const slc_node *leaf, uint32_t lane, const slc
     return u4_mask(passing);
 }
 
+SLC_INLINE uint32_t lane_within(const slc_node *leaf, uint32_t lane, const slc_node *node,
+                                float reach) {
+    f4 gap = f4_splat(0);
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        gap =
+            f4_max(gap, f4_max(f4_sub(f4_splat(leaf->min[axis][lane]), f4_load(node->max[axis])),
+                               f4_sub(f4_load(node->min[axis]), f4_splat(leaf->max[axis][lane]))));
+    }
+    return u4_mask(f4_less_equal(gap, f4_splat(reach)));
+}
+
 SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_bodies,
-                              uint32_t *hits) {
+                              bool has_reach, float reach, uint32_t *hits) {
     size_t found = 0;
     for (size_t i = 0; i < min_u32(LOOKAHEAD, list->count); i++) {
         node_prefetch(&levels.b[list->b[i]]);
@@ -59,18 +71,28 @@ SLC_INLINE uint32_t test_list(level_pair levels, const pair_list *list, bool at_
         node_prefetch(&levels.b[list->b[i + LOOKAHEAD]]);
         node_prefetch(&levels.a[list->a[i + LOOKAHEAD] >> 2 * at_bodies]);
         const slc_node *a = &levels.a[list->a[i] >> 2 * at_bodies], *b = &levels.b[list->b[i]];
-        const uint32_t mask = at_bodies ? lane_overlaps(a, list->a[i] & 3, b) : grid_overlaps(a, b);
+        const uint32_t lane = list->a[i] & 3;
+        const uint32_t mask =
+            has_reach ? (at_bodies ? lane_within(a, lane, b, reach) : grid_within(a, b, reach))
+                      : (at_bodies ? lane_overlaps(a, lane, b) : grid_overlaps(a, b));
         hits[found] = (uint32_t)i << 16 | mask;
         found += mask != 0;
     }
     return (uint32_t)found;
 }
 
-SLC_NOINLINE static void find_hits(const level_pair *levels, pair_list *list, hit_list *found) {
+SLC_NOINLINE static void find_hits(const level_pair *levels, float reach, pair_list *list,
+                                   hit_list *found) {
     memset(&list->a[list->count], 0, LOOKAHEAD * sizeof *list->a);
     memset(&list->b[list->count], 0, LOOKAHEAD * sizeof *list->b);
-    found->count = levels->level_a == AT_BODIES ? test_list(*levels, list, true, found->hits)
-                                                : test_list(*levels, list, false, found->hits);
+    const bool at_bodies = levels->level_a == AT_BODIES;
+    if (reach > 0) {
+        found->count = at_bodies ? test_list(*levels, list, true, true, reach, found->hits)
+                                 : test_list(*levels, list, false, true, reach, found->hits);
+    } else {
+        found->count = at_bodies ? test_list(*levels, list, true, false, 0, found->hits)
+                                 : test_list(*levels, list, false, false, 0, found->hits);
+    }
     found->done = 0;
 }
 
@@ -248,7 +270,7 @@ static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b, p
                                tree_nodes(task->b.tree, level_b), level_a, level_b};
     hit_list found;
     pair_list next;
-    find_hits(&levels, list, &found);
+    find_hits(&levels, task->reach, list, &found);
     task->counts.node_tests += list->count;
     while (found.done < found.count && !task->stopped) {
         follow(task, &levels, list, &found, &next);

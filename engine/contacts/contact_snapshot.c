@@ -168,7 +168,7 @@ void slc_contacts_restore(slc_contact_stage *stage, const slc_saved_contacts *ca
         array_set_length(stage->last.last_poses, pose_count);
     }
     stage->inputs.step->has_pair_states = array_length(stage->last.states) > 0;
-    stage->inputs.step->sparse.has_chains = false;
+    step_forget_shortcuts(stage->inputs.step);
     stage->index.valid = false;
 }
 

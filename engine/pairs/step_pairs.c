@@ -59,7 +59,7 @@ void slc_pairs_count_carried(slc_step_state *step, index_range ranges) {
 static uint64_t count_pairs(const slc_step_state *step) {
     uint64_t count = pair_buffer_count(&step->search.buffer);
     for (uint32_t index = 0; index < range_count(step); index++) {
-        count += step->pairs.ranges[index].carried;
+        count += step->pairs.ranges[index].carried + step->pairs.ranges[index].near_found;
     }
     return count;
 }
@@ -69,7 +69,7 @@ static void place_ranges(slc_step_state *step) {
     slc_pair_buffer_count_ranges(&step->search.buffer, counts);
     for (uint32_t index = 0; index < range_count(step); index++) {
         slc_pair_range *range = &step->pairs.ranges[index];
-        range->found = counts[index];
+        range->found = counts[index] + range->near_found;
         range->found_before = found;
         range->pairs_before = pairs;
         found += range->found;
@@ -80,17 +80,18 @@ static void place_ranges(slc_step_state *step) {
 /* A task sorts its ranges in turn in one area, which so stays in its cache. */
 static bool cut_scratch(slc_step_state *step, uint32_t task_count) {
     slc_pairs_state *state = &step->pairs;
+    const slc_pair_range *last = &state->ranges[range_count(step) - 1];
     for (uint32_t task = 0; task < task_count; task++) {
         const index_range ranges = ranges_of_task(step, task, task_count);
         uint32_t largest = 0;
         for (uint32_t index = ranges.first; index < ranges.end; index++) {
             largest = max_u32(largest, state->ranges[index].found);
         }
-        state->sort_starts[task + 1] = state->sort_starts[task] + largest;
+        state->sort_starts[task + 1] = state->sort_starts[task] + largest + 1;
     }
     const slc_scratch_part parts[] = {
         SCRATCH_PART(state->sort_area, 2 * (size_t)state->sort_starts[task_count]),
-        SCRATCH_PART(state->began_pairs, pair_buffer_count(&step->search.buffer)),
+        SCRATCH_PART(state->began_pairs, last->found_before + last->found),
         SCRATCH_PART(state->ended_pairs, step->results.last_pair_count)};
     return slc_scratch_cut(&step->writes->scratch, parts, SLC_COUNT_OF(parts));
 }
@@ -261,8 +262,15 @@ void slc_order_run(slc_step_state *step, uint32_t task, uint32_t task_count) {
     uint64_t *area = state->sort_area + 2 * (size_t)state->sort_starts[task];
     uint64_t *spare = area + (state->sort_starts[task + 1] - state->sort_starts[task]);
     for (uint32_t index = ranges.first; index < ranges.end; index++) {
-        merge_range(step, &state->ranges[index],
-                    slc_pair_buffer_sort_range(&step->search.buffer, index, area, spare));
+        slc_pair_range *range = &state->ranges[index];
+        uint64_t *keys = slc_pair_buffer_sort_range(&step->search.buffer, index, area, spare);
+        if (range->near_found) {
+            uint64_t *merged = keys == area ? spare : area;
+            slc_near_list_merge(&step->near, range->near, keys, range->found - range->near_found,
+                                merged);
+            keys = merged;
+        }
+        merge_range(step, range, keys);
     }
 }
 

@@ -10,6 +10,7 @@ static void free_scratch(slc_step_state *step) {
         array_free(scratch, step->search.activities[tree].marked);
     }
     slc_pair_buffer_free(&step->search.buffer, pairs);
+    slc_near_list_free(&step->near, pairs);
     slc_sparse_free(&step->sparse, pairs);
     array_free(pairs, step->pairs.ranges);
     array_free(pairs, step->pairs.next);

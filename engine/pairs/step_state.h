@@ -6,6 +6,8 @@
 #include "broadphase/search/pair_buffer.h"
 #include "engine/bodies/counters.h"
 #include "engine/bodies/phase.h"
+#include "engine/pairs/near_list.h"
+#include "engine/pairs/near_policy.h"
 #include "engine/pairs/step_results.h"
 #include "engine/write/write_state.h"
 
@@ -59,21 +61,37 @@ typedef struct slc_search_tally {
     uint64_t tree_node_tests[SLC_MAX_TREES];
 } slc_search_tally;
 
+/* What the search's tasks do; see near_list.h. */
+typedef enum search_round {
+    SEARCH_CHANGED, /* find the pairs of the changed bodies */
+    /* Or else, to make a near list: */
+    SEARCH_NEAR,
+    FILL_NEAR_LIST,
+    /* Or, to use one: */
+    CHECK_ANCHORS,
+    SEARCH_ESCAPED
+} search_round;
+
 typedef struct slc_search_state {
+    search_round round;
+    uint32_t with_unchanged; /* a bit for each tree that holds an unchanged body */
     slc_activity activities[SLC_MAX_TREES];
     uint32_t
         partners[SLC_MAX_TREES]; /* the trees, from its own up, that each is searched against */
     bool has_unchanged;          /* an unchanged body is in a tree that is searched whole */
     bool has_instance_filters;
     slc_search_tally *tallies; /* scratch: by task */
+    uint64_t *sort_area;       /* scratch: as long as the near list */
     slc_pair_buffer buffer;
 } slc_search_state;
 
 /* The pairs whose lower slot falls in one range of the buffer. */
 typedef struct slc_pair_range {
-    index_range last; /* among the last step's pairs */
-    uint32_t carried; /* of those, the pairs of two unchanged bodies */
-    uint32_t found_before, found;
+    index_range last;             /* among the last step's pairs */
+    uint32_t carried;             /* of those, the pairs of two unchanged bodies */
+    index_range near;             /* among the near list's keys */
+    uint32_t near_found;          /* of those */
+    uint32_t found_before, found; /* by the search and in the near list */
     uint32_t pairs_before;
     uint32_t began_before, began;
     uint32_t ended_before, ended;
@@ -125,6 +143,8 @@ struct slc_step_state {
     slc_bounds_state bounds;
     slc_trees_state trees;
     slc_search_state search;
+    near_list near;
+    near_policy near_policy;
     slc_pairs_state pairs;
     slc_sparse_state sparse;
     bool has_pair_states; /* the contact stage has something for each of the last pairs */
@@ -137,6 +157,11 @@ void slc_step_state_shrink(slc_step_state *step);
 
 /* Resets the results, the counters and the events. An idle step skips the phases below. */
 void slc_step_state_begin(slc_step_state *step, bool idle);
+
+/* After bodies or pairs were moved or replaced with no changes marked, as by a restore. */
+static inline void step_forget_shortcuts(slc_step_state *step) {
+    step->sparse.has_chains = step->near.is_valid = false;
+}
 
 /* ---- The phases, in order ---- */
 
@@ -160,6 +185,22 @@ slc_result slc_publish_plan(slc_step_state *step, slc_phase_plan *plan);
 /* Finds the pairs that have a changed body, and that pass the filters which need no shapes. */
 slc_result slc_search_plan(slc_step_state *step, slc_phase_plan *plan);
 void slc_search_run(slc_step_state *step, uint32_t task, uint32_t task_count);
+
+/* Whether there is a near list that may serve. If so the tasks check its bodies, and then it is
+ * kept or not, by how many have escaped. */
+bool slc_near_may_keep(slc_step_state *step);
+void slc_near_check_bodies(slc_step_state *step, uint32_t task, uint32_t task_count);
+bool slc_near_keep(slc_step_state *step, uint32_t *escaped);
+
+/* Unless the margin is zero, a new list is begun, and filled from what the search finds. False if
+ * memory runs out. */
+float slc_near_choose_margin(slc_step_state *step);
+bool slc_near_begin_list(slc_step_state *step, float margin);
+bool slc_near_plan_fill(slc_step_state *step);
+void slc_near_fill(slc_step_state *step, uint32_t task, uint32_t task_count, uint64_t *spare);
+
+/* For the next step's choice. */
+void slc_near_sample_bodies(slc_step_state *step);
 
 /* The search's tasks also count the last step's pairs that will be carried over. */
 void slc_pairs_divide_last(slc_step_state *step);

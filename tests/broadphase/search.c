@@ -57,7 +57,8 @@ static void assert_search_is_right(const forest *wood, uint32_t task_count) {
                                       i / 3,
                                       task_count,
                                       sum_pairs,
-                                      &found};
+                                      &found,
+                                      0};
         if (desc.a.tree->height && desc.b.tree->height) {
             cr_assert(slc_search(&desc, &(slc_search_counts){0}));
         }
