@@ -3,9 +3,8 @@
  */
 #include "geometry/cooked/shape_record.h"
 
-#include "base/validate.h"
 #include "geometry/compound/compound.h"
-#include "geometry/primitives/hull.h"
+#include "geometry/primitives/hull_build.h"
 #include "geometry/triangles/surface_bytes.h"
 
 #define THINNEST_STAND_IN 1e-6f
@@ -136,7 +135,7 @@ void slc_shape_write_record(slc_wire *wire, const slc_shape *shape, shape_number
         wire_u32(wire, number_of(info.scaled.shape, context));
     } else if (info.type == SLC_SHAPE_HULL) {
         wire_u32(wire, info.hull.point_count);
-        wire_words(wire, as_hull(shape)->vertices, 3 * (size_t)info.hull.point_count);
+        wire_words(wire, (void *)info.hull.points, 3 * (size_t)info.hull.point_count);
     } else if (info.type == SLC_SHAPE_COMPOUND) {
         wire_u32(wire, info.compound.child_count);
         wire_u32(wire, info.compound.skipped_ids);
@@ -191,18 +190,15 @@ static slc_result read_hull(slc_wire *wire, slc_shape_info *info, slc_shape **sh
     if (!wire_holds(wire, count, sizeof *points)) {
         return ends_early();
     }
-    SLC_TRY(slc_validate_size(info->hull_error, "hull_error"));
     if (!array_resize(wire->heap, points, count)) {
         return result_out_of_memory();
     }
     wire_words(wire, points, 3 * (size_t)count);
     info->hull.points = points;
     info->hull.point_count = count;
-    const slc_result result = slc_shape_create_hull(&info->hull, shape);
+    const slc_result result = slc_hull_restore(&info->hull, info->hull_error, shape);
     array_free(wire->heap, points);
-    SLC_TRY(result);
-    ((hull_shape *)*shape)->error = info->hull_error;
-    return result_ok();
+    return result;
 }
 
 static slc_result read_compound(const record_source *source, slc_shape **shape) {

@@ -1,4 +1,6 @@
 /* Builds a hull shape from a point cloud. */
+#include "geometry/primitives/hull_build.h"
+
 #include "base/validate.h"
 #include "geometry/primitives/hull.h"
 #include "geometry/primitives/hull_faces.h"
@@ -16,6 +18,8 @@
 /* In tolerances: corners this close are one, and a slab is at least this thick. */
 #define WELD_TOLERANCES 2.5
 #define SLAB_TOLERANCES 8
+/* One is enough for what this release saved. The rest allow for the tolerances of others. */
+#define MOST_ROUNDS_TO_RESTORE 4u
 
 typedef struct builder {
     slc_vec3 *points;
@@ -25,6 +29,7 @@ typedef struct builder {
     double steps_per_metre, tolerance; /* the tolerance is in steps */
     double rounding;                   /* what floats cannot tell apart, likewise */
     float flat_thickness;              /* still to be given to a flat cloud, which then doubles */
+    uint32_t rounds_left;
 } builder;
 
 /* Hands out the parts of one block. With no block, it only measures. */
@@ -169,6 +174,9 @@ static bool keep_corners(builder *state) {
 static slc_result find_corners(builder *state, uint32_t max_corners) {
     state->hull.max_corners = max_corners;
     do {
+        if (state->rounds_left-- == 0) {
+            return result_error(SLC_ERROR_INVALID_ARGUMENT, "points", "are not a hull's corners");
+        }
         SLC_TRY(find_faces(state));
         state->hull.max_corners = 0;
     } while (!keep_corners(state));
@@ -265,7 +273,7 @@ static slc_result build(builder *state, const slc_hull_desc *desc, slc_shape **s
     return result_ok();
 }
 
-static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
+static slc_result create_hull(const slc_hull_desc *desc, uint32_t most_rounds, slc_shape **shape) {
     SLC_REQUIRE(desc);
     SLC_REQUIRE(shape);
     SLC_TRY(slc_validate_size(desc->rounding, "rounding"));
@@ -289,7 +297,7 @@ static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
     }
     slc_heap heap;
     SLC_TRY(slc_heap_init(&heap, &desc->allocator));
-    builder state;
+    builder state = {.rounds_left = most_rounds};
     const uint32_t room = desc->flat_thickness > 0 ? 2 * desc->point_count : desc->point_count;
     if ((uint64_t)room * MOST_BYTES_PER_POINT > PTRDIFF_MAX) {
         return result_out_of_memory();
@@ -306,5 +314,12 @@ static slc_result create_hull(const slc_hull_desc *desc, slc_shape **shape) {
 }
 
 slc_result slc_shape_create_hull(const slc_hull_desc *desc, slc_shape **shape) {
-    RETURN_IN_STANDARD_MODE(create_hull(desc, shape));
+    RETURN_IN_STANDARD_MODE(create_hull(desc, UINT32_MAX, shape));
+}
+
+slc_result slc_hull_restore(const slc_hull_desc *desc, float error, slc_shape **shape) {
+    SLC_TRY(slc_validate_size(error, "hull_error"));
+    SLC_TRY(create_hull(desc, MOST_ROUNDS_TO_RESTORE, shape));
+    ((hull_shape *)*shape)->error = error;
+    return result_ok();
 }

@@ -1,4 +1,5 @@
 /* A file that is cut, damaged, newer or crafted is refused with its cause, or else is safe. */
+#include "geometry/core/precise.h"
 #include "tests/geometry/cooked/files.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"
@@ -178,6 +179,23 @@ Test(refusals, a_small_file_cannot_describe_billions_of_parts) {
     assert_ok(slc_shape_load(&desc, &loaded));
     slc_shape_release(loaded);
     slc_shape_release(shape);
+    cooked_file_free(&file);
+}
+
+/* A dense ball far from the origin sheds a few corners in each of many rounds. */
+Test(refusals, points_that_are_slow_to_become_a_hull) {
+    enum { COUNT = 3000, POINTS = FIELDS + 12 };
+    static uint8_t bytes[POINTS + 12 * COUNT + 8];
+    cooked_file file = cook_kind(ZOO_HULL);
+    memcpy(bytes, file.bytes, POINTS);
+    store_le32(bytes + POINTS - 4, COUNT);
+    rng random = {9};
+    for (size_t i = 0; i < COUNT; i++) {
+        const slc_vec3 point = v3_add(unit_vector(rng_vector(&random, -1, 1)), v3(20000, 0, 0));
+        memcpy(bytes + POINTS + 12 * i, &point, sizeof point);
+    }
+    seal_cooked_file(bytes, sizeof bytes);
+    assert_cause(try_bytes(bytes, sizeof bytes, false), "not a hull's corners");
     cooked_file_free(&file);
 }
 
