@@ -184,7 +184,10 @@ Test(refusals, a_small_file_cannot_describe_billions_of_parts) {
 
 /* A dense ball far from the origin sheds a few corners in each of many rounds. */
 Test(refusals, points_that_are_slow_to_become_a_hull) {
-    enum { COUNT = 3000, POINTS = FIELDS + 12 };
+    enum {
+        COUNT = 3000,
+        POINTS = FIELDS + 12
+    };
     static uint8_t bytes[POINTS + 12 * COUNT + 8];
     cooked_file file = cook_kind(ZOO_HULL);
     memcpy(bytes, file.bytes, POINTS);
