@@ -125,6 +125,8 @@ static slc_result build_hull(sampler *from, uint32_t segments, slc_shape **hull)
     /* A sphere stands out of its grid by half of 1 - cos(step). */
     const float share =
         from->is_curved ? 0.6f * (1 - cosine_of(FULL_TURN / segments)) : POLYTOPE_TOLERANCE;
+    /* A tiny shape's reach underflows, and with no tolerance every round would double it. */
+    const float reach = max_f(shape->reach, v3_largest(bounds_size(shape->local_bounds)) / 2);
     for (uint32_t round = 0, used = 0;
          round <= MOST_REFINEMENTS && used < array_length(from->points); round++) {
         used = array_length(from->points);
@@ -135,7 +137,7 @@ static slc_result build_hull(sampler *from, uint32_t segments, slc_shape **hull)
                                                        .allocator = from->heap.allocator,
                                                        .flat_thickness = OFF_AXIS * shape->reach},
                                       hull));
-        if (!sample_beyond(from, as_hull(*hull), share * shape->reach)) {
+        if (!sample_beyond(from, as_hull(*hull), max_f(share * reach, FLT_MIN))) {
             return result_out_of_memory();
         }
     }

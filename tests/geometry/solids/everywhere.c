@@ -251,3 +251,22 @@ Test(everywhere, lines_and_triangles_are_drawn_on_the_surface) {
     }
     slc_shape_release(dot);
 }
+
+static void count_triangle(const slc_triangle *triangle, void *context) {
+    (void)triangle;
+    ++*(uint32_t *)context;
+}
+
+Test(everywhere, a_tiny_shape_is_not_refined_without_end) {
+    static const float sizes[] = {1, 1e-20f, 1e-25f, 1e-38f, 1e-42f};
+    uint32_t counts[SLC_COUNT_OF(sizes)] = {0};
+    for (uint32_t i = 0; i < SLC_COUNT_OF(sizes); i++) {
+        slc_shape *shape = NULL;
+        assert_ok(slc_shape_create_cylinder(
+            &(slc_cylinder_desc){sizes[i], sizes[i] / 100, .rounding = sizes[i] / 100}, &shape));
+        assert_ok(slc_shape_tessellate(
+            shape, &(slc_tessellation_desc){count_triangle, .context = &counts[i], .segments = 8}));
+        cr_assert(counts[i] <= 2 * counts[0], "%g: %u triangles", (double)sizes[i], counts[i]);
+        slc_shape_release(shape);
+    }
+}
