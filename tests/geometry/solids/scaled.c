@@ -71,7 +71,10 @@ static uint32_t compare(slc_shape *scaled, slc_shape *baked, aabb region, rng *r
             depths[i] = round % 2 ? deepest_hit(hits, touching.count) : 0;
         }
         cr_assert_eq(found[0].blocked, found[1].blocked);
-        assert_close(nearest[0].distance, nearest[1].distance, 2e-4);
+        /* Which way out of a sheet is found for a body that is right through it depends on the
+         * order of the triangles, and the two have different trees. */
+        const float least = shape_is_surface(scaled) ? -0.15f : -INFINITY;
+        assert_close(max_f(nearest[0].distance, least), max_f(nearest[1].distance, least), 2e-4);
         assert_close(depths[0], depths[1], 1e-3);
         if (found[0].blocked) {
             hit_count++;
