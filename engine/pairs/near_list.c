@@ -5,9 +5,6 @@
 #include "base/platform/simd.h"
 #include "base/search.h"
 
-/* How many keys ahead the boxes are fetched. */
-#define NEAR_LOOKAHEAD 32u
-
 void slc_near_list_free(near_list *list, slc_heap *heap) {
     array_free(heap, list->blocks);
     array_free(heap, list->anchors);
@@ -49,7 +46,7 @@ void slc_near_list_note_escapes(const near_list *list, uint32_t block, slc_box_t
         const bool is_held =
             all_three(f4_less_equal(f4_sub(lows_of(anchor), lows_of(box)), margin),
                       f4_less_equal(f4_sub(highs_of(box), highs_of(anchor)), margin));
-        held |= (uint64_t)is_held << lowest_bit(rest);
+        held |= rest & (0 - rest) & (0 - (uint64_t)is_held);
     }
     bodies->escaped |= altered | (changed & ~held);
 }
@@ -67,21 +64,20 @@ uint32_t slc_near_list_seek(const near_list *list, uint32_t slot) {
 
 /* By value, so that the stores to the keys cannot be taken to change it. */
 SLC_INLINE uint32_t test_keys(const near_list list, index_range range, slc_box_table boxes,
-                              const uint8_t *changes, bool has_idlers) {
+                              const uint8_t *changes, bool tests_escapes, bool tests_changes) {
     const uint32_t slot_mask = (1u << list.slot_bits) - 1;
     uint32_t count = 0;
     for (size_t i = range.first; i < range.end; i++) {
-        if (i + NEAR_LOOKAHEAD < range.end) {
-            SLC_PREFETCH(box_at(boxes, (uint32_t)list.keys[i + NEAR_LOOKAHEAD] & slot_mask));
-        }
         const uint64_t key = list.keys[i] & ~NEAR_FOUND;
         const uint32_t a = (uint32_t)(key >> list.slot_bits), b = (uint32_t)key & slot_mask;
         const aabb *box_a = box_at(boxes, a), *box_b = box_at(boxes, b);
         uint64_t found = all_three(f4_less_equal(lows_of(box_a), highs_of(box_b)),
                                    f4_less_equal(lows_of(box_b), highs_of(box_a)));
-        if (has_idlers) {
+        if (tests_escapes) {
             found &=
                 ~(list.blocks[a / 64].escaped >> a % 64 | list.blocks[b / 64].escaped >> b % 64);
+        }
+        if (tests_changes) {
             found &= (changes[a] | changes[b]) != 0;
         }
         list.keys[i] = key | found << 63;
@@ -92,8 +88,11 @@ SLC_INLINE uint32_t test_keys(const near_list list, index_range range, slc_box_t
 
 uint32_t slc_near_list_test(const near_list *list, index_range keys, slc_box_table boxes,
                             const uint8_t *changes) {
-    return list->has_idlers ? test_keys(*list, keys, boxes, changes, true)
-                            : test_keys(*list, keys, boxes, changes, false);
+    if (list->tests_changes) {
+        return test_keys(*list, keys, boxes, changes, true, true);
+    }
+    return list->tests_escapes ? test_keys(*list, keys, boxes, changes, true, false)
+                               : test_keys(*list, keys, boxes, changes, false, false);
 }
 
 void slc_near_list_merge(const near_list *list, index_range keys, const uint64_t *others,

@@ -13,7 +13,7 @@
 #include "broadphase/box_table.h"
 #include "broadphase/search/pair_buffer.h"
 
-/* Set in a key while its pair overlaps, and has a changed body and no escaped one. */
+/* Set in a key while its pair overlaps and has no escaped body, unless it is carried over. */
 #define NEAR_FOUND ((uint64_t)1 << 63)
 
 /* A bit for each of 64 slots. */
@@ -25,7 +25,8 @@ typedef struct near_block {
 /* Zeroed, there is none. The pointers are arrays. */
 typedef struct near_list {
     bool is_valid; /* whatever moves or replaces bodies without marking them as changed clears it */
-    bool has_idlers; /* some body has escaped, or has an anchor and has not changed in this step */
+    bool is_whole; /* it was not narrowed to the pairs of the bodies that had changed */
+    bool tests_escapes, tests_changes; /* in this step; false if every pair would pass */
     float margin;
     uint32_t slot_count, slot_bits;
     near_block *blocks;

@@ -51,7 +51,9 @@ bool slc_near_keep(slc_step_state *step, uint32_t *escaped) {
     for (uint32_t block = 0; block < array_length(list->blocks); block++) {
         *escaped += list->blocks[block].escaped ? count_bits_64(list->blocks[block].escaped) : 0;
     }
-    list->has_idlers = *escaped > 0 || step->counters.changed_bodies < array_length(list->anchors);
+    list->tests_escapes = *escaped > 0;
+    list->tests_changes = list->is_whole || *escaped > 0 ||
+                          step->counters.changed_bodies < array_length(list->anchors);
     list->is_valid =
         slc_near_policy_keeps(&step->near_policy, step->counters.changed_bodies, *escaped);
     return list->is_valid;
@@ -89,7 +91,7 @@ bool slc_near_begin_list(slc_step_state *step, float margin) {
     SLC_ASSERT(anchors == array_length(list->anchors));
     list->margin = margin;
     list->slot_count = version->slot_count;
-    list->has_idlers = false;
+    list->tests_escapes = list->tests_changes = false;
     return true;
 }
 

@@ -188,12 +188,18 @@ static slc_result choose_search(slc_step_state *step, slc_phase_plan *plan) {
             return result_out_of_memory();
         }
     }
+    bool finds_all = plan_partners(step);
+    finds_all = state->round == SEARCH_ESCAPED ? step->near.is_whole : finds_all;
     /* Finding an unchanged pair again gives what carrying it would, and costs less than telling it
      * from the others. But a shift rounds boxes, and a group's callback may have changed its mind.
      */
-    if (plan_partners(step) && state->round == SEARCH_CHANGED && !state->has_instance_filters &&
-        !step->store->was_shifted && !step->results.is_sparse) {
-        state->has_unchanged = step->pairs.can_carry = false;
+    const bool carries_none = finds_all && !state->has_instance_filters &&
+                              !step->store->was_shifted && !step->results.is_sparse;
+    if (carries_none) {
+        state->has_unchanged = step->pairs.can_carry = step->near.tests_changes = false;
+    }
+    if (state->round == SEARCH_NEAR) {
+        step->near.is_whole = carries_none;
     }
     step->pairs.can_carry &= !step->results.is_sparse;
     return start_search(step, plan, expected_pairs(step));

@@ -35,6 +35,7 @@ typedef struct trial {
     slc_world *world;
     rng random;
     uint32_t layer_count;
+    uint32_t plain_steps; /* to come, with no shift or exclusion; lists then hold every pair */
     crowd now, saved;
     slc_snapshot *snapshot;
     uint32_t steps_kept, steps_with_escapes;
@@ -144,7 +145,7 @@ static void disturb_member(trial *t) {
         assert_ok(slc_body_set_flags(t->world, m->body, SLC_BODY_DISABLED, m->is_disabled));
         break;
     case 5:
-        if (m[1].body.id) {
+        if (m[1].body.id && t->plain_steps == 0) {
             m->shuns_next = !m->shuns_next;
             assert_ok((m->shuns_next ? slc_exclusion_add : slc_exclusion_remove)(t->world, m->body,
                                                                                  m[1].body));
@@ -157,10 +158,13 @@ static void disturb_member(trial *t) {
 }
 
 static void disturb_world(trial *t) {
+    t->plain_steps -= t->plain_steps > 0;
     switch (rng_below(&t->random, 40)) {
     case 0: /* by less than a margin, so that it lets few escape */
-        t->now.origin += 3;
-        assert_ok(slc_world_shift_origin(t->world, (slc_position){3.0f / UNITS, 0, 0}));
+        if (t->plain_steps == 0) {
+            t->now.origin += 3;
+            assert_ok(slc_world_shift_origin(t->world, (slc_position){3.0f / UNITS, 0, 0}));
+        }
         break;
     case 1:
     case 2:
@@ -240,6 +244,7 @@ Test(near, pairs_are_exact_whatever_happens) {
         slc_simd simd = paths[seed % 4];
         begin_trial(&t, (slc_world_desc){.simd = slc_simd_resolve(&simd) ? simd : SLC_SIMD_AUTO},
                     seed / 4 ? LAYER_COUNT : 3, seed);
+        t.plain_steps = steps * (seed % 4) / 4;
         for (uint32_t step = 0; step < steps; step++, total++) {
             creep(&t);
             for (uint32_t k = rng_below(&t.random, 4); step % 32 >= 8 && k > 0; k--) {
