@@ -40,6 +40,7 @@ enum {
     VERSION = 1 << 26,
     TOLERANCE = 1 << 27,
     DISTANCE = 1 << 30,
+    TRIANGLES = 1 << 28,
 
     EVERYWHERE = THREADS | SIMD | JSON,
     OF_SCENES = BODIES | STEPS | SEED | TREES | SHAPES | ROUTE | TOLERANCE | DISTANCE,
@@ -59,6 +60,7 @@ static const struct {
     {ROUTE, "route", "table|mask|custom", "how the layer rules are given (table)"},
     {TOLERANCE, "tolerance", "METRES", "the contact tolerance; 0 reuses no points (the library's)"},
     {COUNT, "count", "N", "rays, and boxes, to query (200000)"},
+    {TRIANGLES, "triangles", "N", "in the terrain of meshes (1000000)"},
     {PEERS, "peers", "LIST", "names between commas (all that are built in)"},
     {SECONDS, "seconds", "S", "compare: a peer's time on a scene (20); stress: its length (10)"},
     {THREADS, "threads", "N", "with the calling thread (the number of cores)"},
@@ -95,6 +97,8 @@ static const command commands[] = {
      "walk a town, beside Jolt's CharacterVirtual"},
     {"rungs", "", command_rungs, TOLERANCE,
      "time one pair of each two kinds of shape, on each rung"},
+    {"meshes", "[MODEL]", command_meshes, COUNT | SEED | TRIANGLES,
+     "query a model, a terrain and a town, beside Jolt and Embree"},
     {"experiments", "", command_experiments, STEPS, "five experiments on layers and trees"},
     {"stress", "", command_stress, BODIES | SEED | SECONDS,
      "query, move and stream beside the step, checking every answer"},
@@ -190,6 +194,9 @@ static void take_option(options *o, int id, const char *name, const char *text) 
     case ROUTE:
         o->driver.route = (route)parse_choice(name, text, route_names);
         break;
+    case TRIANGLES:
+        o->triangles = (uint32_t)parse_number(name, text, 2, 100000000);
+        break;
     case COUNT:
         o->query_count = (uint32_t)parse_number(name, text, 0, 10000000);
         break;
@@ -276,7 +283,7 @@ static const command *find_command(const char *name) {
 }
 
 options options_parse(int argc, char **argv) {
-    options o = {.scene.bodies = 60000, .steps = 200, .query_count = 200000};
+    options o = {.scene.bodies = 60000, .steps = 200, .query_count = 200000, .triangles = 1000000};
     int given = take_options(&o, argc, argv);
     if (optind >= argc) {
         fail(EXIT_BAD_INPUT, "no command given; see --help");

@@ -14,7 +14,7 @@ struct options {
     const char *operand; /* the scene's or the file's name, or null */
     scene_desc scene;
     driver_desc driver;
-    uint32_t steps, query_count;
+    uint32_t steps, query_count, triangles;
     double seconds;
     const char *peers; /* names between commas; null for all */
     bool json, statistics;

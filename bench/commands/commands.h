@@ -13,6 +13,7 @@ void command_stress(const options *o);
 void command_characters(const options *o);
 void command_simulate(const options *o);
 void command_rungs(const options *o);
+void command_meshes(const options *o);
 void command_rollback(const options *o);
 void command_netcode(const options *o);
 void command_spike(const options *o);

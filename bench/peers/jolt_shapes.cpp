@@ -30,7 +30,9 @@ Shape::ShapeResult make_hull(const slc_hull_desc &hull, float convex_radius) {
     return ConvexHullShapeSettings(points, convex_radius).Create();
 }
 
-Shape::ShapeResult make_mesh(const slc_mesh_desc &mesh) {
+} // namespace
+
+Shape::ShapeResult make_jolt_mesh(const slc_mesh_desc &mesh) {
     VertexList vertices;
     for (uint32_t k = 0; k < mesh.vertex_count; k++) {
         vertices.push_back(item<Float3>(mesh.vertices, mesh.vertex_stride, k));
@@ -43,18 +45,19 @@ Shape::ShapeResult make_mesh(const slc_mesh_desc &mesh) {
     return MeshShapeSettings(std::move(vertices), std::move(triangles)).Create();
 }
 
-} // namespace
+RefConst<Shape> require_shape(const Shape::ShapeResult &made) {
+    if (made.HasError()) {
+        fail(EXIT_RUN_FAILED, "Jolt refuses a shape: %s", made.GetError().c_str());
+    }
+    return made.Get().GetPtr();
+}
 
 const Shape *shape_copier::copy(const slc_shape *shape) {
     RefConst<Shape> &known = copies[shape];
     if (!known) {
         slc_shape_info info;
         require(slc_shape_get_info(shape, &info));
-        Shape::ShapeResult made = make(info);
-        if (made.HasError()) {
-            fail(EXIT_RUN_FAILED, "Jolt refuses a shape: %s", made.GetError().c_str());
-        }
-        known = made.Get();
+        known = require_shape(make(info));
     }
     return known;
 }
@@ -72,7 +75,7 @@ Shape::ShapeResult shape_copier::make(const slc_shape_info &info) {
     case SLC_SHAPE_HULL:
         return make_hull(info.hull, convex_radius);
     case SLC_SHAPE_MESH:
-        return make_mesh(info.mesh);
+        return make_jolt_mesh(info.mesh);
     case SLC_SHAPE_COMPOUND:
         return make_compound(info.compound);
     default:

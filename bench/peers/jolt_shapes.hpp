@@ -8,6 +8,11 @@
 #include <sluice/shape.h>
 #include <unordered_map>
 
+JPH::Shape::ShapeResult make_jolt_mesh(const slc_mesh_desc &mesh);
+
+/* Exits if Jolt refused the shape. */
+JPH::RefConst<JPH::Shape> require_shape(const JPH::Shape::ShapeResult &made);
+
 class shape_copier {
   public:
     explicit shape_copier(float radius) : convex_radius(radius) {
