@@ -31,6 +31,7 @@ static slc_result create_parts(slc_engine *engine, const slc_world_desc *desc,
                                               .cached_narrowphase = desc->cached_narrowphase,
                                               .margin = desc->margin,
                                               .contact_tolerance = desc->contact_tolerance,
+                                              .manifold_limit = desc->manifold_limit,
                                               .simd = desc->simd,
                                               .thread_count = thread_count});
     return engine->contacts ? slc_observers_create(engine) : result_out_of_memory();

@@ -5,7 +5,7 @@
 #include <sluice/body.h>
 
 /* A body's flag word holds the public flags, and its motion type above them. */
-#define BODY_PUBLIC_FLAGS 0x1BFFu
+#define BODY_PUBLIC_FLAGS 0x1FFFu
 #define BODY_MOTION_SHIFT 16u
 #define BODY_MOTION_BITS (3u << BODY_MOTION_SHIFT)
 
@@ -16,6 +16,12 @@
 
 static inline slc_motion flags_motion(uint32_t flags) {
     return (slc_motion)((flags & BODY_MOTION_BITS) >> BODY_MOTION_SHIFT);
+}
+
+/* The flag counts only on a static body that is no sensor. */
+static inline bool flags_are_seamless(uint32_t flags) {
+    return (flags & (BODY_MOTION_BITS | SLC_BODY_SENSOR | SLC_BODY_SEAMLESS)) ==
+           ((uint32_t)SLC_MOTION_STATIC << BODY_MOTION_SHIFT | SLC_BODY_SEAMLESS);
 }
 
 static inline bool flags_opt_in(uint32_t flags, slc_motion other) {

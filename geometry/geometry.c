@@ -139,6 +139,12 @@ static bool sweep_convex(const slc_posed_shape *target, const slc_posed_shape *m
         found = slc_convex_sweep(&still, &moving, path, hit);
     }
     hit->position = position_add(origin, hit->point);
+    if (found && path->around && shape_is_convex(target->shape)) {
+        slc_posed_shape there = *mover;
+        there.pose.position = position_along(there.pose.position, path->direction, hit->distance);
+        slc_seam_mend_hit(
+            &(slc_seam){*target, there, true, path->skin + path->tolerance, path->around}, hit);
+    }
     return found;
 }
 
@@ -175,6 +181,7 @@ bool slc_geometry_sweep(const slc_posed_shape *target, const slc_posed_shape *mo
     opposite.direction = v3_negate(path->direction);
     opposite.each = path->each ? relay_opposite_hit : NULL;
     opposite.context = &sweep;
+    opposite.around = NULL;
     if (!sweep_convex(mover, target, &opposite, hit)) {
         return false;
     }

@@ -11,38 +11,11 @@
 typedef struct manifold_sink {
     const slc_narrowphase_batch *batch;
     uint32_t index;
-    bool swapped; /* the pair was tested as b against a */
 } manifold_sink;
 
 static void deliver(const slc_raw_manifold *manifold, void *context) {
     const manifold_sink *sink = context;
-    if (!sink->swapped) {
-        sink->batch->emit(sink->batch, sink->index, manifold);
-        return;
-    }
-    slc_raw_manifold turned = {.normal = v3_negate(manifold->normal),
-                               .material_a = manifold->material_b,
-                               .material_b = manifold->material_a,
-                               .point_count = manifold->point_count};
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        turned.points[i] = manifold->points[i];
-        turned.points[i].on_a = manifold->points[i].on_b;
-        turned.points[i].on_b = manifold->points[i].on_a;
-    }
-    sink->batch->emit(sink->batch, sink->index, &turned);
-}
-
-static slc_shape_pair turned_round(const slc_shape_pair *pair) {
-    return (slc_shape_pair){pair->shape_b, pair->shape_a,      pair->pose_b,
-                            pair->pose_a,  pair->max_distance, pair->first_only};
-}
-
-static void collide_with_surface(const slc_narrowphase_batch *batch, uint32_t index,
-                                 surface_cache *cache) {
-    const slc_shape_pair *given = &batch->pairs[index];
-    manifold_sink sink = {batch, index, shape_is_surface(given->shape_a)};
-    const slc_shape_pair pair = sink.swapped ? turned_round(given) : *given;
-    slc_surface_collide(&pair, cache, deliver, &sink);
+    sink->batch->emit(sink->batch, sink->index, manifold);
 }
 
 /* `indices` has each test's pair, and `first` is the pair of the first outcome. */
@@ -78,8 +51,10 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
             job->batch->refuse(job->batch, i);
         } else if (route.kernel == KERNEL_SURFACE) {
             surface_cache *cache = &job->caches[i - first].surface;
-            collide_with_surface(job->batch, i, job->is_for_host ? NULL : cache);
-            job->outcomes[i - first].keeps_cache = cache->count > 0;
+            job->outcomes[i - first].clearance = slc_surface_collide(
+                pair, job->is_for_host ? NULL : cache, deliver, &(manifold_sink){job->batch, i});
+            job->outcomes[i - first].keeps_cache =
+                cache->count > 0 && job->outcomes[i - first].clearance == 0;
             job->rungs[SLC_RUNG_SURFACE]++;
         } else {
             const slc_shape *shapes[2] = {pair->shape_a, pair->shape_b};

@@ -17,8 +17,8 @@
 #define EDIT_SAMPLES 4u
 #define EDIT_COUNT 200u
 
-/* Answers agree if both miss, or are this near. Peers differ from Sluice on what only grazes, and on
- * a capsule that starts behind a triangle, so a few may not. */
+/* Answers agree if both miss, or are this near. Peers differ from Sluice on what only grazes, and
+ * on a capsule that starts behind a triangle, so a few may not. */
 #define SAME_DISTANCE 0.01f
 #define MOST_DIFFERING 0.02
 
@@ -74,8 +74,8 @@ static uint32_t count_differing(const float *ours, const float *theirs, uint32_t
     return differing;
 }
 
-static void report_column(mesh_contest *contest, mesh_query_kind kind, size_t column, const double *ns,
-                          const float *distances) {
+static void report_column(mesh_contest *contest, mesh_query_kind kind, size_t column,
+                          const double *ns, const float *distances) {
     static const char *const kind_names[MESH_QUERY_KINDS] = {"ray", "sweep", "collide"};
     const uint32_t count = contest->world->query_counts[kind];
     const float *own = distances + column * count;
@@ -88,7 +88,8 @@ static void report_column(mesh_contest *contest, mesh_query_kind kind, size_t co
     cJSON *row = output_row(contest->queries);
     cJSON_AddStringToObject(row, "world", contest->world->name);
     cJSON_AddStringToObject(row, "query", kind_names[kind]);
-    cJSON_AddStringToObject(row, "name", column == BATCHES ? "sluice batch" : contenders[column]->name);
+    cJSON_AddStringToObject(row, "name",
+                            column == BATCHES ? "sluice batch" : contenders[column]->name);
     output_count(row, "count", count);
     output_count(row, "hits", hits);
     output_count(row, "differing", differing);
@@ -130,7 +131,8 @@ static void measure_height_field(cJSON *object) {
         materials[i] = (uint32_t)(mix(i) >> 62);
     }
     memory_meter meter = {0};
-    const slc_height_field_desc desc = {heights, FIELD_SAMPLES, FIELD_SAMPLES, .materials = materials,
+    const slc_height_field_desc desc = {heights, FIELD_SAMPLES, FIELD_SAMPLES,
+                                        .materials = materials,
                                         .allocator = memory_allocator(&meter)};
     slc_shape *field;
     const double start = clock_ms();
@@ -138,8 +140,9 @@ static void measure_height_field(cJSON *object) {
     const double created = clock_ms(), bytes = (double)atomic_load(&meter.bytes);
     for (uint32_t i = 0; i < EDIT_COUNT; i++) {
         const uint32_t room = FIELD_SAMPLES - EDIT_SAMPLES;
-        const slc_height_edit_desc dig = {field, (uint32_t)(mix(i) % room), (uint32_t)(mix(~i) % room),
-                                          EDIT_SAMPLES, EDIT_SAMPLES, .heights = heights + i};
+        const slc_height_edit_desc dig = {
+            field,        (uint32_t)(mix(i) % room), (uint32_t)(mix(~i) % room), EDIT_SAMPLES,
+            EDIT_SAMPLES, .heights = heights + i};
         require(slc_shape_edit_height_field(&dig, &field));
         slc_shape_release(dig.shape);
     }

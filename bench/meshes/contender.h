@@ -18,8 +18,9 @@ typedef struct mesh_contender {
     uint32_t kind_count; /* it answers the first so many kinds of query */
     void *(*create)(const mesh_world *world, slc_simd simd, build_cost *cost);
     void (*destroy)(void *self);
-    /* Answers all the world's queries of a kind, one call each, with the distance of the nearest hit
-     * or contact, or INFINITY. Rays hit both sides of a triangle, and capsules only its front. */
+    /* Answers all the world's queries of a kind, one call each, with the distance of the nearest
+     * hit or contact, or INFINITY. Rays hit both sides of a triangle, and capsules only its front.
+     */
     void (*answer)(void *self, mesh_query_kind kind, float *distances);
 } mesh_contender;
 

@@ -85,8 +85,8 @@ static void draw_queries(mesh_world *world, mesh_query_kind kind, uint32_t count
     world->queries[kind] = allocate(count, sizeof(mesh_query));
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t instance = i % 2 ? below(state, world->instance_count) : 0;
-        world->queries[kind][i].position =
-            place_near(world, &world->instances[instance], kind == MESH_COLLIDE ? 1.2f : 2.5f, state);
+        world->queries[kind][i].position = place_near(world, &world->instances[instance],
+                                                      kind == MESH_COLLIDE ? 1.2f : 2.5f, state);
         world->queries[kind][i].direction = any_direction(state, steepest);
     }
 }

@@ -22,7 +22,8 @@ static void append_part(indexed_mesh *model, const struct aiMesh *part) {
         }
         model->triangle_count += face->mNumIndices == 3;
     }
-    for (const struct aiVector3D *v = part->mVertices; v < part->mVertices + part->mNumVertices; v++) {
+    for (const struct aiVector3D *v = part->mVertices; v < part->mVertices + part->mNumVertices;
+         v++) {
         model->vertices[model->vertex_count++] =
             (slc_vec3){v->x * MODEL_HALF_SIZE, v->y * MODEL_HALF_SIZE, v->z * MODEL_HALF_SIZE};
     }
@@ -56,6 +57,7 @@ indexed_mesh model_load(const char *path) {
 #else
 indexed_mesh model_load(const char *path) {
     fail(EXIT_BAD_INPUT,
-         "reading '%s' needs Assimp, and this build has none: run ./dev peers, then ./dev build", path);
+         "reading '%s' needs Assimp, and this build has none: run ./dev peers, then ./dev build",
+         path);
 }
 #endif

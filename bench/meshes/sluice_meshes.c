@@ -90,7 +90,9 @@ static void aim(slc_query *query, const mesh_query *given) {
 }
 
 static float distance_of(const slc_query_result *result) {
-    return result->blocked ? result->block.distance : result->count ? result->hits[0].distance : INFINITY;
+    return result->blocked ? result->block.distance
+           : result->count ? result->hits[0].distance
+                           : INFINITY;
 }
 
 static void answer(void *self, mesh_query_kind kind, float *distances) {

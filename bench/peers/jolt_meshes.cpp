@@ -88,8 +88,8 @@ class jolt_side {
 
     float collide(Vec3 at) const {
         depth_collector contacts;
-        system.GetNarrowPhaseQueryNoLock().CollideShape(capsule, Vec3::sOne(),
-                                                        RMat44::sTranslation(at), colliding, at, contacts);
+        system.GetNarrowPhaseQueryNoLock().CollideShape(
+            capsule, Vec3::sOne(), RMat44::sTranslation(at), colliding, at, contacts);
         return contacts.distance;
     }
 

@@ -100,7 +100,7 @@ void slc_version_clear(world_version *version) {
     }
     version->slot_count = version->body_count = version->filled_trees = 0;
     version->shaped_count = version->grouped_count = 0;
-    version->padded_count = version->every_step_count = 0;
+    version->padded_count = version->every_step_count = version->seamless_count = 0;
     slc_filter_keys_clear(&version->keys);
     slc_version_set_rules(version, NULL);
 }
@@ -160,6 +160,7 @@ static void count_body(world_version *version, uint32_t slot, uint32_t sign) {
     version->grouped_count += flags & BODY_GROUPED ? sign : 0;
     version->padded_count += flags & (BODY_PADDED | BODY_STRETCHED) ? sign : 0;
     version->every_step_count += flags & SLC_BODY_CALLBACKS_EVERY_STEP ? sign : 0;
+    version->seamless_count += flags_are_seamless(flags) ? sign : 0;
 }
 
 /* An equal value leaves the stripe's stamp alone, which spares the next sync a copy. */
@@ -263,6 +264,7 @@ bool slc_version_sync_bodies(world_version *to, slc_heap *heap, const world_vers
     to->grouped_count = from->grouped_count;
     to->padded_count = from->padded_count;
     to->every_step_count = from->every_step_count;
+    to->seamless_count = from->seamless_count;
     to->filled_trees = from->filled_trees;
     slc_version_set_rules(to, from->rules);
     return slc_filter_keys_copy(&to->keys, heap, &from->keys);

@@ -35,6 +35,7 @@ typedef struct world_version {
     uint32_t body_count;
     uint32_t shaped_count, grouped_count, padded_count; /* padded counts the stretched too */
     uint32_t every_step_count;                          /* with SLC_BODY_CALLBACKS_EVERY_STEP */
+    uint32_t seamless_count;
     versioned_array columns[COLUMN_COUNT];
     slc_tree *trees[SLC_MAX_TREES]; /* null until used */
     uint32_t filled_trees;          /* a bit for each tree that holds a body */

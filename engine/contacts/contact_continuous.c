@@ -115,10 +115,7 @@ static void add_ahead(const look *ahead, const meeting *met, slc_raw_manifold ma
         point->on_a = position_add(point->on_a, v3_negate(met->gone));
         point->distance = max_f(point->distance + v3_dot(met->gone, manifold.normal), FLT_MIN);
     }
-    shape_hit *hit = slc_window_add_hit(ahead->worker, ahead->test, &manifold);
-    if (hit) {
-        hit->is_ahead = true;
-    }
+    (void)slc_window_add_hit(ahead->worker, ahead->test, &manifold);
 }
 
 /* Takes shape a on from `gone` along `way`, and leaves in those two what a solver would. False if

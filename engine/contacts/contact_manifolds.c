@@ -221,9 +221,6 @@ static bool begin_record(record_writer *writer) {
         }
         listeners += (pair->callbacks & SLC_BODY_WANTS_LISTENER) != 0;
         for (uint32_t hit = test->first_hit; hit != SLC_NO_INDEX; hit = window->hits[hit].next) {
-            if (test->parts != SLC_NO_INDEX && !window->hits[hit].is_ahead) {
-                slc_pair_mend_seams(worker, pair, writer->roots, test, &window->hits[hit].raw);
-            }
             manifolds++;
             points += window->hits[hit].raw.point_count;
         }
@@ -250,13 +247,11 @@ void slc_pair_record_hits(contact_worker *worker, open_pair *pair) {
     writer.pair = pair;
     writer.last_manifold = writer.last_listener = 0;
     writer.listener.standing = SLC_VALIDATE_ACCEPT;
-    /* Only a listener and a compound's seams look at more of the roots than their zeros. */
+    /* Only a listener looks at more of the roots than their zeros. */
     static const part_pair unread = {0};
     part_pair roots;
     writer.roots = &unread;
-    if (pair->tests.end > pair->tests.first &&
-        (pair->callbacks & SLC_BODY_WANTS_LISTENER ||
-         worker->window->tests[pair->tests.first].parts != SLC_NO_INDEX)) {
+    if (pair->tests.end > pair->tests.first && pair->callbacks & SLC_BODY_WANTS_LISTENER) {
         slc_pair_roots(worker, pair, &roots);
         writer.roots = &roots;
     }

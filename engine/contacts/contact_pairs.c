@@ -4,7 +4,7 @@
 
 /* ---- What the bodies decide ---- */
 
-static uint32_t causes_of_bodies(const world_version *version, uint32_t a, uint32_t b) {
+uint32_t slc_causes_of_bodies(const world_version *version, uint32_t a, uint32_t b) {
     const slc_layer *layers = version_layers(version);
     const uint32_t either = version_flags(version)[a] | version_flags(version)[b];
     const bool blocks =
@@ -29,12 +29,15 @@ pair_state slc_classify_pair(const contact_worker *worker, slc_pair bodies) {
     const pair_route route = slc_pair_route(version_shapes(version)[a], version_shapes(version)[b]);
     uint32_t flags = either & SLC_BODY_NO_EVENTS ? PAIR_SILENT : 0u;
     flags |= margin_between(stage, a, b) == stage->inputs.margin ? PAIR_WORLD_MARGIN : 0u;
+    const bool has_tile = flags_are_seamless(flags_a) || flags_are_seamless(flags_b);
     if (route.kernel < SOLID_KERNEL_COUNT && stage_is_built_in(stage) &&
         !(either & SLC_BODY_CONTINUOUS)) {
         flags |= flags_of_route(route);
-        flags |= either & SLC_BODY_SENSOR || callbacks_between(worker, bodies) ? 0u : PAIR_PLAIN;
+        flags |= either & SLC_BODY_SENSOR || has_tile || callbacks_between(worker, bodies)
+                     ? 0u
+                     : PAIR_PLAIN;
     }
-    return (pair_state){.causes = (uint16_t)causes_of_bodies(version, a, b),
+    return (pair_state){.causes = (uint16_t)slc_causes_of_bodies(version, a, b),
                         .flags = (uint16_t)flags};
 }
 
@@ -170,8 +173,14 @@ static void close_pair(contact_worker *worker, open_pair *pair) {
     if (pair->reshaped) {
         pair->last = state_record(last_state(stage, SLC_NO_INDEX));
     }
+    if (array_length(stage->seams.links) > 0 || pair->tests.end - pair->tests.first > 1) {
+        slc_pair_mend_seams(worker, pair);
+    }
     if (pair->is_continuous && !v3_is_zero(pair->way)) {
         slc_pair_look_ahead(worker, pair);
+    }
+    if (stage->inputs.manifold_limit) {
+        slc_pair_limit_manifolds(worker, pair);
     }
     slc_pair_record_hits(worker, pair);
     pair_state state = {.causes = (uint16_t)pair->causes, .flags = (uint16_t)pair->flags};

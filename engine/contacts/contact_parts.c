@@ -1,8 +1,6 @@
 /* Descends through a pair's compounds to the leaves that may touch, asking the
  * children's flags and bits and the shape filter on the way. */
-#include "base/search.h"
 #include "engine/contacts/contact_worker.h"
-#include "geometry/compound/compound_seam.h"
 
 #define CAUSES_OF_PRUNING (CAUSE_CHILD_QUERY_ONLY | CAUSE_CHILD_BITS | CAUSE_SHAPE_FILTER)
 
@@ -52,14 +50,18 @@ static slc_layer layer_of(const world_version *version, slc_body body, slc_group
                                   : version_layers(version)[slc_body_get_slot(body)];
 }
 
-static bool bits_pass(const part_walk *walk) {
-    const world_version *version = walk->worker->version;
-    slc_group_mask a = walk->parts.a.bits, b = walk->parts.b.bits;
+bool slc_part_bits_pass(const world_version *version, slc_pair bodies, slc_group_mask a,
+                        slc_group_mask b) {
     if (version->rules->route != ROUTE_MASK) {
         return group_masks_pass(a, b);
     }
-    return slc_rules_response(version->rules, layer_of(version, walk->pair->bodies.a, a),
-                              layer_of(version, walk->pair->bodies.b, b)) != SLC_RESPONSE_IGNORE;
+    return slc_rules_response(version->rules, layer_of(version, bodies.a, a),
+                              layer_of(version, bodies.b, b)) != SLC_RESPONSE_IGNORE;
+}
+
+static bool bits_pass(const part_walk *walk) {
+    return slc_part_bits_pass(walk->worker->version, walk->pair->bodies, walk->parts.a.bits,
+                              walk->parts.b.bits);
 }
 
 static bool filter_accepts(const part_walk *walk) {
@@ -180,60 +182,4 @@ void slc_pair_add_parts(contact_worker *worker, open_pair *pair) {
         test->max_distance = sensor ? 0 : pair->margin;
         test->first_only = one_point_will_do(worker, pair, sensor);
     }
-}
-
-/* ---- Seams ---- */
-
-/* A pair's leaves that passed the filters, in order, and the two whose contact is being mended. */
-typedef struct seam_leaves {
-    const part_pair *passed, *mended;
-    uint32_t count;
-} seam_leaves;
-
-static uint64_t part_key_at(const void *pairs, uint32_t index) {
-    return key_of_parts((const part_pair *)pairs + index);
-}
-
-static bool has_passed(const seam_leaves *leaves, uint64_t key) {
-    const uint32_t at =
-        lower_bound(leaves->passed, (index_range){0, leaves->count}, part_key_at, key);
-    return at < leaves->count && key_of_parts(&leaves->passed[at]) == key;
-}
-
-static bool leaf_of_a_takes_part(uint32_t sub_shape, const void *context) {
-    const seam_leaves *leaves = context;
-    return has_passed(leaves, sub_shape_key(sub_shape, leaves->mended->b.sub_shape));
-}
-
-static bool leaf_of_b_takes_part(uint32_t sub_shape, const void *context) {
-    const seam_leaves *leaves = context;
-    return has_passed(leaves, sub_shape_key(leaves->mended->a.sub_shape, sub_shape));
-}
-
-/* A host's own narrow phase has the last word, unless it only said what the built-in one says. */
-void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
-                         const part_pair *roots, const shape_test *test, slc_raw_manifold *raw) {
-    const window_scratch *window = worker->window;
-    const part_pair *parts = &window->parts[test->parts];
-    if (has_sensor_child(parts) || pair->causes & CAUSE_TOUCH_SENSOR) {
-        return;
-    }
-    const seam_leaves leaves = {&window->parts[window->tests[pair->tests.first].parts], parts,
-                                pair->tests.end - pair->tests.first};
-    slc_raw_manifold mended = *raw;
-    if (parts->a.sub_shape != 0) {
-        slc_compound_mend_seam(&(slc_seam){&roots->a, &parts->a, &parts->b, true, pair->margin,
-                                           leaf_of_a_takes_part, &leaves},
-                               &mended);
-    }
-    if (parts->b.sub_shape != 0) {
-        slc_compound_mend_seam(&(slc_seam){&roots->b, &parts->b, &parts->a, false, pair->margin,
-                                           leaf_of_b_takes_part, &leaves},
-                               &mended);
-    }
-    if (!same_bits(&mended.normal, &raw->normal, sizeof raw->normal) &&
-        !slc_window_is_built_in(worker, test, raw)) {
-        return;
-    }
-    *raw = mended;
 }

@@ -23,6 +23,10 @@ float slc_contacts_get_tolerance(const slc_contact_stage *stage) {
     return stage->inputs.contact_tolerance;
 }
 
+uint32_t slc_contacts_get_manifold_limit(const slc_contact_stage *stage) {
+    return stage->inputs.manifold_limit;
+}
+
 void slc_contacts_free_scratch(slc_contact_stage *stage) {
     slc_heap *heap = stage->inputs.heap;
     for (uint32_t i = 0; i < array_length(stage->tasks); i++) {
@@ -37,6 +41,9 @@ void slc_contacts_free_scratch(slc_contact_stage *stage) {
     array_free(heap, stage->released);
     array_free(heap, stage->changed_contacts);
     array_free(heap, stage->edits);
+    array_free(heap, stage->seams.heads);
+    array_free(heap, stage->seams.links);
+    array_free(heap, stage->seams.changes);
     array_free(heap, stage->index.starts);
     array_free(heap, stage->index.entries);
     slc_arena_free(&stage->arena, heap);
@@ -154,7 +161,8 @@ slc_result slc_screen_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
         !array_reserve(heap, stage->next_states, room) ||
         !array_reserve(heap, stage->visits, room + task_count) ||
         !array_reserve(heap, stage->released, max_u32(results->last_pair_count, room)) ||
-        !make_tasks(stage, task_count) || !reset_arena(stage, task_count, all)) {
+        !slc_seams_plan(stage) || !make_tasks(stage, task_count) ||
+        !reset_arena(stage, task_count, all)) {
         return result_out_of_memory();
     }
     array_set_length(stage->next_states, count);
@@ -240,6 +248,7 @@ void slc_contacts_accept(slc_contact_stage *stage) {
     if (results->is_sparse) {
         slc_lists_patch(stage);
     }
+    slc_seams_end_step(stage);
     release_blocks(stage);
     if (results->is_sparse) {
         patch_states(stage);
@@ -258,6 +267,7 @@ void slc_contacts_accept(slc_contact_stage *stage) {
 }
 
 void slc_contacts_discard(slc_contact_stage *stage) {
+    slc_seams_end_step(stage);
     array_clear(stage->began);
     array_clear(stage->ended);
     array_clear(stage->motion);

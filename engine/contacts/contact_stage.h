@@ -22,7 +22,7 @@ typedef struct contact_inputs {
     void *narrowphase_context;
     float margin, contact_tolerance;
     slc_simd simd;
-    uint32_t thread_count;
+    uint32_t thread_count, manifold_limit;
 } contact_inputs;
 
 /* Null if memory runs out. Destroying ignores null. */
@@ -31,6 +31,7 @@ void slc_contacts_destroy(slc_contact_stage *stage);
 
 /* As the world's desc gave it. */
 float slc_contacts_get_tolerance(const slc_contact_stage *stage);
+uint32_t slc_contacts_get_manifold_limit(const slc_contact_stage *stage);
 
 /* At rest. The caller then has every body refiltered. */
 void slc_contacts_set_callbacks(slc_contact_stage *stage, const slc_callbacks_desc *callbacks);

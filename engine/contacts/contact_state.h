@@ -68,6 +68,19 @@ typedef struct contact_index {
     bool valid;
 } contact_index;
 
+/* A body and one seamless body that it has a pair with. */
+typedef struct seam_link {
+    uint32_t body, tile, next;
+} seam_link;
+
+/* Of the running step; see contact_seams.c. The first three are arrays. */
+typedef struct seam_state {
+    uint32_t *heads; /* by slot */
+    seam_link *links;
+    uint8_t *changes;
+    const uint8_t *true_changes; /* the results' own, while `changes` stands in for them */
+} seam_state;
+
 /* All that lasts from step to step, but the records themselves. The pointers are arrays. */
 typedef struct contact_results {
     pair_state *states;   /* one for each bounds pair, or none if no body has a shape */
@@ -101,6 +114,7 @@ struct slc_contact_stage {
     uint32_t task_count, window_size;
     slc_contact *changed_contacts; /* these two in a sparse step only */
     splice_edit *edits;
+    seam_state seams;
 };
 
 static inline const slc_step_results *stage_results(const slc_contact_stage *stage) {
@@ -214,6 +228,12 @@ bool slc_lists_reserve(slc_contact_stage *stage);
 
 /* Brings the lists up to date in a sparse step, while the last states still stand. */
 void slc_lists_patch(slc_contact_stage *stage);
+
+/* ---- contact_seams.c ---- */
+
+/* Before the screen, and after the step however it ends. False if memory runs out. */
+bool slc_seams_plan(slc_contact_stage *stage);
+void slc_seams_end_step(slc_contact_stage *stage);
 
 /* ---- contact_window.c ---- */
 

@@ -65,7 +65,7 @@ slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pai
         return NULL;
     }
     worker->test_count++;
-    window->tests[test] = (shape_test){parts, SLC_NO_INDEX, SLC_NO_INDEX, false};
+    window->tests[test] = (shape_test){parts, SLC_NO_INDEX, .last_hit = SLC_NO_INDEX};
     const shape_pair_cache *kept =
         pair->reshaped || pair->edited
             ? NULL
@@ -90,7 +90,6 @@ shape_hit *slc_window_add_hit(contact_worker *worker, shape_test *test,
     worker->hit_count++;
     window->hits[hit].raw = *raw;
     window->hits[hit].next = SLC_NO_INDEX;
-    window->hits[hit].is_ahead = false;
     *(test->first_hit == SLC_NO_INDEX ? &test->first_hit : &window->hits[test->last_hit].next) =
         hit;
     test->last_hit = hit;

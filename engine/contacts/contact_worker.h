@@ -44,12 +44,13 @@ typedef struct shape_test {
     uint32_t parts; /* index into the window's, or SLC_NO_INDEX for the two roots */
     uint32_t first_hit, last_hit;
     bool refused;
+    bool is_mended; /* at a seam, so its hits are the built-in narrow phase's */
 } shape_test;
 
 typedef struct shape_hit {
     slc_raw_manifold raw;
     uint32_t next; /* of the same test, or SLC_NO_INDEX */
-    bool is_ahead; /* it was found along the pair's way, and not at their poses */
+    float novelty; /* for contact_limit.c */
 } shape_hit;
 
 /* All the pointers are arrays. Their lengths are kept in the worker. */
@@ -115,6 +116,9 @@ void slc_settle_pair(contact_worker *worker, uint32_t index, pair_state state, p
 
 /* ---- contact_pairs.c ---- */
 
+/* What lowers block to touch between the bodies in two slots. */
+uint32_t slc_causes_of_bodies(const world_version *version, uint32_t a, uint32_t b);
+
 /* The causes and flags that a pair's bodies decide, and that no move changes. */
 pair_state slc_classify_pair(const contact_worker *worker, slc_pair bodies);
 
@@ -164,9 +168,16 @@ void slc_pair_roots(const contact_worker *worker, const open_pair *pair, part_pa
 /* Adds a test for each two leaves that may touch and that pass the filters. */
 void slc_pair_add_parts(contact_worker *worker, open_pair *pair);
 
-/* Removes the ghost normals where a compound's children lie flush. It may add points. */
-void slc_pair_mend_seams(const contact_worker *worker, const open_pair *pair,
-                         const part_pair *roots, const shape_test *test, slc_raw_manifold *raw);
+/* Whether two leaves of these bodies, which have these bits, may meet. */
+bool slc_part_bits_pass(const world_version *version, slc_pair bodies, slc_group_mask a,
+                        slc_group_mask b);
+
+/* ---- contact_seams.c and contact_limit.c: after the narrow phase ---- */
+
+/* Removes the ghost normals where a compound's children, or seamless bodies, lie flush. */
+void slc_pair_mend_seams(contact_worker *worker, const open_pair *pair);
+
+void slc_pair_limit_manifolds(const contact_worker *worker, const open_pair *pair);
 
 /* ---- contact_continuous.c ---- */
 

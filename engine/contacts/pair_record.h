@@ -119,7 +119,7 @@ enum {
     PAIR_UNWATCHED = 1 << 6,  /* it is apart, and no callback asks about it while that lasts */
     /* The rest hold until a body changes by more than a move. */
     PAIR_SOLIDS = 1 << 7,       /* two solids and the built-in narrow phase: it has a route */
-    PAIR_PLAIN = 1 << 8,        /* and no callback or sensor, so the kernels alone settle it */
+    PAIR_PLAIN = 1 << 8,        /* and no callback, sensor or seam: the kernels settle it */
     PAIR_WORLD_MARGIN = 1 << 9, /* its margin is the world's */
     PAIR_SILENT = 1 << 10,      /* it raises no events */
     PAIR_SWAPPED = 1 << 11,

@@ -122,7 +122,16 @@ static uint32_t take_pairs_of(slc_step_state *step, uint32_t slot, uint32_t *run
     return taken;
 }
 
-/* Stops once it has more than `most`. */
+/* When a seamless body changes or goes, so do the contacts of its neighbours, which have not
+ * changed. One that has gone has left no flags, so any body that lost its pairs may have been one.
+ */
+static bool may_change_seams(const slc_step_results *results, uint32_t slot, bool had_pairs) {
+    return results->version->seamless_count > 0 &&
+           (flags_are_seamless(version_flags(results->version)[slot]) ||
+            (had_pairs && results->changes[slot] > CHANGE_MOVED));
+}
+
+/* Stops once it has more than `most`, which it also gives if the step needs every pair. */
 static uint32_t mark_changed_pairs(slc_step_state *step, uint32_t most) {
     const slc_bounds_state *bounds = &step->bounds;
     uint32_t run = 0, taken = 0;
@@ -130,7 +139,9 @@ static uint32_t mark_changed_pairs(slc_step_state *step, uint32_t most) {
         const uint32_t block = changed_block(bounds, i);
         for (uint64_t changed = bounds->marks[block].changed; changed && taken <= most;
              changed &= changed - 1) {
-            taken += take_pairs_of(step, block * SLOT_BLOCK + lowest_bit(changed), &run, most);
+            const uint32_t slot = block * SLOT_BLOCK + lowest_bit(changed);
+            const uint32_t own = take_pairs_of(step, slot, &run, most);
+            taken += may_change_seams(&step->results, slot, own > 0) ? most + 1 : own;
         }
     }
     return taken;

@@ -1,5 +1,6 @@
 /* Tests a query against one body: its box, or the parts of its shape. */
 #include "engine/query/query_meeting.h"
+#include "engine/query/query_seams.h"
 #include "geometry/hit_details.h"
 
 /* ---- Nearest ---- */
@@ -33,10 +34,8 @@ static void measure_to_part(shape_meeting *meeting, const slc_posed_shape *own) 
 
 /* ---- Collide ---- */
 
-static void offer_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
-                           const slc_raw_manifold *given) {
-    (void)pair;
-    shape_meeting *meeting = batch->sink;
+static void offer_manifold(const slc_raw_manifold *given, void *context) {
+    shape_meeting *meeting = context;
     const slc_raw_point *deepest = given->points;
     for (uint32_t i = 1; i < given->point_count; i++) {
         deepest = given->points[i].distance < deepest->distance ? &given->points[i] : deepest;
@@ -61,13 +60,38 @@ static void count_unsupported(slc_query_run *run) {
     run_note(run, SLC_CAUSE_QUERY_UNSUPPORTED);
 }
 
+typedef struct collide_sink {
+    shape_meeting *meeting;
+    slc_seam seam;
+} collide_sink;
+
+static void mend_and_offer(const slc_narrowphase_batch *batch, uint32_t pair,
+                           const slc_raw_manifold *given) {
+    (void)pair;
+    const collide_sink *sink = batch->sink;
+    slc_raw_manifold mended;
+    if (sink->seam.around) {
+        mended = *given;
+        given = slc_seam_mend(&sink->seam, &mended) ? &mended : given;
+    }
+    offer_manifold(given, sink->meeting);
+}
+
 static void refuse_pair(const slc_narrowphase_batch *batch, uint32_t pair) {
     (void)pair;
-    count_unsupported(((shape_meeting *)batch->sink)->run);
+    count_unsupported(((const collide_sink *)batch->sink)->meeting->run);
 }
 
 static void collide_with_part(shape_meeting *meeting, const slc_posed_shape *own) {
     const slc_shape_part *part = meeting->part;
+    query_seams seams;
+    collide_sink sink = {meeting,
+                         {part_posed(part), *own, true, meeting->run->query->max_distance,
+                          slc_query_neighbours(meeting->run, meeting->body, part, &seams)}};
+    if (seam_is_of_surface(&sink.seam)) {
+        slc_seam_collide(&sink.seam, offer_manifold, meeting);
+        return;
+    }
     const slc_shape_pair pair = {.shape_a = part->shape,
                                  .shape_b = own->shape,
                                  .pose_a = part->pose,
@@ -77,9 +101,9 @@ static void collide_with_part(shape_meeting *meeting, const slc_posed_shape *own
                                          .type_b = own->shape->type,
                                          .pairs = &pair,
                                          .pair_count = 1,
-                                         .emit = offer_manifold,
+                                         .emit = mend_and_offer,
                                          .refuse = refuse_pair,
-                                         .sink = meeting};
+                                         .sink = &sink};
     slc_narrowphase_collide(&batch, NULL);
 }
 

@@ -1,6 +1,7 @@
 /* Casts a ray or a shape at one box or one leaf shape, and offers its hits. */
 #include "base/position.h"
 #include "engine/query/query_meeting.h"
+#include "engine/query/query_seams.h"
 #include "geometry/hit_details.h"
 
 static bool skips_start(slc_query_run *run, bool started_inside) {
@@ -108,8 +109,22 @@ SLC_INLINE bool cast_once(const shape_meeting *meeting, const slc_posed_shape *m
                           slc_cast_path *path, slc_cast_hit *found) {
     const slc_posed_shape target = part_posed(meeting->part);
     path->length = min_f(search_length(meeting->run), meeting->limit);
-    return mover ? slc_geometry_sweep(&target, mover, path, found)
-                 : slc_geometry_cast_ray(&target, meeting->run->query->position, path, found);
+    if (!mover) {
+        return slc_geometry_cast_ray(&target, meeting->run->query->position, path, found);
+    }
+    /* The first thing that a sweep meets from a free start is at no seam. */
+    const slc_query_run *run = meeting->run;
+    query_seams seams;
+    slc_cast_path among = *path;
+    among.around = slc_query_neighbours(run, meeting->body, meeting->part, &seams);
+    if (among.around && !path->each && run->mode == SLC_QUERY_MODE_CLOSEST &&
+        !(run->query->flags & SLC_QUERY_SKIP_INSIDE)) {
+        const bool is_hit = slc_geometry_sweep(&target, mover, path, found);
+        if (!is_hit || !found->started_inside) {
+            return is_hit;
+        }
+    }
+    return slc_geometry_sweep(&target, mover, &among, found);
 }
 
 /* If a surface's nearest hit does not settle it, one more cast offers all its other triangles. */

@@ -368,6 +368,7 @@ static slc_result open_capture(slc_engine *engine, const slc_capture_desc *desc)
     store_le32(header + CAPTURE_MAGIC_SIZE + 4, float_bits(engine->store.margin));
     store_le32(header + FIRST_HEADER_SIZE,
                float_bits(slc_contacts_get_tolerance(engine->contacts)));
+    store_le32(header + FIRST_HEADER_SIZE + 4, slc_contacts_get_manifold_limit(engine->contacts));
     slc_buffered_writer_open(&capture->output, &desc->writer);
     slc_buffered_writer_put(&capture->output, header, sizeof header);
     if (slc_failed(slc_buffered_writer_flush(&capture->output))) {

@@ -10,7 +10,7 @@
 enum {
     CAPTURE_MAGIC_SIZE = 8,
     FIRST_HEADER_SIZE = 16,   /* the magic, the version and the world's margin */
-    CAPTURE_HEADER_SIZE = 20, /* from version 2, also its contact tolerance */
+    CAPTURE_HEADER_SIZE = 24, /* from version 2, also its contact tolerance and manifold limit */
     RECORD_HEAD_SIZE = 8,     /* the size and its complement */
     RECORD_TAIL_SIZE = 8      /* the checksum */
 };

@@ -186,6 +186,7 @@ static slc_result read_header(slc_replay *replay, slc_world_desc *world) {
             return result_bad_capture("ends inside its header");
         }
         world->contact_tolerance = float_from_bits(load_le32(header));
+        world->manifold_limit = load_le32(header + 4);
     }
     SLC_TRY(blame_file(slc_validate_size(world->margin, "margin")));
     const float tolerance = world->contact_tolerance;

@@ -72,6 +72,7 @@ typedef struct slc_posed_shape {
 bool slc_shapes_supported(const slc_shape *a, const slc_shape *b);
 
 typedef struct slc_cast_hit slc_cast_hit;
+typedef struct neighbourhood neighbourhood; /* see geometry/surface/neighbours.h */
 
 typedef struct slc_cast_path {
     slc_vec3 direction; /* unit */
@@ -83,6 +84,8 @@ typedef struct slc_cast_path {
      * gives none. It returns how far the cast still has to look, or a negative number to end it. */
     float (*each)(const slc_cast_hit *hit, void *context);
     void *context;
+    const neighbourhood
+        *around; /* null, or the target's, whose seams then turn no sweep's normal */
 } slc_cast_path;
 
 struct slc_cast_hit {

@@ -2,6 +2,7 @@
 #include "geometry/surface/near_set.h"
 
 #include "geometry/surface/facet_clip.h"
+#include "geometry/surface/neighbours.h"
 #include "geometry/surface/pair_kernels.h"
 
 #define MOST_PART_CORNERS 24u
@@ -16,7 +17,14 @@ void slc_near_set_init(near_set *set, const surface_pair *pair, float max_distan
     set->max_distance = max_distance;
     set->cache = cache;
     set->is_whole = true;
-    set->has_ridges = false;
+    set->has_any = set->has_ridges = false;
+    set->last_plane = (contact_plane){0};
+}
+
+void slc_near_set_init_empty(near_set *set, const surface_pair *pair) {
+    set->pair = pair;
+    set->count = 0;
+    set->is_whole = false;
     set->last_plane = (contact_plane){0};
 }
 
@@ -60,6 +68,7 @@ static bool gather_packet(const triangle_packet *packet, void *context) {
     const float reach = set->max_distance + pair->surface->weld_distance;
     packet_measures measures;
     uint32_t lanes = pair->kernels->measure(pair, packet, reach, &measures);
+    set->has_any |= lanes != 0;
     if (set->count + count_bits(lanes) > NEAR_CAPACITY) {
         set->is_whole = false;
         if (!visit_batch(gather)) {
@@ -148,6 +157,13 @@ SLC_INLINE bool any_facet(const near_set *set, aabb region, facet_test_fn *test,
     return !set->is_whole && any_in_tree(set->pair, region, test, context);
 }
 
+static bool any_neighbour(const surface_pair *pair, aabb region, neighbour_test_fn *test,
+                          void *context) {
+    return pair->around &&
+           slc_neighbours_any(&(neighbour_search){pair->around, &pair->surface->base, pair->origin,
+                                                  &pair->rotation, region, test, context});
+}
+
 static aabb around_point(const contact_plane *plane) {
     return bounds_around(plane->point, v3_splat(plane->tolerance));
 }
@@ -159,12 +175,21 @@ static bool rises_above(const facet *face, void *context) {
            slc_neighbour_lie(face->corners, facet_front(face), plane) == NEIGHBOUR_RISES;
 }
 
+static bool neighbour_rises_above(const neighbour *beside, void *context) {
+    const contact_plane *plane = context;
+    neighbour wider = *beside;
+    wider.tolerance = max_f(beside->tolerance, plane->tolerance);
+    return slc_neighbour_rises(&wider, plane->point, plane->normal);
+}
+
 bool slc_near_is_crest(near_set *set, const contact_plane *plane) {
     const contact_plane *last = &set->last_plane;
     if (v3_length_squared(v3_sub(plane->normal, last->normal)) > 0.01f * RISE_SLOPE * RISE_SLOPE ||
         !bounds_overlap(around_point(last), (aabb){plane->point, plane->point})) {
         set->last_plane = *plane;
-        set->last_was_crest = !any_facet(set, around_point(plane), rises_above, &set->last_plane);
+        set->last_was_crest =
+            !any_facet(set, around_point(plane), rises_above, &set->last_plane) &&
+            !any_neighbour(set->pair, around_point(plane), neighbour_rises_above, &set->last_plane);
     }
     return set->last_was_crest;
 }
@@ -172,7 +197,7 @@ bool slc_near_is_crest(near_set *set, const contact_plane *plane) {
 typedef struct burial {
     const near_set *set;
     const facet *face;
-    slc_vec3 point;
+    slc_vec3 point, *way_out;
 } burial;
 
 static bool buries(const facet *cover, void *context) {
@@ -187,14 +212,38 @@ static bool buries(const facet *cover, void *context) {
     prism walls;
     slc_prism_init(&walls, cover);
     const float height = v3_dot(v3_sub(search->point, cover->corners[0]), cover->normal);
+    *search->way_out = cover->normal;
     return height <= tolerance &&
            prism_inset(&walls, prism_crossing(pair, cover, search->point, height)) >= -tolerance;
 }
 
-bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point) {
-    const aabb line = bounds_include((aabb){point, point}, set->pair->centre);
-    return any_facet(set, bounds_inflate(line, near_tolerance(set, face)), buries,
-                     &(burial){set, face, point});
+static bool neighbour_buries(const neighbour *beside, void *context) {
+    const burial *search = context;
+    const surface_pair *pair = search->set->pair;
+    const facet *face = search->face;
+    if (!neighbour_is_solid(beside)) {
+        facet cover;
+        memcpy(cover.corners, beside->body.corners, sizeof cover.corners);
+        facet_turn_to_body(&cover, pair, beside->front);
+        cover.rounding = max_f(cover.rounding, 0.25f * beside->tolerance);
+        return buries(&cover, context);
+    }
+    const float height = v3_dot(v3_sub(search->point, face->corners[0]), face->normal);
+    if (!slc_neighbour_rises(beside, v3_add_scaled(search->point, face->normal, -height),
+                             face->normal)) {
+        return false;
+    }
+    /* A wall that goes down into the neighbour is not buried, though the body may be sunk there. */
+    const slc_vec3 top = *search->way_out = slc_convex_face_toward(&beside->body, pair->centre);
+    return facet_height(face, top) <= convex_height(&beside->body, top) + beside->tolerance;
+}
+
+bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, slc_vec3 *way_out) {
+    const aabb line = bounds_inflate(bounds_include((aabb){point, point}, set->pair->centre),
+                                     near_tolerance(set, face));
+    burial search = {set, face, point, way_out};
+    return any_facet(set, line, buries, &search) ||
+           any_neighbour(set->pair, line, neighbour_buries, &search);
 }
 
 /* ---- The convex part around a triangle ---- */

@@ -31,8 +31,8 @@ typedef struct near_set {
     oriented_box box;
     float max_distance;
     surface_cache *cache;
-    bool is_whole;   /* one batch has held them all */
-    bool has_ridges; /* so far */
+    bool is_whole;            /* one batch has held them all */
+    bool has_any, has_ridges; /* so far */
     uint32_t count;
     near_facet facets[NEAR_CAPACITY];
     /* The triangles around a corner all ask the same. */
@@ -58,12 +58,16 @@ static inline float near_tolerance(const near_set *set, const facet *face) {
     return set->pair->surface->weld_distance + 4 * face->rounding;
 }
 
-/* Whether no triangle that touches the point rises above the plane. */
+/* An empty set, whose searches all go to the tree. */
+void slc_near_set_init_empty(near_set *set, const surface_pair *pair);
+
+/* Whether no triangle or neighbour that touches the point rises above the plane. */
 bool slc_near_is_crest(near_set *set, const contact_plane *plane);
 
 /* Whether a point of the body, and all of `face`, are under a triangle that the body passes through
- * there. Such a face is inside the solid, like the sides at which two closed boxes are joined. */
-bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point);
+ * there; or the face is against a solid neighbour. Such a face is inside the solid, like the sides
+ * at which two closed boxes are joined. `way_out` then gets the normal of what covers it. */
+bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, slc_vec3 *way_out);
 
 /* The triangle, near or not, that has the point in its face and the plane's normal as its own. */
 bool slc_near_find_face(const near_set *set, const contact_plane *plane, facet *found);

@@ -2,14 +2,15 @@
 #ifndef SLUICE_GEOMETRY_SURFACE_SURFACE_H
 #define SLUICE_GEOMETRY_SURFACE_SURFACE_H
 
+#include "geometry/surface/seam.h"
 #include "geometry/triangles/triangles.h"
 
-typedef void slc_manifold_fn(const slc_raw_manifold *manifold, void *context);
+/* Either may be the surface. With a cache, it returns how far every point of the convex shape may
+ * move with no manifold appearing, if that is known; otherwise zero. */
+float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_manifold_fn *emit,
+                          void *context);
 
-/* In these three, a is the convex shape and b the surface; the caller handles the other order.
- * `cache` may be null. */
-void slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_manifold_fn *emit,
-                         void *context);
+/* In these two, a is the convex shape and b the surface; the caller handles the other order. */
 bool slc_surface_closest(const slc_posed_shape *a, const slc_posed_shape *b, float max_distance,
                          slc_closest_points *closest);
 bool slc_surface_overlap(const slc_posed_shape *a, const slc_posed_shape *b,

@@ -130,9 +130,10 @@ static bool is_buried(const contact_search *search, const facet *face, const pri
         search->pair->surface->is_field) {
         return false;
     }
-    const slc_vec3 middle = middle_of(print).position;
+    const footprint_point found = middle_of(print);
+    const slc_vec3 middle = v3_add_scaled(found.position, face->normal, -min_f(found.distance, 0));
     return prism_inset(walls, middle) <= BURIED_SHARE * search->pair->body.shape->reach &&
-           slc_near_is_buried(&search->near, face, middle);
+           slc_near_is_buried(&search->near, face, middle, &(slc_vec3){0});
 }
 
 /* ---- The first round ---- */
@@ -202,8 +203,12 @@ static void add_face(contact_search *search, near_facet *near) {
     add_support(search, face, face->normal, face->gap);
 }
 
+/* Within one surface the triangle that buries another is the deeper, but a neighbour's is not here.
+ */
 static void keep_if_deepest(contact_search *search, const near_facet *near) {
-    if (near->separation.distance < search->fallback.separation.distance) {
+    if (near->separation.distance < search->fallback.separation.distance &&
+        !(search->pair->around &&
+          slc_near_is_buried(&search->near, &near->face, near->separation.on_b, &(slc_vec3){0}))) {
         search->fallback = *near;
     }
 }
@@ -378,7 +383,7 @@ static bool stop_at_touch(near_facet *near, void *context) {
     return false;
 }
 
-void slc_surface_find_contacts(const surface_pair *pair, const contact_request *request) {
+bool slc_surface_find_contacts(const surface_pair *pair, const contact_request *request) {
     /* Set field by field: clearing its arrays would cost more than a simple contact. */
     contact_search search;
     search.pair = search.manifolds.pair = pair;
@@ -392,7 +397,7 @@ void slc_surface_find_contacts(const surface_pair *pair, const contact_request *
     slc_near_set_init(&search.near, pair, request->max_distance, request->cache);
     if (request->first_only) {
         slc_near_set_visit(&search.near, true, stop_at_touch, &search);
-        return;
+        return search.near.has_any;
     }
     slc_near_set_visit(&search.near, false, first_round, &search);
     visit_waiting((waiting_visit){&search, second_round});
@@ -406,4 +411,5 @@ void slc_surface_find_contacts(const surface_pair *pair, const contact_request *
         add_fallback(&search);
     }
     slc_manifold_set_emit(&search.manifolds);
+    return search.near.has_any;
 }

@@ -6,6 +6,7 @@
 #define SLUICE_GEOMETRY_SURFACE_SURFACE_PAIR_H
 
 #include "geometry/convex/convex.h"
+#include "geometry/core/geometry.h"
 #include "geometry/triangles/triangles.h"
 
 typedef struct surface_pair {
@@ -17,6 +18,7 @@ typedef struct surface_pair {
     slc_vec3 offset; /* the origin, in the surface's frame */
     basis rotation;  /* of the surface */
     slc_position origin;
+    const neighbourhood *around; /* the surface's; may be null */
 } surface_pair;
 
 void slc_surface_pair_init(surface_pair *pair, const slc_posed_shape *body,
@@ -54,18 +56,22 @@ typedef struct facet {
     float gap;       /* from the plane up to `lowest` */
 } facet;
 
-/* `normal` is the triangle's own. */
-static inline void facet_place(facet *face, const surface_pair *pair,
-                               const surface_triangle *triangle, slc_vec3 normal) {
-    for (uint32_t i = 0; i < 3; i++) {
-        face->corners[i] = v3_sub(triangle->corners[i], pair->offset);
-    }
+/* Its corners are set, and `normal` is the triangle's own. */
+SLC_INLINE void facet_turn_to_body(facet *face, const surface_pair *pair, slc_vec3 normal) {
     const float clearance = v3_dot(normal, v3_sub(pair->centre, face->corners[0]));
     face->is_back = clearance < 0;
     face->normal = face->is_back ? v3_negate(normal) : normal;
     face->clearance = fabsf(clearance);
     face->rounding = PROBE_ROUNDING *
                      (bounds_magnitude(triangle_bounds(face->corners)) + pair->body.shape->reach);
+}
+
+SLC_INLINE void facet_place(facet *face, const surface_pair *pair, const surface_triangle *triangle,
+                            slc_vec3 normal) {
+    for (uint32_t i = 0; i < 3; i++) {
+        face->corners[i] = v3_sub(triangle->corners[i], pair->offset);
+    }
+    facet_turn_to_body(face, pair, normal);
     face->index = triangle->index;
     face->material = triangle->material;
     const uint32_t front = triangle->edges / EDGE_FRONT_RIDGE,
@@ -117,7 +123,8 @@ typedef struct contact_request {
     void *context;
 } contact_request;
 
-void slc_surface_find_contacts(const surface_pair *pair, const contact_request *request);
+/* Returns whether any triangle may be within the distance, from either side. */
+bool slc_surface_find_contacts(const surface_pair *pair, const contact_request *request);
 
 typedef struct surface_depth {
     patch_point point;

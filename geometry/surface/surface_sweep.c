@@ -1,5 +1,6 @@
 /* Sweeps a convex shape against a mesh or a height field. */
 #include "geometry/surface/facet_clip.h"
+#include "geometry/surface/near_set.h"
 #include "geometry/surface/pair_kernels.h"
 #include "geometry/surface/surface.h"
 
@@ -9,6 +10,7 @@ typedef struct sweep_search {
     probe search;
     oriented_box box;
     slc_cast_hit best;
+    contact_plane last_crest; /* the triangles around a corner all ask the same */
 } sweep_search;
 
 /* How far the body goes before it has left the triangle behind. */
@@ -75,20 +77,68 @@ static bool accept_arrival(const sweep_search *sweep, const facet *face,
            clamp_f(arrival->start_distance, 0, path->skin) - min_f(path->tolerance, 0.1f * size);
 }
 
-/* Where a triangle has no ridge, the surface has no normal there but its face's. */
-static void mend_normal(const sweep_search *sweep, const facet *face, float climb,
-                        slc_cast_hit *hit) {
-    const slc_cast_path *path = &sweep->packets.path;
-    const float gap = face->gap + climb * hit->distance;
-    if (face->ridges) {
-        return;
-    }
+static void take_face_normal(const facet *face, slc_cast_hit *hit) {
+    hit->normal = hit->face_normal;
     if (hit->started_inside) {
         hit->depth = -face->gap;
         hit->gap = face->gap;
-        hit->normal = face->normal;
-    } else if (gap >= path->skin - 2 * (path->tolerance + face->rounding)) {
-        hit->normal = face->normal;
+    }
+}
+
+/* The first thing that a body meets gives a real normal. But one that it meets while it is already
+ * in the surface, or in a neighbour, may lie under that. */
+static SLC_NOINLINE void remove_ghost(sweep_search *sweep, const surface_triangle *triangle,
+                                      const facet *at_start, slc_cast_hit *hit) {
+    const slc_vec3 way = v3_scale(sweep->packets.path.direction, hit->distance);
+    surface_pair moved = sweep->pair;
+    moved.offset = v3_add(moved.offset, way);
+    moved.origin = pair_to_world(&sweep->pair, way);
+    near_set near;
+    slc_near_set_init_empty(&near, &moved);
+    facet face;
+    facet_place(&face, &moved, triangle, facet_front(at_start));
+    face.normal = hit->face_normal;
+    face.is_back = hit->back_face;
+    const contact_plane plane = {v3_sub(hit->point, way), hit->normal,
+                                 near_tolerance(&near, &face)};
+    const contact_plane *last = &sweep->last_crest;
+    if (!normals_agree(hit->normal, hit->face_normal)) {
+        if ((normals_agree(hit->normal, last->normal) &&
+             v3_length(v3_sub(hit->point, last->point)) <= plane.tolerance) ||
+            slc_near_is_crest(&near, &plane)) {
+            sweep->last_crest = (contact_plane){hit->point, hit->normal, plane.tolerance};
+            return;
+        }
+        take_face_normal(at_start, hit);
+    }
+    /* What buries the face is in front of it, though the body's centre may have passed it. */
+    const float behind = min_f(v3_dot(v3_sub(moved.centre, plane.point), face.normal), 0);
+    moved.centre = v3_add_scaled(moved.centre, face.normal, -2 * behind);
+    slc_vec3 way_out;
+    if (!moved.surface->is_field && slc_near_is_buried(&near, &face, plane.point, &way_out)) {
+        hit->normal = way_out;
+        if (hit->started_inside) {
+            const float gap =
+                v3_dot(pair_lowest_point(&moved, way_out), way_out) - facet_height(&face, way_out);
+            hit->gap = min_f(gap, 0);
+            hit->depth = -hit->gap;
+        }
+    }
+}
+
+/* Where a triangle has no ridge, the surface has no normal there but its face's. */
+static void mend_normal(sweep_search *sweep, const surface_triangle *triangle, const facet *face,
+                        float climb, slc_cast_hit *hit) {
+    const slc_cast_path *path = &sweep->packets.path;
+    const float gap = face->gap + climb * hit->distance;
+    const uint32_t ridge = hit->back_face ? EDGE_BACK_RIDGE : EDGE_FRONT_RIDGE;
+    if (triangle->edges & ALL_EDGES * ridge) {
+        if (path->each || path->around) {
+            remove_ghost(sweep, triangle, face, hit);
+        }
+    } else if (hit->started_inside || path->each ||
+               gap >= path->skin - 2 * (path->tolerance + face->rounding)) {
+        take_face_normal(face, hit);
     }
 }
 
@@ -118,7 +168,7 @@ static void arrive(const triangle_packet *packet, const lane_arrival *arrival, v
         return;
     }
     hit.face_normal = hit.back_face ? v3_negate(facet_front(&face)) : facet_front(&face);
-    mend_normal(sweep, &face, climb, &hit);
+    mend_normal(sweep, &triangle, &face, climb, &hit);
     if (path->each) {
         hit_to_world(&sweep->pair, &hit);
         probe_shorten(&sweep->search, path->each(&hit, path->context));
@@ -179,6 +229,8 @@ bool slc_surface_sweep(const slc_posed_shape *target, const slc_posed_shape *mov
     surface_pair *pair = &sweep.pair;
     slc_surface_pair_init(pair, mover, target);
     pair->two_sided |= path->back_faces;
+    pair->around = path->around;
+    sweep.last_crest = (contact_plane){0};
     sweep.packets = (packet_sweep){pair, *path, &sweep.search.limit, arrive, &sweep};
     sweep.packets.path.direction = basis_unrotate(&pair->rotation, path->direction);
     sweep.packets.path.back_faces = pair->two_sided;

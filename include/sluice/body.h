@@ -38,6 +38,8 @@ enum {
     SLC_BODY_WANTS_PAIR_HOOK = 1 << 7,
     SLC_BODY_WANTS_SHAPE_FILTER = 1 << 8,
     SLC_BODY_WANTS_LISTENER = 1 << 9,
+    /* Static bodies that have it and lie flush are one surface: nothing catches on their seams. */
+    SLC_BODY_SEAMLESS = 1 << 10,
     /* A staged displacement also gives it speculative contacts with what it would hit on the way.
      */
     SLC_BODY_CONTINUOUS = 1 << 11,

@@ -35,6 +35,9 @@ typedef struct slc_world_desc {
     float contact_tolerance;
     /* In place of `narrowphase`, for one that wants a cache for each pair. */
     slc_cached_narrowphase_fn *cached_narrowphase;
+    /* The most manifolds that a pair of bodies has, besides those of sensor children. The deepest
+     * and the best spread are kept, before the listener sees any. Zero is no limit. */
+    uint32_t manifold_limit;
 } slc_world_desc;
 
 /* A null desc is a zeroed one. Errors: a bad margin, UNSUPPORTED for a SIMD path that this machine

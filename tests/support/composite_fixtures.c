@@ -1,4 +1,5 @@
 #include "tests/support/composite_fixtures.h"
+#include "geometry/primitives/hull.h"
 #include "tests/support/positions.h"
 
 #include <stdlib.h>
@@ -193,4 +194,38 @@ slc_pose resting_at(const slc_shape *body, slc_pose pose, float height) {
     convex placed = convex_from_shape(body, &frame);
     pose.position.y += height - (slc_convex_support(&placed, v3(0, -1, 0)).y - placed.radius);
     return pose;
+}
+
+triangle_list triangles_of_hull(const slc_shape *hull, slc_vec3 offset) {
+    const hull_shape *faces = as_hull(hull);
+    triangle_list list = {.corners =
+                              calloc(3 * faces->face_starts[faces->face_count], sizeof(slc_vec3))};
+    for (uint32_t face = 0; face < faces->face_count; face++) {
+        const uint32_t first = faces->face_starts[face];
+        for (uint32_t at = first + 2; at < faces->face_starts[face + 1]; at++, list.count++) {
+            const uint32_t fan[3] = {first, at - 1, at};
+            for (uint32_t i = 0; i < 3; i++) {
+                list.corners[3 * list.count + i] =
+                    v3_add(faces->vertices[faces->face_corners[fan[i]]], offset);
+            }
+        }
+    }
+    return list;
+}
+
+slc_shape *hull_of_box(slc_vec3 half_size) {
+    slc_vec3 corners[8];
+    for (uint32_t i = 0; i < 8; i++) {
+        corners[i] = v3_mul(half_size, v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1));
+    }
+    slc_shape *hull = NULL;
+    assert_ok(slc_shape_create_hull(&(slc_hull_desc){corners, .point_count = 8}, &hull));
+    return hull;
+}
+
+slc_shape *mesh_of_hull(const slc_shape *hull) {
+    const triangle_list list = triangles_of_hull(hull, v3_splat(0));
+    slc_shape *mesh = mesh_of(list, NULL, false);
+    free(list.corners);
+    return mesh;
 }

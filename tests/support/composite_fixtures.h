@@ -31,6 +31,11 @@ triangle_list triangles_of(const slc_height_field_desc *desc);
 /* No vertex is shared, so the mesh has to weld them. */
 slc_shape *mesh_of(triangle_list list, const uint32_t *materials, bool two_sided);
 
+/* The faces of a hull, moved by `offset`. Free `corners`. */
+triangle_list triangles_of_hull(const slc_shape *hull, slc_vec3 offset);
+slc_shape *hull_of_box(slc_vec3 half_size);
+slc_shape *mesh_of_hull(const slc_shape *hull);
+
 /* One terrain in three forms. */
 typedef struct terrain {
     triangle_list list;

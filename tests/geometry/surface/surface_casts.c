@@ -160,12 +160,15 @@ Test(surface_casts, sweeps_are_as_brute_force) {
     for (uint32_t round = 0; round < effort(600); round++) {
         slc_shape *body = convex_of(round % 4, 0.3f, &random);
         slc_vec3 origin = v3_mul(rng_vector(&random, -0.2f, 1.2f), v3(12, 2, 9));
-        slc_posed_shape mover = {body, {origin, rng_rotation(&random)}};
+        const bool is_aligned = round / 4 % 3 == 0;
+        slc_posed_shape mover = {body,
+                                 {origin, is_aligned ? (slc_quat){0} : rng_rotation(&random)}};
         slc_cast_path path = {unit(v3_sub(rng_vector(&random, -1, 1), v3(0, 0.4f, 0))),
                               round % 3 ? INFINITY : 1.5f, round % 5 ? 0 : 0.05f, 1e-4f,
                               .back_faces = true};
         float wanted = brute_sweep(ground.list, &mover, &path);
-        slc_pose floor = {rng_vector(&random, -5, 5), rng_rotation(&random)};
+        slc_pose floor = {rng_vector(&random, -5, 5),
+                          is_aligned ? (slc_quat){0} : rng_rotation(&random)};
         mover.pose = pose_within(&floor, origin, mover.pose.rotation);
         path.direction = rotated(floor.rotation, path.direction);
         for (uint32_t form = 0; form < 2; form++) {
