@@ -12,26 +12,28 @@ typedef slc_vec3 vec;
 
 #define XYZ(v) ((vec3){(v).x, (v).y, (v).z})
 
-static inline vec apply_cglm(void (*operation)(vec3, vec3, vec3), vec a, vec b) {
+static inline vec add(vec a, vec b) {
     vec3 out;
-    operation(XYZ(a), XYZ(b), out);
+    glm_vec3_add(XYZ(a), XYZ(b), out);
     return (vec){out[0], out[1], out[2]};
 }
 
-static inline vec add(vec a, vec b) {
-    return apply_cglm(glm_vec3_add, a, b);
-}
-
 static inline vec sub(vec a, vec b) {
-    return apply_cglm(glm_vec3_sub, a, b);
+    vec3 out;
+    glm_vec3_sub(XYZ(a), XYZ(b), out);
+    return (vec){out[0], out[1], out[2]};
 }
 
 static inline vec scale(vec v, float by) {
-    return apply_cglm(glm_vec3_mul, v, (vec){by, by, by});
+    vec3 out;
+    glm_vec3_scale(XYZ(v), by, out);
+    return (vec){out[0], out[1], out[2]};
 }
 
 static inline vec cross(vec a, vec b) {
-    return apply_cglm(glm_vec3_cross, a, b);
+    vec3 out;
+    glm_vec3_cross(XYZ(a), XYZ(b), out);
+    return (vec){out[0], out[1], out[2]};
 }
 
 static inline float dot(vec a, vec b) {

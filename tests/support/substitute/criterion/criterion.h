@@ -66,6 +66,7 @@ _Noreturn void substitute_stop(void);
 #define cr_assert_gt(a, b, ...) cr_assert((a) > (b), __VA_ARGS__)
 #define cr_assert_geq(a, b, ...) cr_assert((a) >= (b), __VA_ARGS__)
 #define cr_assert_str_eq(a, b, ...) cr_assert(strcmp(a, b) == 0, __VA_ARGS__)
+#define cr_assert_arr_eq(a, b, size, ...) cr_assert(memcmp(a, b, size) == 0, __VA_ARGS__)
 #define cr_assert_float_eq(a, b, within, ...) cr_assert(SUBSTITUTE_NEAR(a, b, within), __VA_ARGS__)
 
 #define cr_expect_not(a, ...) cr_expect(!(a), __VA_ARGS__)
@@ -78,6 +79,7 @@ _Noreturn void substitute_stop(void);
 #define cr_expect_gt(a, b, ...) cr_expect((a) > (b), __VA_ARGS__)
 #define cr_expect_geq(a, b, ...) cr_expect((a) >= (b), __VA_ARGS__)
 #define cr_expect_str_eq(a, b, ...) cr_expect(strcmp(a, b) == 0, __VA_ARGS__)
+#define cr_expect_arr_eq(a, b, size, ...) cr_expect(memcmp(a, b, size) == 0, __VA_ARGS__)
 #define cr_expect_float_eq(a, b, within, ...) cr_expect(SUBSTITUTE_NEAR(a, b, within), __VA_ARGS__)
 
 #endif
