@@ -14,6 +14,7 @@ void command_characters(const options *o);
 void command_simulate(const options *o);
 void command_rungs(const options *o);
 void command_meshes(const options *o);
+void command_shapes(const options *o);
 void command_rollback(const options *o);
 void command_netcode(const options *o);
 void command_spike(const options *o);

@@ -11,7 +11,6 @@
 #include <sluice/shape.h>
 #include <stdlib.h>
 
-#define DEFAULT_MODEL "/usr/share/glmark2/models/bunny.obj"
 #define ROUNDS 5u
 #define FIELD_SAMPLES 1025u
 #define EDIT_SAMPLES 4u

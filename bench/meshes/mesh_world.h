@@ -5,6 +5,7 @@
 
 #include <sluice/types.h>
 
+#define DEFAULT_MODEL "/usr/share/glmark2/models/bunny.obj"
 #define CAPSULE_RADIUS 0.3f
 #define CAPSULE_HALF_HEIGHT 0.6f
 #define SWEEP_LENGTH 3.0f

@@ -138,6 +138,15 @@ class Commands(ToolTest):
         if "jolt" in runs[0]:
             self.assertAlmostEqual(ours["metres_per_s"], runs[0]["jolt"]["metres_per_s"], delta=0.1)
 
+    def test_scaled_meshes_answer_as_baked_ones_and_cost_little(self) -> None:
+        model = self.folder / "wedge.obj"
+        model.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+        results = bench("shapes", model, "--triangles=2000", "--count=1000")
+        self.assertEqual(len(results["scaled"]), 12)
+        terrain = results["loads"][1]
+        self.assertLessEqual(terrain["scaled_copy_bytes"], 512)
+        self.assertLess(terrain["in_place_bytes"], terrain["loaded_bytes"] / 50)
+
     def test_bad_arguments(self) -> None:
         self.assert_refused(["run", "nowhere"], "nowhere")
         self.assert_refused(["run", "grid", "--bodies", "-3"], "--bodies")
