@@ -73,8 +73,7 @@ Test(refusals, any_cut_and_any_damaged_byte) {
 
 /* Only the magic and the version are read, since the rest may have another layout. */
 Test(refusals, a_newer_version_is_named) {
-    uint8_t bytes[12];
-    memcpy(bytes, SLC_COOKED_MAGIC, 8);
+    uint8_t bytes[12] = SLC_COOKED_MAGIC;
     store_le32(bytes + 8, SLC_COOKED_VERSION + 1);
     const slc_result result = try_bytes(bytes, sizeof bytes, false);
     assert_code(result, SLC_ERROR_NEWER_FORMAT);

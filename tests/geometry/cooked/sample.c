@@ -74,7 +74,7 @@ Test(sample, its_stored_trees_lead_to_its_triangles) {
         slc_shape_test_result found;
         assert_ok(slc_shapes_test(&drop, &found));
         cr_assert(found.found, "drop %u", i);
-        cr_assert(fabs(found.on_a.y - height) < 2e-3, "drop %u", i);
+        cr_assert(fabsf((float)found.on_a.y - height) < 2e-3f, "drop %u", i);
         cr_assert(found.triangle / 2 == 8 * z + x, "drop %u", i);
     }
     slc_shape_release(ball);
