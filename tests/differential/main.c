@@ -57,7 +57,8 @@ static bool is_right(const trial *question, double answer, double truth) {
 }
 
 /* Where the shortest way out of one triangle is through its neighbour, a manifold, and the depth
- * of an overlap, measure along the face instead. The deepest point must then join a point of each shape along the normal. */
+ * of an overlap, measure along the face instead. The deepest point must then join a point of each
+ * shape along the normal. */
 static bool is_along_face(const trial *question, const our_answer *ours, double truth) {
     if (is_cast(question) || (question->kind == TRIAL_DISTANCE && truth > BAND) ||
         !(has_triangles(question->a) || has_triangles(question->b)) ||

@@ -106,7 +106,7 @@ static const char *make_plain(char **bytes, bool is_stl) {
     arrput(*bytes, 0);
     if (strlen(*bytes) < size) {
         return is_stl ? "it is cut short or damaged: its size does not fit its count of triangles"
-                      : "it is not text, as an OBJ file is";
+                      : "it holds a zero byte, so it is damaged or is not text";
     }
     char *plain = NULL;
     const char *line = *bytes + (starts_with(*bytes, "\xEF\xBB\xBF") ? 3 : 0), *last = line;

@@ -5,7 +5,11 @@
 TestSuite(sample, .timeout = 60);
 
 static const uint8_t version_1[] = {
-#include "version_1_shape.inc"
+#include "version-1.inc"
+};
+
+static const uint8_t version_1_changes[] = {
+#include "version-1-changes.inc"
 };
 
 static slc_shape *open_sample(slc_shape_info *info) {
@@ -78,5 +82,20 @@ Test(sample, its_stored_trees_lead_to_its_triangles) {
         cr_assert(found.triangle / 2 == 8 * z + x, "drop %u", i);
     }
     slc_shape_release(ball);
+    slc_shape_release(shape);
+}
+
+Test(sample, its_changes_dig_one_sample) {
+    slc_shape_info whole, info;
+    slc_shape *shape = open_sample(&whole), *dug = NULL;
+    assert_ok(slc_shape_load(&(slc_load_desc){version_1_changes, .size = sizeof version_1_changes},
+                             &dug));
+    assert_ok(slc_shape_get_info(dug, &info));
+    const float *before = child_info(&whole, 18).height_field.heights;
+    for (uint32_t i = 0; i < 9 * 9; i++) {
+        cr_assert(info.height_field.heights[i] == (i == 4 * 9 + 4 ? -1 : before[i]), "sample %u",
+                  i);
+    }
+    slc_shape_release(dug);
     slc_shape_release(shape);
 }
