@@ -213,13 +213,13 @@ static void ask(const game *g, slc_query query) {
     check(slc_world_query(g->world, &query, &(slc_query_result){0}));
 }
 
-static void ask_queries(const game *g, const entity *player, const slc_shape *foot, int step) {
+static void ask_queries(const game *g, const entity *hero, const slc_shape *foot, int step) {
     static const slc_layer solid[] = {GROUND, RUINS, ROCKS, CRATES};
-    const slc_query_filter others = {.skip = SLC_SKIP_SENSORS, .ignore = &player->body, 1};
-    ask(g, (slc_query){SLC_QUERY_SWEEP, .filter = &others, .position = player->position,
+    const slc_query_filter others = {.skip = SLC_SKIP_SENSORS, .ignore = &hero->body, 1};
+    ask(g, (slc_query){SLC_QUERY_SWEEP, .filter = &others, .position = hero->position,
                        .direction.y = -1, .length = 1, .shape = foot, .tag = TAG_FOOTING});
     if (step % 40 < 12) {
-        const vec hand = add(player->position, (vec){0, 0.1f, 0});
+        const vec hand = add(hero->position, (vec){0, 0.1f, 0});
         ask(g, (slc_query){.filter = &(slc_query_filter){.layers = solid, .layer_count = 4},
                            .position = hand,
                            .direction = sub((vec){3.4f, 0.9f, 4.9f}, hand),
@@ -252,7 +252,7 @@ int main(int count, char **arguments) {
     slc_shape *figure, *foot;
     check(slc_shape_create_capsule(&(slc_capsule_desc){0.38f, .half_height = 0.55f}, &figure));
     check(slc_shape_create_sphere(&(slc_sphere_desc){.radius = 0.3f}, &foot));
-    entity *player = spawn(&g, figure, PLAYER, (vec){-0.4f, 0.95f, 2.5f});
+    entity *hero = spawn(&g, figure, PLAYER, (vec){-0.4f, 0.95f, 2.5f});
     spawn_ground(&g);
     spawn_ruins(&g);
     spawn_stores(&g);
@@ -260,13 +260,13 @@ int main(int count, char **arguments) {
 
     for (int step = -SKIPPED_STEPS; step < CAPTURED_STEPS; step++) {
         if (step == 0) {
-            player->velocity.x = -1.6f;
+            hero->velocity.x = -1.6f;
             check(slc_world_start_capture_with(
                 g.world, &(slc_capture_desc){.writer = {write_to_file, file}, .queries = true}));
         }
-        const vec stepped_at = player->position;
+        const vec stepped_at = hero->position;
         game_step(&g);
-        ask_queries(&g, &(entity){.body = player->body, .position = stepped_at}, foot, step);
+        ask_queries(&g, &(entity){.body = hero->body, .position = stepped_at}, foot, step);
     }
     check(slc_world_stop_capture(g.world));
     slc_shape_release(foot);

@@ -138,6 +138,8 @@ void inspect_open(double file_size) {
     } else if (strcmp(magic, SLC_COOKED_MAGIC) == 0) {
         reply_text("kind", "shape");
         open_shape(file_size);
+    } else if (strcmp(magic, SLC_WORLD_MAGIC) == 0) {
+        reply_text("kind", "world");
     }
 }
 

@@ -36,7 +36,7 @@ export interface Excuse {
 // ---- The whole file ----
 
 export interface Opened {
-  kind?: "capture" | "shape";
+  kind?: "capture" | "shape" | "world";
   error?: LibraryError;
 }
 

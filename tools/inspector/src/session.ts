@@ -25,7 +25,11 @@ function errorText({ code, text }: LibraryError): string {
   if (code === OUT_OF_MEMORY) {
     return "it needs more memory than the browser gives a page";
   }
-  return code === SYSTEM ? "it has been changed or removed since it was chosen" : text;
+  if (code === SYSTEM) {
+    return "it has been changed or removed since it was chosen";
+  }
+  // The library names its parameter, which to the user is the file.
+  return text.replace(/^bad format: `(capture|data)`/, "it");
 }
 
 function messageOf(error: unknown): string {
@@ -46,6 +50,11 @@ class Session {
     ]);
     if (!kind) {
       throw new Error(file.size ? "it is neither a capture nor a cooked shape" : "it is empty");
+    }
+    if (kind === "world") {
+      throw new Error(
+        "it is a world from slc_world_write, not a capture from slc_world_start_capture",
+      );
     }
     const first = error ? { steps: [], error } : await this.scout.call("scan");
     if (first.error && first.steps.length === 0) {

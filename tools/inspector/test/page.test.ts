@@ -55,6 +55,7 @@ test("bounds and tree levels add lines to the picture", async () => {
   }
 });
 
+// Among many bodies, so that the ray goes through the trees.
 test("a found body is framed, so a click in the middle chooses it again", async () => {
   await user.find(PLAYER);
   await user.press("Escape");
@@ -201,10 +202,11 @@ test("a file that cannot be shown gets its reason, and the last one stays", asyn
   const refusals: [Buffer, RegExp][] = [
     [Buffer.from("solid teapot"), /neither a capture nor a cooked shape/],
     [Buffer.alloc(0), /is empty/],
+    [Buffer.from("\x89SWORLD\n", "latin1"), /a world from slc_world_write/],
     [changed(8), /newer release/],
     [changed(40), /checksum is wrong/],
     [story.subarray(0, 60), /cut short before the end of its first step/],
-    [fixture("roof.shape").subarray(0, -9), /cut short/],
+    [fixture("roof.shape").subarray(0, -9), /: it is cut short/],
     [fixture("roof.shape").fill(99, 8, 9), /newer release/],
     [fixture("roof.shape").fill(99, 100, 104), /checksum/],
   ];
