@@ -171,7 +171,7 @@ test("a cast tells what it hits, why it misses, and what is wrong with it", asyn
   assert.match(await user.section("Hits").innerText(), /blocks after 2\.7(5|49)/);
   await user.fill({ Length: 1 });
   assert.equal(await user.section("Why it misses A").count(), 1);
-  assert.match(await user.text(".funnel .stopped"), /^Bounds/);
+  assert.match(await user.text(".funnel .stopped"), /its length is 1, and the body is at 2\.7/);
   await user.fill({ Length: -1 });
   assert.match(await user.text(".content .warning"), /`length`/);
 });

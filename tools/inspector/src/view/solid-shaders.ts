@@ -3,6 +3,8 @@ import { palette } from "../palette";
 import { COMMON_GLSL, glslColour, glslColours } from "./instances";
 
 export const TEXTURE_WIDTH = 4096;
+/** A floor shares the cost of all that rests on it, so static bodies are pale and set no scale. */
+export const STATIC = 2;
 
 const SHARED = `
   const uint SURFACE = 1u << 13, PLANE = 1u << 14, TWO_SIDED = 1u << 15;
@@ -29,7 +31,8 @@ export const VERTEX_SHADER = `
     }
     if (colouring == 2) {
       float heat = min(3.0 * log(1.0 + float(about.w)) / log(1.0 + highestCost), 2.999);
-      return mix(COST_COLOURS[int(heat)], COST_COLOURS[int(heat) + 1], fract(heat));
+      vec3 ramp = mix(COST_COLOURS[int(heat)], COST_COLOURS[int(heat) + 1], fract(heat));
+      return (about.z >> 10 & 3u) == ${STATIC}u ? mix(MOTION_COLOURS[${STATIC}], ramp, 0.25) : ramp;
     }
     // Neighbours of one kind differ a little, so that a heap does not run together.
     float tone = 0.9 + 0.16 * float(about.y * 2654435761u >> 24) / 255.0;

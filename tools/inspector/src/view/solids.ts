@@ -15,11 +15,18 @@ import {
 import type { Scene } from "../protocol";
 import { chosenSlots, Instances } from "./instances";
 import { SHADOW_LAYER } from "./lighting";
-import { FRAGMENT_SHADER, SHADOW_SHADER, TEXTURE_WIDTH, VERTEX_SHADER } from "./solid-shaders";
+import {
+  FRAGMENT_SHADER,
+  SHADOW_SHADER,
+  STATIC,
+  TEXTURE_WIDTH,
+  VERTEX_SHADER,
+} from "./solid-shaders";
 
 const LAYOUT = { rowX: 4, rowY: 4, rowZ: 4, about: 4 };
 const STRIDE = 16;
 const SLOT = 13;
+const LOOK = 14;
 const COST = 15;
 const VERTEX_WORDS = 4;
 const NOTHING = new Uint32Array();
@@ -164,7 +171,9 @@ export class Solids extends Group {
       if (slot === chosenSlots.value.x || slot === chosenSlots.value.y) {
         chosen.push(...records.subarray(at, at + STRIDE));
       }
-      this.highestCost = Math.max(this.highestCost, records[at + COST] ?? 0);
+      if ((((records[at + LOOK] ?? 0) >> 10) & 3) !== STATIC) {
+        this.highestCost = Math.max(this.highestCost, records[at + COST] ?? 0);
+      }
     }
     return Uint32Array.from(chosen);
   }
