@@ -44,6 +44,9 @@ static void offer_manifold(const slc_raw_manifold *given, void *context) {
     hit.distance = deepest->distance;
     hit.position = deepest->on_a;
     hit.normal = given->normal;
+    const slc_posed_shape target = part_posed(meeting->part);
+    hit.face_normal =
+        slc_geometry_face_normal(&target, hit.position, hit.normal, hit.normal, hit.triangle);
     /* Unused points are zeroed, so that equal results have equal bytes. */
     slc_raw_manifold manifold = {.normal = given->normal,
                                  .material_a = hit.material,

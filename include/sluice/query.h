@@ -108,7 +108,7 @@ struct slc_hit {
     bool back_face;
     /* Of the face or triangle that was hit, where `normal` may be that of an edge or a corner. Of a
      * solid's faces that meet there, it is the one that best opposes a cast. Where the body is
-     * curved, and for a ray that starts inside, it is `normal`. Collide leaves it zero. */
+     * curved, and for a ray that starts inside, it is `normal`. An overlap leaves it zero. */
     slc_vec3 face_normal;
 
     /* With SLC_QUERY_EXITS: how far along the ray, whatever its length, it leaves this sub-shape,

@@ -165,6 +165,96 @@ Test(continuous, a_corner_of_one_mesh_stops_what_its_floor_turns_aside) {
     slc_world_destroy(it.world);
 }
 
+/* As the children of one compound, or as seamless bodies. */
+static void add_tiles(slc_world *world, const slc_compound_child *tiles, uint32_t count, bool as_bodies) {
+    if (!as_bodies) {
+        add_still(world, new_compound(tiles, count), v3(0, 0, 0), 0);
+    }
+    for (uint32_t i = 0; i < count && as_bodies; i++) {
+        add_still(world, tiles[i].shape, tiles[i].position, SLC_BODY_SEAMLESS);
+    }
+}
+
+Test(continuous, a_hard_landing_on_tiles_keeps_its_speed_along_them) {
+    rng random = {9};
+    for (uint32_t round = 0; round < effort(200); round++) {
+        slc_shape *shape = convex_of(round % CONVEX_KINDS, rng_float(&random, 0.05f, 0.4f), &random);
+        const float sole = (float)resting_at(shape, (slc_pose){0}, 0).position.y;
+        slc_vec3 way = rng_vector(&random, -1.2f, 1.2f);
+        way.y = -rng_float(&random, 0.05f, 1.5f);
+        const slc_vec3 start = v3(rng_float(&random, -0.5f, 0.5f), sole - 0.6f * way.y, 0.2f);
+        flier it = flier_in(make_world(round % 5 ? 0 : 0.02f), shape, start, way);
+        slc_compound_child tiles[64];
+        for (uint32_t i = 0; i < 64; i++) {
+            tiles[i] = (slc_compound_child){new_box(0.5f, 1, 0.5f),
+                                            .position = {(float)(i % 8) - 3.5f, -1, (float)(i >> 3) - 3.5f}};
+        }
+        add_tiles(it.world, tiles, 64, round % 3 == 0);
+        for (uint32_t step = 0; step < 2; step++) {
+            it.way.y -= 0.003f;
+            fly(&it);
+            cr_assert_float_eq((float)it.at.y, sole, 3e-3f, "round %u", round);
+            cr_assert_float_eq(it.way.x, way.x, 0.01f, "round %u", round);
+            cr_assert_float_eq(it.way.z, way.z, 0.01f, "round %u", round);
+        }
+        slc_world_destroy(it.world);
+    }
+}
+
+Test(continuous, a_room_that_is_one_compound_holds_what_its_walls_turn_aside) {
+    slc_compound_child room[7];
+    for (uint32_t i = 0; i < 6; i++) {
+        const slc_vec3 half = v3_add(v3_splat(2), along_axis(i / 2, -1.999f));
+        room[i] = (slc_compound_child){new_box(half.x, half.y, half.z),
+                                       .position = along_axis(i / 2, i % 2 ? 2 : -2)};
+    }
+    room[6] = (slc_compound_child){new_box(0.1f, 9, 9), .position.x = 3, .flags = SLC_CHILD_SENSOR};
+    flier it = flier_in(make_world(0), new_sphere(0.1f), v3(0, 0, 0), v3(0, 0, 0));
+    add_tiles(it.world, room, 7, false);
+    rng random = {4};
+    for (uint32_t step = 0; step < effort(1000); step++) {
+        it.way = rng_vector(&random, -6, 6);
+        fly(&it);
+        cr_assert_lt(v3_largest(v3_abs(as_vector(it.at))), 1.901f, "step %u", step);
+        const slc_contact_list contacts = slc_world_get_contacts(it.world);
+        for (uint32_t i = 0; contacts.count && i < contacts.items->manifold_count; i++) {
+            cr_assert_eq(contacts.items->manifolds[i].response, SLC_RESPONSE_BLOCK, "the sensor is behind a wall");
+        }
+    }
+    slc_world_destroy(it.world);
+}
+
+/* The manual's rule for a host, where one body may turn it toward another. */
+Test(continuous, stopping_at_the_first_impact_keeps_it_in_any_room) {
+    rng random = {6};
+    const slc_quat turn = rng_rotation(&random);
+    const basis axes = basis_from_quat(turn);
+    flier it = flier_in(make_world(0), new_sphere(0.1f), v3(0, 0, 0), v3(0, 0, 0));
+    for (uint32_t i = 0; i < 6; i++) {
+        const slc_vec3 half = v3_add(v3_splat(2), along_axis(i / 2, -1.999f));
+        const slc_vec3 centre = basis_rotate(&axes, along_axis(i / 2, i % 2 ? 2 : -2));
+        add(it.world, (slc_body_desc){new_box(half.x, half.y, half.z), as_position(centre), turn,
+                                      .motion = SLC_MOTION_STATIC});
+    }
+    for (uint32_t step = 0; step < effort(2000); step++) {
+        const slc_vec3 staged = it.way = step % 4 ? it.way : rng_vector(&random, -6, 6);
+        const slc_position from = it.at;
+        fly(&it);
+        float share = 1;
+        const slc_contact_list contacts = slc_world_get_contacts(it.world);
+        for (uint32_t i = 0; i < contacts.count; i++) {
+            const slc_manifold *manifold = contacts.items[i].manifolds;
+            const float closing = v3_dot(staged, manifold->normal);
+            share = closing > 0 ? min_f(share, max_f(manifold->points->distance, 0) / closing) : share;
+        }
+        if (distance_between(it.way, staged) > 0.05f) {
+            it.at = position_add(from, v3_scale(staged, share));
+        }
+        cr_assert_lt(v3_largest(v3_abs(basis_unrotate(&axes, as_vector(it.at)))), 1.96f, "step %u", step);
+    }
+    slc_world_destroy(it.world);
+}
+
 Test(continuous, crossing_a_thin_sensor_begins_and_ends) {
     for (uint32_t is_child = 0; is_child < 2; is_child++) {
         flier it = flier_in(make_world(0), new_sphere(0.005f), v3(0, 0, 0), v3(15, 0, 0));
