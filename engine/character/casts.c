@@ -109,7 +109,7 @@ typedef struct sweep {
     float length;
     float touching; /* the gap that counts as touching where it starts */
     bool found;
-    contact hit;
+    contact *hit; /* the caller's, which means nothing unless it is `found` */
     float doubt; /* how low another obstacle's gap must be to take the hit's place */
 } sweep;
 
@@ -212,20 +212,22 @@ static candidate *soonest_of(candidate *candidates, uint32_t count) {
 static void find_first_block(mover *m, obstacle *things, uint32_t count, void *context) {
     sweep *path = context;
     candidate candidates[OBSTACLE_CAPACITY];
+    contact rival, *met = path->found ? &rival : path->hit;
     uint32_t left = list_candidates(m, path, things, count, candidates);
     while (left > 0) {
         candidate *next = soonest_of(candidates, left);
-        if (path->found && !beats(next->thing, next->way, &path->hit, path->hit.way)) {
+        if (path->found && !beats(next->thing, next->way, path->hit, path->hit->way)) {
             return;
         }
         const slc_vec3 at = place_on(m, path, next->way);
         const float gap = gap_at(m, next->thing, at);
-        contact hit;
         if (gap > (next->way == 0 ? path->touching : m->slop / 4) && ++next->rounds < MAX_ROUNDS) {
             next->way = safe_way(path, next->thing, next->way, gap);
-        } else if (blocks(m, path, next->thing, next->way, at, &hit)) {
+        } else if (blocks(m, path, next->thing, next->way, at, met)) {
+            if (path->found) {
+                *path->hit = *met;
+            }
             path->found = true;
-            path->hit = hit;
             return;
         } else {
             next->way = INFINITY;
@@ -245,17 +247,17 @@ static float rank_of(const mover *m, const contact *hit) {
  * that the character is really against is the nearer. */
 static void find_nearest_block(mover *m, obstacle *things, uint32_t count, void *context) {
     sweep *path = context;
-    const float way = path->hit.way;
+    const float way = path->hit->way;
     const slc_vec3 at = place_on(m, path, way);
     for (uint32_t first = 0; first < count; first += LANES) {
         uint32_t lanes = lanes_within(things + first, count - first, at, path->doubt + m->skin);
         for (; lanes; lanes &= lanes - 1) {
             obstacle *thing = things + first + lowest_bit(lanes);
             contact hit;
-            if (!is_named_by(thing, &path->hit) && gap_at(m, thing, at) < path->doubt &&
+            if (!is_named_by(thing, path->hit) && gap_at(m, thing, at) < path->doubt &&
                 blocks(m, path, thing, way, at, &hit) &&
-                beats(thing, rank_of(m, &hit), &path->hit, rank_of(m, &path->hit))) {
-                path->hit = hit;
+                beats(thing, rank_of(m, &hit), path->hit, rank_of(m, path->hit))) {
+                *path->hit = hit;
             }
         }
     }
@@ -268,25 +270,23 @@ bool slc_mover_sweep(mover *m, slc_vec3 direction, float length, contact *hit) {
     /* Less once it has moved, so that it still touches when its position has been rounded. */
     path.touching = v3_is_zero(m->at) ? m->slop : m->slop / 2;
     path.found = false;
+    path.hit = hit;
     /* A long sweep for the ground seldom needs more than has been gathered. */
     if (m->near.is_complete) {
         find_first_block(m, m->near.obstacles, m->near.count, &path);
     }
-    slc_vec3 stop = place_on(m, &path, path.found ? path.hit.way : length);
+    slc_vec3 stop = place_on(m, &path, path.found ? hit->way : length);
     if (!mover_has_gathered(m, stop)) {
         const slc_vec3 end = place_on(m, &path, length);
         path.found = false;
         slc_mover_visit_touchable(m, &m->at, &end, find_first_block, &path);
-        stop = place_on(m, &path, path.found ? path.hit.way : length);
+        stop = place_on(m, &path, path.found ? hit->way : length);
     }
-    if (path.found && !path.hit.is_on_face) {
-        path.doubt = path.hit.gap + m->slop / 8;
+    if (path.found && !hit->is_on_face) {
+        path.doubt = hit->gap + m->slop / 8;
         slc_mover_visit_touchable(m, &stop, &stop, find_nearest_block, &path);
     }
     m->at = stop;
-    if (path.found) {
-        *hit = path.hit;
-    }
     return path.found;
 }
 

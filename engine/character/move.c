@@ -144,7 +144,8 @@ static void begin_stride(mover *m, slc_vec3 way, float above, float below) {
 }
 
 static uint32_t strides_for(const mover *m, slc_vec3 way) {
-    return (uint32_t)(v3_length(way) / (m->reach / 2)) + 1;
+    const float stride = m->reach / 2;
+    return v3_length_squared(way) < stride * stride ? 1 : (uint32_t)(v3_length(way) / stride) + 1;
 }
 
 /* ---- Riding ---- */

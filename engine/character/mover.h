@@ -7,7 +7,8 @@
  *     ground.c   motion along `up`, and what counts as ground
  *     recover.c  leaving overlaps
  *     casts.c    sweeps and rays among the obstacles
- *     gather.c   from the world to obstacles */
+ *     gather.c   from the world to obstacles
+ *     obstacle.c the distance to one of them */
 #ifndef SLUICE_ENGINE_CHARACTER_MOVER_H
 #define SLUICE_ENGINE_CHARACTER_MOVER_H
 
@@ -140,7 +141,7 @@ bool slc_mover_post_filter(const mover *m, const obstacle_source *source, const 
 /* ---- casts.c ---- */
 
 /* Moves along a unit direction, until that is `length` or something is in the way. It passes what
- * it only grazes, and leaves what it overlaps. */
+ * it only grazes, and leaves what it overlaps. `hit` may be written to even if there is none. */
 bool slc_mover_sweep(mover *m, slc_vec3 direction, float length, contact *hit);
 
 /* The obstacle with the least gap, if that is below `limit`. */

@@ -65,12 +65,35 @@ static distance_bound best_box_face(const convex *box, const figure_shape *figur
     return best;
 }
 
-static bool measure_round_to_box(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+/* The usual case, as on a floor: the end of the core that is nearest to a face is over it. */
+SLC_INLINE bool measure_round_to_face(obstacle *thing, const figure_shape *figure, slc_vec3 at,
+                                      slc_vec3 centre, slc_vec3 half_axis) {
     const convex *box = &thing->piece;
     const slc_vec3 half_size = box->shape->half_size;
-    const segment_gap gap =
-        segment_near_box(transform_to_local(&box->frame, at),
-                         basis_unrotate(&box->frame.rotation, figure->half_axis), half_size);
+    const slc_vec3 gaps = v3_sub(v3_sub(v3_abs(centre), half_size), v3_abs(half_axis));
+    const uint32_t axis = v3_largest_axis(gaps);
+    const float side = copysignf(1, v3_axis(centre, axis));
+    const slc_vec3 end =
+        v3_add_scaled(centre, half_axis, copysignf(1, 0 - side * v3_axis(half_axis, axis)));
+    const slc_vec3 beyond = v3_sub(v3_abs(end), half_size);
+    if (v3_largest(gaps) <= 0 || (beyond.x > 0) + (beyond.y > 0) + (beyond.z > 0) != 1) {
+        return false;
+    }
+    const basis *axes = &box->frame.rotation;
+    const slc_vec3 normal = v3_scale(axis == 0 ? axes->x : axis == 1 ? axes->y : axes->z, side);
+    const float offset = v3_dot(normal, box->frame.origin) + v3_axis(half_size, axis) + box->radius;
+    keep_face(thing, figure, bound_from_plane(figure, (half_space){normal, offset}), at);
+    return true;
+}
+
+static bool measure_round_to_box(obstacle *thing, const figure_shape *figure, slc_vec3 at) {
+    const convex *box = &thing->piece;
+    const slc_vec3 half_size = box->shape->half_size, centre = transform_to_local(&box->frame, at);
+    const slc_vec3 half_axis = basis_unrotate(&box->frame.rotation, figure->half_axis);
+    if (measure_round_to_face(thing, figure, at, centre, half_axis)) {
+        return true;
+    }
+    const segment_gap gap = segment_near_box(centre, half_axis, half_size);
     const float distance = v3_length(gap.to_segment);
     if (distance <= NEAREST_CLOSED_FORM * figure->body.radius) {
         return false;
