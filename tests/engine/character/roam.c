@@ -183,6 +183,29 @@ static void take_frame(roamer *it, slc_vec3 velocity, roam_counts *counts) {
     counts->crushed += hero->last.crushed;
 }
 
+/* No host's usual figure: it leans or lies, and may be pointed or lopsided. */
+static void make_odd(walker *hero, rng *random) {
+    slc_shape *shape = NULL, *ball = sphere_of(0.4f);
+    const uint32_t kind = rng_below(random, 6);
+    if (kind == 0) {
+        assert_ok(slc_shape_create_cone(&(slc_cone_desc){0.5f, .half_height = 0.8f}, &shape));
+    } else if (kind == 1) {
+        assert_ok(slc_shape_create_tapered_capsule(
+            &(slc_tapered_capsule_desc){0.45f, 0.35f, .half_height = 0.5f}, &shape));
+    } else if (kind == 2) {
+        assert_ok(slc_shape_create_scaled(&(slc_scaled_desc){ball, .scale = {1, 2, 1.3f}}, &shape));
+    } else {
+        shape = kind == 3 ? box_of(0.4f, 0.6f, 0.5f) : capsule_of(0.4f, 0.5f);
+    }
+    if (kind > 2 || rng_below(random, 2)) {
+        const slc_quat lean = kind == 4 ? turn_about(v3(1, 0, 0), 90 * DEGREES) : rng_rotation(random);
+        hero->desc.rotation = quat_multiply(hero->desc.rotation, lean);
+    }
+    slc_shape_release(ball);
+    slc_shape_release(hero->shape);
+    hero->desc.shape = hero->shape = shape;
+}
+
 void roam(const level *place, uint32_t seed, uint32_t frames, roam_counts *counts) {
     roamer it = {.place = place, .up = rotated(place->frame.rotation, v3(0, 1, 0))};
     it.seed = seed;
@@ -195,6 +218,10 @@ void roam(const level *place, uint32_t seed, uint32_t frames, roam_counts *count
     it.hero.desc.step_height =
         rng_below(random, 8) ? rng_float(random, 0.1f, 0.5f) : SLC_EXACTLY_ZERO;
     it.hero.desc.max_slope = rng_float(random, 25, 65) * DEGREES;
+    if (seed % 6 == 5) {
+        it.figure = FIGURE_COUNT;
+ make_odd(&it.hero, random);
+    }
     spawn(&it, random);
     slc_vec3 velocity = {0};
     for (it.frame = 0; it.frame < frames; it.frame++) {
