@@ -110,7 +110,7 @@ typedef struct sweep {
     float touching; /* the gap that counts as touching where it starts */
     bool found;
     contact *hit; /* the caller's, which means nothing unless it is `found` */
-    float doubt; /* how low another obstacle's gap must be to take the hit's place */
+    float doubt;  /* how low another obstacle's gap must be to take the hit's place */
 } sweep;
 
 static slc_vec3 place_on(const mover *m, const sweep *path, float way) {

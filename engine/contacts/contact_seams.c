@@ -176,21 +176,58 @@ static bool visit_body(leaf_visit *leaves, uint32_t slot) {
     return visit_leaves(&root, leaves);
 }
 
-static bool visit_neighbours(const slc_bounds *region, slc_part_fn *visit, void *context,
-                             const void *source) {
-    const seam_side *side = source;
+static bool visit_other_tiles(leaf_visit *leaves) {
+    const seam_side *side = leaves->side;
     const world_version *version = side->worker->version;
     const seam_link *links = side->worker->stage->seams.links;
     const uint32_t own = slc_body_get_slot(own_body(side));
-    leaf_visit leaves = {side, .region = region, .visit = visit, .context = context};
-    bool goes_on = own_part(side)->sub_shape == 0 || visit_body(&leaves, own);
+    bool goes_on = true;
     for (uint32_t i = side->first_link; goes_on && i != SLC_NO_INDEX; i = links[i].next) {
         const uint32_t tile = links[i].tile;
         if (tile != own && !slc_causes_of_bodies(version, tile, links[i].body)) {
-            goes_on = visit_body(&leaves, tile);
+            goes_on = visit_body(leaves, tile);
         }
     }
     return goes_on;
+}
+
+static bool visit_neighbours(const slc_bounds *region, slc_part_fn *visit, void *context,
+                             const void *source) {
+    const seam_side *side = source;
+    leaf_visit leaves = {side, .region = region, .visit = visit, .context = context};
+    return (own_part(side)->sub_shape == 0 ||
+            visit_body(&leaves, slc_body_get_slot(own_body(side)))) &&
+           visit_other_tiles(&leaves);
+}
+
+static seam_side side_of(const contact_worker *worker, const open_pair *pair, bool is_a) {
+    const seam_state *seams = &worker->stage->seams;
+    seam_side side = {worker, pair, .is_a = is_a, .first_link = SLC_NO_INDEX};
+    if (array_length(seams->links) > 0 &&
+        is_tile(worker->version, slc_body_get_slot(own_body(&side)))) {
+        const uint32_t head =
+            first_link(seams, slc_body_get_slot(is_a ? pair->bodies.b : pair->bodies.a));
+        side.first_link =
+            head != SLC_NO_INDEX && seams->links[head].next != SLC_NO_INDEX ? head : SLC_NO_INDEX;
+    }
+    return side;
+}
+
+bool slc_pair_has_tiles(const contact_worker *worker, const open_pair *pair, bool *is_a) {
+    *is_a = side_of(worker, pair, true).first_link != SLC_NO_INDEX;
+    return *is_a || side_of(worker, pair, false).first_link != SLC_NO_INDEX;
+}
+
+void slc_pair_visit_tiles(const contact_worker *worker, const open_pair *pair, uint32_t test,
+                          const slc_bounds *region, slc_part_fn *visit, void *context) {
+    seam_side side =
+        side_of(worker, pair, is_tile(worker->version, slc_body_get_slot(pair->bodies.a)));
+    part_pair roots;
+    slc_pair_roots(worker, pair, &roots);
+    const uint32_t parts = worker->window->tests[test].parts;
+    side.parts = parts == SLC_NO_INDEX ? &roots : &worker->window->parts[parts];
+    (void)visit_other_tiles(
+        &(leaf_visit){&side, .region = region, .visit = visit, .context = context});
 }
 
 /* ---- Mending ---- */
@@ -228,19 +265,16 @@ static void mend_test(contact_worker *worker, shape_test *test, const slc_seam *
     }
 }
 
+static bool has_neighbours(const seam_side *side) {
+    const uint32_t own = slc_body_get_slot(own_body(side));
+    return side->first_link != SLC_NO_INDEX ||
+           (side->pair->tests.end - side->pair->tests.first > 1 &&
+            version_shapes(side->worker->version)[own]->family == FAMILY_COMPOUND);
+}
+
 static void mend_side(contact_worker *worker, const open_pair *pair, bool is_a) {
-    const seam_state *seams = &worker->stage->seams;
-    seam_side side = {worker, pair, .is_a = is_a, .first_link = SLC_NO_INDEX};
-    const uint32_t own = slc_body_get_slot(own_body(&side));
-    if (array_length(seams->links) > 0 && is_tile(worker->version, own)) {
-        const uint32_t head =
-            first_link(seams, slc_body_get_slot(is_a ? pair->bodies.b : pair->bodies.a));
-        side.first_link =
-            head != SLC_NO_INDEX && seams->links[head].next != SLC_NO_INDEX ? head : SLC_NO_INDEX;
-    }
-    const bool has_siblings = pair->tests.end - pair->tests.first > 1 &&
-                              version_shapes(worker->version)[own]->family == FAMILY_COMPOUND;
-    if (!has_siblings && side.first_link == SLC_NO_INDEX) {
+    seam_side side = side_of(worker, pair, is_a);
+    if (!has_neighbours(&side)) {
         return;
     }
     part_pair roots;
@@ -262,5 +296,24 @@ void slc_pair_mend_seams(contact_worker *worker, const open_pair *pair) {
     if (!(pair->causes & CAUSE_TOUCH_SENSOR)) {
         mend_side(worker, pair, true);
         mend_side(worker, pair, false);
+    }
+}
+
+void slc_pair_mend_ahead(const contact_worker *worker, const open_pair *pair,
+                         const shape_test *test, bool is_a, const slc_shape_pair *shapes,
+                         slc_raw_manifold *manifold) {
+    seam_side side = side_of(worker, pair, is_a);
+    if (!has_neighbours(&side) || !stage_is_built_in(worker->stage)) {
+        return;
+    }
+    part_pair roots;
+    slc_pair_roots(worker, pair, &roots);
+    side.parts = test->parts == SLC_NO_INDEX ? &roots : &worker->window->parts[test->parts];
+    const slc_posed_shape a = {shapes->shape_a, shapes->pose_a},
+                          b = {shapes->shape_b, shapes->pose_b};
+    const neighbourhood around = {visit_neighbours, &side};
+    if (!has_sensor_child(side.parts) && !(pair->causes & CAUSE_TOUCH_SENSOR)) {
+        (void)slc_seam_mend(
+            &(slc_seam){is_a ? a : b, is_a ? b : a, is_a, shapes->max_distance, &around}, manifold);
     }
 }

@@ -177,6 +177,19 @@ bool slc_part_bits_pass(const world_version *version, slc_pair bodies, slc_group
 /* Removes the ghost normals where a compound's children, or seamless bodies, lie flush. */
 void slc_pair_mend_seams(contact_worker *worker, const open_pair *pair);
 
+/* The same for one manifold of a test, whose shape a or b is where `shapes` has it. The other,
+ * which `is_a` names, has the seams and has not moved. */
+void slc_pair_mend_ahead(const contact_worker *worker, const open_pair *pair,
+                         const shape_test *test, bool is_a, const slc_shape_pair *shapes,
+                         slc_raw_manifold *manifold);
+
+/* Whether one of the pair is a tile, and the other body has more. `is_a` says which. */
+bool slc_pair_has_tiles(const contact_worker *worker, const open_pair *pair, bool *is_a);
+
+/* For such a pair: the leaves, in a region, of those other tiles that block a test's shape. */
+void slc_pair_visit_tiles(const contact_worker *worker, const open_pair *pair, uint32_t test,
+                          const slc_bounds *region, slc_part_fn *visit, void *context);
+
 void slc_pair_limit_manifolds(const contact_worker *worker, const open_pair *pair);
 
 /* ---- contact_continuous.c ---- */

@@ -198,7 +198,8 @@ static void make_odd(walker *hero, rng *random) {
         shape = kind == 3 ? box_of(0.4f, 0.6f, 0.5f) : capsule_of(0.4f, 0.5f);
     }
     if (kind > 2 || rng_below(random, 2)) {
-        const slc_quat lean = kind == 4 ? turn_about(v3(1, 0, 0), 90 * DEGREES) : rng_rotation(random);
+        const slc_quat lean =
+            kind == 4 ? turn_about(v3(1, 0, 0), 90 * DEGREES) : rng_rotation(random);
         hero->desc.rotation = quat_multiply(hero->desc.rotation, lean);
     }
     slc_shape_release(ball);
@@ -220,7 +221,7 @@ void roam(const level *place, uint32_t seed, uint32_t frames, roam_counts *count
     it.hero.desc.max_slope = rng_float(random, 25, 65) * DEGREES;
     if (seed % 6 == 5) {
         it.figure = FIGURE_COUNT;
- make_odd(&it.hero, random);
+        make_odd(&it.hero, random);
     }
     spawn(&it, random);
     slc_vec3 velocity = {0};

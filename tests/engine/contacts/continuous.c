@@ -11,7 +11,7 @@ TestSuite(continuous, .timeout = 60);
 
 typedef struct flier {
     slc_world *world;
-    slc_body body; /* the first, so it is `a` in every contact */
+    slc_body body;
     slc_position at;
     slc_vec3 way;
 } flier;
@@ -32,12 +32,12 @@ static void stage(const flier *it) {
         it->world, &(slc_pose_batch){&it->body, 1, &it->at, .displacements = &it->way}));
 }
 
-static void close_no_gap(flier *it, const slc_manifold *manifold) {
+static void close_no_gap(flier *it, const slc_manifold *manifold, bool is_a) {
+    const slc_vec3 normal = is_a ? manifold->normal : v3_negate(manifold->normal);
     for (uint32_t i = 0; i < manifold->point_count && manifold->response == SLC_RESPONSE_BLOCK;
          i++) {
-        const float excess =
-            v3_dot(it->way, manifold->normal) - max_f(manifold->points[i].distance, 0);
-        it->way = v3_add_scaled(it->way, manifold->normal, -max_f(excess, 0));
+        const float excess = v3_dot(it->way, normal) - max_f(manifold->points[i].distance, 0);
+        it->way = v3_add_scaled(it->way, normal, -max_f(excess, 0));
     }
 }
 
@@ -48,7 +48,7 @@ static void fly(flier *it) {
     for (uint32_t i = 0; i < 8 * contacts.count; i++) {
         const slc_contact *contact = &contacts.items[i % contacts.count];
         for (uint32_t m = 0; m < contact->manifold_count; m++) {
-            close_no_gap(it, &contact->manifolds[m]);
+            close_no_gap(it, &contact->manifolds[m], contact->a.id == it->body.id);
         }
     }
     it->at = position_add(it->at, it->way);
@@ -166,7 +166,8 @@ Test(continuous, a_corner_of_one_mesh_stops_what_its_floor_turns_aside) {
 }
 
 /* As the children of one compound, or as seamless bodies. */
-static void add_tiles(slc_world *world, const slc_compound_child *tiles, uint32_t count, bool as_bodies) {
+static void add_tiles(slc_world *world, const slc_compound_child *tiles, uint32_t count,
+                      bool as_bodies) {
     if (!as_bodies) {
         add_still(world, new_compound(tiles, count), v3(0, 0, 0), 0);
     }
@@ -177,19 +178,24 @@ static void add_tiles(slc_world *world, const slc_compound_child *tiles, uint32_
 
 Test(continuous, a_hard_landing_on_tiles_keeps_its_speed_along_them) {
     rng random = {9};
-    for (uint32_t round = 0; round < effort(200); round++) {
-        slc_shape *shape = convex_of(round % CONVEX_KINDS, rng_float(&random, 0.05f, 0.4f), &random);
+    for (uint32_t round = 0; round < effort(400); round++) {
+        slc_shape *shape =
+            convex_of(round % CONVEX_KINDS, rng_float(&random, 0.05f, 0.4f), &random);
         const float sole = (float)resting_at(shape, (slc_pose){0}, 0).position.y;
         slc_vec3 way = rng_vector(&random, -1.2f, 1.2f);
         way.y = -rng_float(&random, 0.05f, 1.5f);
         const slc_vec3 start = v3(rng_float(&random, -0.5f, 0.5f), sole - 0.6f * way.y, 0.2f);
-        flier it = flier_in(make_world(round % 5 ? 0 : 0.02f), shape, start, way);
         slc_compound_child tiles[64];
         for (uint32_t i = 0; i < 64; i++) {
-            tiles[i] = (slc_compound_child){new_box(0.5f, 1, 0.5f),
-                                            .position = {(float)(i % 8) - 3.5f, -1, (float)(i >> 3) - 3.5f}};
+            tiles[i] =
+                (slc_compound_child){new_box(0.5f, 1, 0.5f), .position = {(float)(i % 8) - 3.5f, -1,
+                                                                          (float)(i >> 3) - 3.5f}};
         }
-        add_tiles(it.world, tiles, 64, round % 3 == 0);
+        slc_world *world = make_world(round % 5 ? 0 : 0.02f);
+        const bool is_first = rng_below(&random, 2);
+        flier it = is_first ? flier_in(world, shape, start, way) : (flier){0};
+        add_tiles(world, tiles, 64, round % 3 == 0);
+        it = is_first ? it : flier_in(world, shape, start, way);
         for (uint32_t step = 0; step < 2; step++) {
             it.way.y -= 0.003f;
             fly(&it);
@@ -218,9 +224,28 @@ Test(continuous, a_room_that_is_one_compound_holds_what_its_walls_turn_aside) {
         cr_assert_lt(v3_largest(v3_abs(as_vector(it.at))), 1.901f, "step %u", step);
         const slc_contact_list contacts = slc_world_get_contacts(it.world);
         for (uint32_t i = 0; contacts.count && i < contacts.items->manifold_count; i++) {
-            cr_assert_eq(contacts.items->manifolds[i].response, SLC_RESPONSE_BLOCK, "the sensor is behind a wall");
+            cr_assert_eq(contacts.items->manifolds[i].response, SLC_RESPONSE_BLOCK,
+                         "the sensor is behind a wall");
         }
     }
+    slc_world_destroy(it.world);
+}
+
+static void drop_first_child(const slc_contact_call *call, void *context) {
+    (void)context;
+    if (call->manifold->sub_shape_b == 1) {
+        call->manifold->point_count = 0;
+    }
+}
+
+Test(continuous, a_child_that_a_listener_drops_hides_no_other) {
+    flier it = flier_in(make_world(0), new_sphere(0.1f), v3(0, 3, 0), v3(1, -30, 0));
+    const slc_compound_child floors[2] = {{new_box(5, 0.01f, 5), .position.y = 1},
+                                          {new_box(5, 0.01f, 5), .position.y = -0.01f}};
+    add_tiles(it.world, floors, 2, false);
+    assert_ok(slc_world_set_callbacks(it.world, &(slc_callbacks_desc){.added = drop_first_child}));
+    fly(&it);
+    assert_near((float)it.at.y, 0.1f, 1e-4f);
     slc_world_destroy(it.world);
 }
 
@@ -245,12 +270,14 @@ Test(continuous, stopping_at_the_first_impact_keeps_it_in_any_room) {
         for (uint32_t i = 0; i < contacts.count; i++) {
             const slc_manifold *manifold = contacts.items[i].manifolds;
             const float closing = v3_dot(staged, manifold->normal);
-            share = closing > 0 ? min_f(share, max_f(manifold->points->distance, 0) / closing) : share;
+            share =
+                closing > 0 ? min_f(share, max_f(manifold->points->distance, 0) / closing) : share;
         }
         if (distance_between(it.way, staged) > 0.05f) {
             it.at = position_add(from, v3_scale(staged, share));
         }
-        cr_assert_lt(v3_largest(v3_abs(basis_unrotate(&axes, as_vector(it.at)))), 1.96f, "step %u", step);
+        cr_assert_lt(v3_largest(v3_abs(basis_unrotate(&axes, as_vector(it.at)))), 1.96f, "step %u",
+                     step);
     }
     slc_world_destroy(it.world);
 }

@@ -65,10 +65,12 @@ Test(details, a_ball_on_an_edge_is_told_the_face_that_it_came_at) {
                                     .max_distance = 0.2f};
             assert_vector(ask(world, near).block.face_normal, 0, 0, 1, 1e-5f);
         }
-        const slc_query beside = {SLC_QUERY_COLLIDE, SLC_QUERY_MODE_CLOSEST, .position = {1.1f, 1.45f, 0}, .shape = ball};
+        const slc_query beside = {SLC_QUERY_COLLIDE, SLC_QUERY_MODE_CLOSEST,
+                                  .position = {1.1f, 1.45f, 0}, .shape = ball};
         const slc_hit touch = ask(world, beside).block;
         cr_assert_gt(touch.normal.x, 0.2f);
-        cr_assert_float_eq(form == 2 ? v3_largest(touch.face_normal) : touch.face_normal.y, 1, 1e-5f);
+        cr_assert_float_eq(form == 2 ? v3_largest(touch.face_normal) : touch.face_normal.y, 1,
+                           1e-5f);
         slc_world_destroy(world);
     }
     slc_world *world = world_with(capsule_of(1, 1));
@@ -90,7 +92,8 @@ Test(details, on_a_hulls_edge_the_face_is_one_of_those_that_meet_there) {
     assert_ok(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = 16}, &hull));
     slc_world *world = new_world((slc_world_desc){0});
     add_shaped(world, (slc_body_desc){.shape = hull});
-    const slc_query sweep = {SLC_QUERY_SWEEP, .position = {1.45f, 5, 0}, .direction.y = -1, .length = 9, .shape = ball};
+    const slc_query sweep = {SLC_QUERY_SWEEP, .position = {1.45f, 5, 0}, .direction.y = -1,
+                             .length = 9, .shape = ball};
     const slc_vec3 bevel = unit(v3(0.2f, 0.8f, 0));
     assert_vector(ask(world, sweep).block.face_normal, bevel.x, bevel.y, 0, 1e-4f);
     slc_shape_release(ball);
