@@ -38,7 +38,8 @@ typedef struct stroll {
 static void note_walker(walk_totals *totals, uint32_t walker, slc_position at, bool grounded,
                         bool is_timed) {
     if (is_timed) {
-        totals->metres += hypot(at.x - totals->last[walker].x, at.z - totals->last[walker].z);
+        totals->metres +=
+            hypot((double)(at.x - totals->last[walker].x), (double)(at.z - totals->last[walker].z));
         totals->grounded += grounded;
     }
     totals->last[walker] = at;
