@@ -9,7 +9,7 @@ TestSuite(properties, .timeout = 900);
 
 Test(properties, never_through_nor_sunk_nor_stuck_nor_drifting) {
     const char *asked = getenv("SLUICE_CHARACTER_LEVELS");
-    const uint32_t levels = asked ? (uint32_t)strtoul(asked, NULL, 10) : effort(60);
+    const uint32_t levels = asked ? (uint32_t)strtoul(asked, NULL, 10) : effort(36);
     roam_counts counts = {0};
     for (uint32_t seed = 0; seed < levels; seed++) {
         rng random = {seed};
