@@ -11,6 +11,11 @@
 /* So that packets which are given up waste a few hundredths at most. */
 #define REST_AFTER_GIVING_UP (16 * PACKET_SEATS)
 
+/* A cast at triangles spends its time in their tree, which a second leg would walk again. */
+static bool ended_on_triangle(const slc_query_result *result) {
+    return result->blocked && result->block.triangle != SLC_NO_INDEX;
+}
+
 /* A shape is two dependent misses away, so all the bodies' first ones are started before it. */
 static void foresee_bodies(const slc_packet *walks, const node_batch *leaves, uint64_t lanes) {
     const slc_query_packet *packet = (const slc_query_packet *)walks;
@@ -62,6 +67,7 @@ void slc_query_packet_add(slc_query_packet *packet, const slc_query *query, uint
     if (run->is_cast && (packet->walks.first_leg == 0 || packet->casts_to_rest)) {
         slc_query_run_alone(run);
         packet->casts_to_rest -= packet->casts_to_rest > 0;
+        packet->casts_to_rest = max_u32(packet->casts_to_rest, ended_on_triangle(result) ? 2 * PACKET_SEATS : 0);
         packet->walks.first_leg = run->walk.length < LONGEST_CAST ? run->walk.length : 0;
         return;
     }
@@ -99,14 +105,16 @@ static bool walk_seats(slc_query_packet *packet, uint32_t seats) {
 
 static void adapt_first_leg(slc_query_packet *packet) {
     float leg = packet->walks.first_leg, farthest_block = 0;
-    uint32_t blocked = 0;
+    uint32_t blocked = 0, on_triangles = 0;
     for (uint32_t casts = packet->casts; casts; casts &= casts - 1) {
         const slc_query_result *result = packet->runs[lowest_bit(casts)].result;
         leg *=
             packet->walks.past_first_leg >> lowest_bit(casts) & 1 ? FIRST_LEG_RISE : FIRST_LEG_FALL;
         farthest_block = max_f(farthest_block, result->blocked ? result->block.distance : 0);
         blocked += result->blocked;
+        on_triangles += ended_on_triangle(result);
     }
+    packet->casts_to_rest += on_triangles > PACKET_SEATS / 8 ? 2 * PACKET_SEATS : 0;
     leg = max_f(leg, farthest_block * LEAST_LEG_SHARE);
     packet->walks.first_leg = blocked > PACKET_SEATS / 2 ? min_f(leg, farthest_block) : leg;
 }

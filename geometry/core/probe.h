@@ -24,6 +24,12 @@ typedef struct oriented_box {
     slc_vec3 half_size;
 } oriented_box;
 
+/* A sphere or a capsule. */
+typedef struct round_body {
+    slc_vec3 centre, axis;
+    float half_length, radius;
+} round_body;
+
 typedef struct probe {
     probe_kind kind;
     float limit; /* finite; a visitor may lower it with probe_shorten */
@@ -31,6 +37,7 @@ typedef struct probe {
     slc_vec3 direction, inverse_direction;
     float padding;
     const oriented_box *box; /* null, or a tighter bound than the region; see probe_orient */
+    const round_body *round; /* null, or for a region or a cast another, which nodes test */
 } probe;
 
 static inline float bounds_magnitude(aabb bounds) {
@@ -131,6 +138,29 @@ SLC_INLINE span_lanes probe_test_oriented(const probe *search, const box_lanes *
         }
     }
     return span;
+}
+
+/* Of boxes that passed probe_test, which set `keys`: finds a plane between each and the round body,
+ * where that enters its bounds. A cast has still to reach the plane, which raises the key. */
+SLC_INLINE uint32_t probe_test_round(const probe *search, const box_lanes *boxes, float keys[LANES]) {
+    const round_body *body = search->round;
+    const v3w axis = v3w_splat(body->axis), direction = v3w_splat(search->direction);
+    const fw enter = fw_load(keys), half = fw_splat(body->half_length), zero = fw_zero();
+    const v3w centre = v3w_add_scaled(v3w_splat(body->centre), direction, enter);
+    const v3w low = v3w_sub(boxes->min, centre), high = v3w_sub(boxes->max, centre);
+    const fw along = fw_limit(fw_scale(v3w_dot(v3w_add(low, high), axis), 0.5f), half);
+    const v3w near = v3w_scale(axis, along);
+    const v3w away = {fw_sub(near.x, fw_clamp(near.x, low.x, high.x)),
+                      fw_sub(near.y, fw_clamp(near.y, low.y, high.y)),
+                      fw_sub(near.z, fw_clamp(near.z, low.z, high.z))};
+    const fw squared = v3w_length_squared(away), rise = v3w_dot(away, axis);
+    const fw radius = fw_add(fw_splat(body->radius + 2 * search->padding), fw_scale(enter, 4 * PROBE_ROUNDING));
+    /* Both are as many times too large as `away` is long. */
+    const fw gap = fw_sub(squared, fw_add_product(fw_add_product(fw_mul(along, rise), half, fw_abs(rise)), radius, fw_sqrt(squared)));
+    const fw approach = fw_max(fw_negate(v3w_dot(away, direction)), fw_splat(1e-30f));
+    const fw key = fw_add(enter, fw_or_zero(fw_less(zero, gap), fw_div(fw_scale(gap, 0.999f), approach)));
+    fw_store(keys, key);
+    return mask_bits(fw_at_most(key, fw_splat(search->limit)));
 }
 
 /* Returns a bit for each box that the probe reaches. `keys` gets the limit that each one needs. */

@@ -91,19 +91,32 @@ SLC_INLINE void node_interval(const static_node *node, uint32_t axis, uint32_t f
                     scale);
 }
 
+#define FEWEST_HITS_FOR_ROUND 3u
+
 /* As probe_test, for a node of a tree that is seen at a scale. */
 SLC_INLINE uint32_t node_test(const static_node *node, slc_vec3 scale, const probe *search,
                               float keys[NODE_WIDTH]) {
     uint32_t hits = 0;
+    box_lanes boxes[NODE_WIDTH / LANES];
     SLC_UNROLL
     for (uint32_t first = 0; first < NODE_WIDTH; first += LANES) {
-        box_lanes boxes;
-        node_interval(node, 0, first, scale.x, &boxes.min.x, &boxes.max.x);
-        node_interval(node, 1, first, scale.y, &boxes.min.y, &boxes.max.y);
-        node_interval(node, 2, first, scale.z, &boxes.min.z, &boxes.max.z);
-        hits |= probe_test(search, &boxes, keys + first) << first;
+        box_lanes *some = &boxes[first / LANES];
+        node_interval(node, 0, first, scale.x, &some->min.x, &some->max.x);
+        node_interval(node, 1, first, scale.y, &some->min.y, &some->max.y);
+        node_interval(node, 2, first, scale.z, &some->min.z, &some->max.z);
+        hits |= probe_test(search, some, keys + first) << first;
     }
-    return hits & node->used;
+    hits &= node->used;
+    /* Where few children are met they are larger than the body, and its roundness spares none. */
+    if (search->round && count_bits(hits) >= FEWEST_HITS_FOR_ROUND) {
+        uint32_t reached = 0;
+        SLC_UNROLL
+        for (uint32_t first = 0; first < NODE_WIDTH; first += LANES) {
+            reached |= probe_test_round(search, &boxes[first / LANES], keys + first) << first;
+        }
+        hits &= reached;
+    }
+    return hits;
 }
 
 /* Tests the node at `place`: returns a bit for each child to visit, and sets their keys. */

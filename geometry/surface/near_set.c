@@ -1,11 +1,13 @@
 /* Gathers the triangles near a body, and searches them on behalf of one contact. */
 #include "geometry/surface/near_set.h"
 
-#include "geometry/surface/facet_clip.h"
+#include "geometry/surface/edge_search.h"
 #include "geometry/surface/neighbours.h"
 #include "geometry/surface/pair_kernels.h"
 
 #define MOST_PART_CORNERS 24u
+/* Of 25 degrees, so no two normals of gentle ground are 60 apart, and nothing there is buried. */
+#define GENTLE_COSINE 0.906f
 
 void slc_near_set_init(near_set *set, const surface_pair *pair, float max_distance,
                        surface_cache *cache) {
@@ -13,17 +15,16 @@ void slc_near_set_init(near_set *set, const surface_pair *pair, float max_distan
         clamp_f(max_distance, 0, 4 * SLC_MAX_COORDINATE) + pair->surface->weld_distance;
     set->pair = pair;
     set->search = probe_region(slc_surface_pair_region(pair, reach, &set->box));
-    probe_orient(&set->search, &set->box);
+    slc_surface_pair_tighten(pair, reach, &set->box, &set->round, &set->search);
     set->max_distance = max_distance;
     set->cache = cache;
-    set->is_whole = true;
+    set->is_whole = set->is_gentle = true;
     set->has_any = set->has_ridges = false;
     set->last_plane = (contact_plane){0};
 }
 
 void slc_near_set_init_empty(near_set *set, const surface_pair *pair) {
     set->pair = pair;
-    set->count = 0;
     set->is_whole = false;
     set->last_plane = (contact_plane){0};
 }
@@ -35,6 +36,8 @@ typedef struct gathering {
     bool is_eager;
     near_fn *visit;
     void *context;
+    /* Of the triangles that only have ghosts, the deepest stands for all. */
+    near_facet ghostly;
 } gathering;
 
 static bool visit_batch(const gathering *gather) {
@@ -61,15 +64,76 @@ static void take_measures(const near_set *set, const packet_measures *measures, 
                                                                   : NEAREST_INNER_EDGE;
 }
 
+static void keep_packet(near_set *set, const triangle_packet *packet,
+                        const packet_measures *measures, uint32_t lanes) {
+    if (!set->has_any) {
+        set->first_normal = group_get(&measures->face_normals, lowest_bit(lanes));
+        set->has_any = true;
+    }
+    set->is_whole &= set->packet_count < NEAR_PACKETS;
+    if (!set->is_whole) {
+        set->has_ridges = true;
+        return;
+    }
+    near_packet *kept = &set->packets[set->packet_count++];
+    kept->triangles = *packet;
+    kept->triangles.lanes = lanes;
+    kept->normals = measures->face_normals;
+    kept->thin = measures->thin;
+    uint32_t borders = (measures->thin | measures->behind) & lanes, ridges = 0;
+    for (; lanes; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_bit(lanes), edges = packet->edges[lane];
+        ridges |= edges & (measures->behind >> lane & 1 ? ALL_EDGES * EDGE_BACK_RIDGE : ALL_EDGES * EDGE_FRONT_RIDGE);
+        borders |= (edges & edges / EDGE_BACK_RIDGE) |
+                   (v3_dot(group_get(&measures->face_normals, lane), set->first_normal) < GENTLE_COSINE);
+    }
+    set->has_ridges |= ridges || borders;
+    set->is_gentle &= !borders;
+}
+
+static void start_facet(const near_set *set, const triangle_packet *packet,
+                        const packet_measures *measures, uint32_t lane, near_facet *near) {
+    facet_from_lane(&near->face, set->pair, packet, measures, lane);
+    near->has_walls = false;
+    if (measures->exact >> lane & 1) {
+        take_measures(set, measures, lane, near);
+        return;
+    }
+    facet_measure(&near->face, set->pair);
+    near->nearest = near->face.gap > set->max_distance ? NEAREST_NONE : NEAREST_UNKNOWN;
+    near->may_be_under = true;
+}
+
+static void keep_deepest_ghost(gathering *gather, const triangle_packet *packet,
+                               const packet_measures *measures, uint32_t lanes) {
+    uint32_t deepest = PACKET_SIZE;
+    for (float least = gather->ghostly.separation.distance; lanes; lanes &= lanes - 1) {
+        const float distance = measures->distances[lowest_bit(lanes)];
+        deepest = distance < least ? lowest_bit(lanes) : deepest;
+        least = min_f(least, distance);
+    }
+    if (deepest < PACKET_SIZE) {
+        start_facet(gather->set, packet, measures, deepest, &gather->ghostly);
+    }
+}
+
 static bool gather_packet(const triangle_packet *packet, void *context) {
-    const gathering *gather = context;
+    gathering *gather = context;
     near_set *set = gather->set;
     const surface_pair *pair = set->pair;
-    const float reach = set->max_distance + pair->surface->weld_distance;
     packet_measures measures;
-    uint32_t lanes = pair->kernels->measure(pair, packet, reach, &measures);
-    set->has_any |= lanes != 0;
-    if (set->count + count_bits(lanes) > NEAR_CAPACITY) {
+    uint32_t lanes = pair->kernels->measure(pair, packet, set->max_distance + pair->surface->weld_distance, &measures);
+    if (!lanes) {
+        return true;
+    }
+    keep_packet(set, packet, &measures, lanes);
+    lanes &= pair->two_sided ? lanes : ~measures.behind;
+    if (!gather->is_eager) {
+        const uint32_t ghosts = lanes & measures.exact & measures.leaning & ~(measures.on_face | measures.over);
+        keep_deepest_ghost(gather, packet, &measures, ghosts);
+        lanes ^= ghosts;
+    }
+    if (set->count + count_bits(lanes) >= NEAR_CAPACITY) {
         set->is_whole = false;
         if (!visit_batch(gather)) {
             return false;
@@ -77,48 +141,53 @@ static bool gather_packet(const triangle_packet *packet, void *context) {
         set->count = 0;
     }
     for (; lanes; lanes &= lanes - 1) {
-        const uint32_t lane = lowest_bit(lanes);
         near_facet *near = &set->facets[set->count];
-        facet_from_lane(&near->face, pair, packet, &measures, lane);
-        if (measures.exact >> lane & 1) {
-            take_measures(set, &measures, lane, near);
-        } else {
-            facet_measure(&near->face, pair);
-            if (near->face.gap > reach + 4 * near->face.rounding) {
-                continue;
-            }
-            near->nearest = near->face.gap > set->max_distance ? NEAREST_NONE : NEAREST_UNKNOWN;
-            near->may_be_under = true;
-        }
-        near->bounds = triangle_bounds(near->face.corners);
-        set->has_ridges |= near->face.ridges != 0;
-        set->count++;
+        start_facet(set, packet, &measures, lowest_bit(lanes), near);
+        set->count += near->nearest != NEAREST_NONE;
     }
     if (!gather->is_eager) {
         return true;
     }
-    set->is_whole = false;
     const bool goes_on = visit_batch(gather);
     set->count = 0;
     return goes_on;
 }
 
 void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *context) {
-    gathering gather = {set, is_eager, visit, context};
-    set->count = 0;
-    if (slc_surface_walk_packets(set->pair->surface, &set->search, set->cache, gather_packet,
-                                 &gather)) {
-        (void)visit_batch(&gather);
+    gathering gather;
+    gather.set = set;
+    gather.is_eager = is_eager;
+    gather.visit = visit;
+    gather.context = context;
+    gather.ghostly.separation.distance = INFINITY;
+    set->count = set->packet_count = 0;
+    set->is_whole &= !is_eager;
+    if (!slc_surface_walk_packets(set->pair->surface, &set->search, set->cache, gather_packet, &gather)) {
+        return;
     }
+    if (gather.ghostly.separation.distance <= set->max_distance) {
+        gather.ghostly.nearest = NEAREST_INNER_EDGE;
+        set->facets[set->count++] = gather.ghostly;
+    }
+    (void)visit_batch(&gather);
+}
+
+static nearest_feature separate(const near_set *set, near_facet *near) {
+    const convex *body = &set->pair->body;
+    if (body->kind == CONVEX_BOX || body->kind == CONVEX_HULL) {
+        const edge_search search = {set->pair, &near->face, near_walls(near), set->max_distance, near_is_gentle(set)};
+        const uint32_t edge = slc_search_edge(&search, &near->separation);
+        if (edge != EDGE_UNDECIDED) {
+            return edge == EDGE_APART ? NEAREST_NONE : near->face.ridges >> edge & 1 ? NEAREST_RIDGE : NEAREST_INNER_EDGE;
+        }
+    }
+    const convex target = facet_convex(&near->face);
+    return slc_convex_separation(body, &target, set->max_distance, &near->separation) ? NEAREST_RIDGE : NEAREST_NONE;
 }
 
 bool slc_near_separate(const near_set *set, near_facet *near) {
     if (near->nearest == NEAREST_UNKNOWN) {
-        const convex target = facet_convex(&near->face);
-        near->nearest =
-            slc_convex_separation(&set->pair->body, &target, set->max_distance, &near->separation)
-                ? NEAREST_RIDGE
-                : NEAREST_NONE;
+        near->nearest = separate(set, near);
     }
     return near->nearest != NEAREST_NONE;
 }
@@ -127,34 +196,54 @@ bool slc_near_separate(const near_set *set, near_facet *near) {
 
 typedef bool facet_test_fn(const facet *face, void *context);
 
-typedef struct tree_search {
+/* The test may raise the sieve's height. */
+typedef struct facet_search {
     const surface_pair *pair;
+    triangle_sieve sieve;
     facet_test_fn *test;
     void *context;
-} tree_search;
+} facet_search;
 
-static bool test_triangle(const surface_triangle *triangle, void *context) {
-    const tree_search *search = context;
-    facet face;
-    facet_place(&face, search->pair, triangle, triangle_normal(triangle->corners));
-    return !search->test(&face, search->context);
-}
-
-static bool any_in_tree(const surface_pair *pair, aabb region, facet_test_fn *test, void *context) {
-    const probe around =
-        probe_region(bounds_pad_for_rounding(bounds_translate(region, pair->offset)));
-    return !slc_surface_walk(pair->surface, &around, test_triangle,
-                             &(tree_search){pair, test, context});
-}
-
-/* Whether a near triangle whose box meets the region passes the test. It may be given one twice. */
-SLC_INLINE bool any_facet(const near_set *set, aabb region, facet_test_fn *test, void *context) {
-    for (const near_facet *near = set->facets; near < set->facets + set->count; near++) {
-        if (bounds_overlap(near->bounds, region) && test(&near->face, context)) {
+/* `kept` is null for a packet from the tree. */
+static bool any_in_packet(const facet_search *search, const triangle_packet *packet, const near_packet *kept) {
+    const surface_pair *pair = search->pair;
+    for (uint32_t lanes = pair->kernels->sift(pair, packet, &search->sieve); lanes; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_bit(lanes);
+        const surface_triangle triangle = packet_triangle(packet, lane);
+        facet face;
+        facet_place(&face, pair, &triangle,
+                    kept && !(kept->thin >> lane & 1) ? group_get(&kept->normals, lane) : triangle_normal(triangle.corners));
+        if (search->test(&face, search->context)) {
             return true;
         }
     }
-    return !set->is_whole && any_in_tree(set->pair, region, test, context);
+    return false;
+}
+
+static bool none_in_packet(const triangle_packet *packet, void *context) {
+    return !any_in_packet(context, packet, NULL);
+}
+
+static bool any_in_tree(const facet_search *search) {
+    const probe around = probe_region(bounds_pad_for_rounding(bounds_translate(search->sieve.region, search->pair->offset)));
+    return !slc_surface_walk_packets(search->pair->surface, &around, NULL, none_in_packet, (void *)search);
+}
+
+/* Whether a near triangle that the sieve keeps passes the test. */
+static bool any_facet(const near_set *set, const facet_search *search) {
+    if (!set->is_whole) {
+        return any_in_tree(search);
+    }
+    for (const near_packet *kept = set->packets; kept < set->packets + set->packet_count; kept++) {
+        if (any_in_packet(search, &kept->triangles, kept)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static triangle_sieve sieve_of(aabb region) {
+    return (triangle_sieve){region, .height = -1};
 }
 
 static bool any_neighbour(const surface_pair *pair, aabb region, neighbour_test_fn *test,
@@ -187,9 +276,10 @@ bool slc_near_is_crest(near_set *set, const contact_plane *plane) {
     if (v3_length_squared(v3_sub(plane->normal, last->normal)) > 0.01f * RISE_SLOPE * RISE_SLOPE ||
         !bounds_overlap(around_point(last), (aabb){plane->point, plane->point})) {
         set->last_plane = *plane;
-        set->last_was_crest =
-            !any_facet(set, around_point(plane), rises_above, &set->last_plane) &&
-            !any_neighbour(set->pair, around_point(plane), neighbour_rises_above, &set->last_plane);
+        const triangle_sieve above = {around_point(plane), plane->normal,
+                                      v3_dot(plane->point, plane->normal) + PROBE_ROUNDING * set->pair->body.shape->reach};
+        set->last_was_crest = !any_facet(set, &(facet_search){set->pair, above, rises_above, &set->last_plane}) &&
+            !any_neighbour(set->pair, above.region, neighbour_rises_above, &set->last_plane);
     }
     return set->last_was_crest;
 }
@@ -242,7 +332,7 @@ bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, 
     const aabb line = bounds_inflate(bounds_include((aabb){point, point}, set->pair->centre),
                                      near_tolerance(set, face));
     burial search = {set, face, point, way_out};
-    return any_facet(set, line, buries, &search) ||
+    return (!near_is_gentle(set) && any_facet(set, &(facet_search){set->pair, sieve_of(line), buries, &search})) ||
            any_neighbour(set->pair, line, neighbour_buries, &search);
 }
 
@@ -251,15 +341,13 @@ bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, 
 typedef struct part_search {
     const near_set *set;
     const facet *face;
-    slc_vec3 direction, top;
-    float height;
+    triangle_sieve *sieve; /* its height is that of `top` */
+    slc_vec3 top;
 } part_search;
 
 static bool note_top(const facet *other, void *context) {
     part_search *search = context;
-    if (facet_height(other, search->direction) <= search->height) {
-        return false;
-    }
+    triangle_sieve *sieve = search->sieve;
     /* What faces away from the body belongs to the part too, so fronts are compared. */
     facet front = *other;
     front.normal =
@@ -268,9 +356,9 @@ static bool note_top(const facet *other, void *context) {
     if (facet_is_under(other, search->face, tolerance) &&
         facet_is_under(search->face, &front, tolerance)) {
         for (uint32_t i = 0; i < 3; i++) {
-            const float height = v3_dot(other->corners[i], search->direction);
-            search->top = height > search->height ? other->corners[i] : search->top;
-            search->height = max_f(height, search->height);
+            const float height = v3_dot(other->corners[i], sieve->direction);
+            search->top = height > sieve->height ? other->corners[i] : search->top;
+            sieve->height = max_f(height, sieve->height);
         }
     }
     return false;
@@ -293,7 +381,7 @@ static bool note_face(const facet *face, void *context) {
 }
 
 bool slc_near_find_face(const near_set *set, const contact_plane *plane, facet *found) {
-    return any_in_tree(set->pair, around_point(plane), note_face, &(touch_search){*plane, found});
+    return any_in_tree(&(facet_search){set->pair, sieve_of(around_point(plane)), note_face, &(touch_search){*plane, found}});
 }
 
 /* The hull starts as the triangle, and takes in the part's highest corner along each way out until
@@ -307,12 +395,14 @@ bool slc_near_leave_convex_part(near_set *set, const facet *face, convex_separat
         (void)slc_convex_separation(&set->pair->body, &hull, INFINITY, way_out);
         const slc_vec3 normal = v3_negate(way_out->normal);
         const float height = v3_dot(slc_convex_support(&hull, normal), normal) + face->rounding;
-        part_search search = {set, face, normal, .height = height};
-        (void)any_facet(set, region, note_top, &search);
-        if (search.height == height) {
+        part_search search = {set, .face = face};
+        facet_search tops = {set->pair, {region, normal, height}, note_top, &search};
+        search.sieve = &tops.sieve;
+        (void)any_facet(set, &tops);
+        if (tops.sieve.height == height) {
             touch_search touch = {{way_out->on_b, normal, near_tolerance(set, face)}, touched};
             return v3_dot(normal, face->normal) > RISE_SLOPE - 1 &&
-                   any_facet(set, around_point(&touch.plane), note_touch, &touch) &&
+                   any_facet(set, &(facet_search){set->pair, sieve_of(around_point(&touch.plane)), note_touch, &touch}) &&
                    slc_near_is_crest(set, &touch.plane);
         }
         corners[count] = search.top;

@@ -1,13 +1,15 @@
 /* The triangles near a body, which a contact is checked against.
  *
- * They are judged a batch at a time. Nearly always one batch holds them all, and no check needs the
- * tree again. */
+ * Those that may give a contact are judged a batch at a time. The packets of all are kept too.
+ * Nearly always they fit, and no check needs the tree again. */
 #ifndef SLUICE_GEOMETRY_SURFACE_NEAR_SET_H
 #define SLUICE_GEOMETRY_SURFACE_NEAR_SET_H
 
+#include "geometry/surface/facet_clip.h"
 #include "geometry/surface/ghosts.h"
 
-#define NEAR_CAPACITY 48u
+#define NEAR_CAPACITY 32u
+#define NEAR_PACKETS 16u
 
 typedef enum nearest_feature {
     NEAREST_UNKNOWN, /* it has no separation yet */
@@ -19,22 +21,42 @@ typedef enum nearest_feature {
 
 typedef struct near_facet {
     facet face;
-    aabb bounds;
+    prism walls; /* see near_walls */
+    bool has_walls;
     nearest_feature nearest;
     bool may_be_under; /* the body: if not, it has no points over the face */
     convex_separation separation;
 } near_facet;
 
+static inline const prism *near_walls(near_facet *near) {
+    if (!near->has_walls) {
+        slc_prism_init(&near->walls, &near->face);
+        near->has_walls = true;
+    }
+    return &near->walls;
+}
+
+typedef struct near_packet {
+    triangle_packet triangles; /* its lanes are the near ones */
+    vector_group normals;
+    uint32_t thin;
+} near_packet;
+
 typedef struct near_set {
     const surface_pair *pair;
     probe search;
     oriented_box box;
+    round_body round;
     float max_distance;
     surface_cache *cache;
-    bool is_whole;            /* one batch has held them all */
-    bool has_any, has_ridges; /* so far */
-    uint32_t count;
+    bool is_whole; /* `packets` has them all */
+    /* These are of the triangles so far. On *gentle* ground they all face the body, about as the
+     * first does, and none is at a border. */
+    bool has_any, has_ridges, is_gentle;
+    slc_vec3 first_normal;
+    uint32_t count, packet_count;
     near_facet facets[NEAR_CAPACITY];
+    near_packet packets[NEAR_PACKETS];
     /* The triangles around a corner all ask the same. */
     contact_plane last_plane;
     bool last_was_crest;
@@ -49,6 +71,10 @@ typedef bool near_fn(near_facet *near, void *context);
 /* Visits the triangles that face the body and may be within the distance. A batch is gathered whole
  * before any of it is visited, unless `is_eager`. */
 void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *context);
+
+static inline bool near_is_gentle(const near_set *set) {
+    return set->is_whole && set->is_gentle;
+}
 
 /* Sets its separation, if it has none. False if it is too far away. */
 bool slc_near_separate(const near_set *set, near_facet *near);

@@ -157,15 +157,27 @@ SLC_INLINE v3w unit_to_core(const triangle_lanes *t, const nearest_lanes *neares
                       v3w_scale(nearest->to_core, fw_div(fw_splat(1), length)));
 }
 
-SLC_INLINE uint32_t lanes_under_core(const triangle_lanes *t, const segment_lanes *s) {
-    const fw slack = fw_scale(fw_mul(t->magnitude, t->magnitude), 16 * PROBE_ROUNDING);
-    fw inset = fw_splat(INFINITY);
+/* Where a surface bends gently, a core that crosses a triangle at a slant is nearer to the next one,
+ * so only its ends matter. */
+SLC_INLINE uint32_t lanes_under_core(const triangle_lanes *t, const segment_lanes *s, fw bends) {
+    const fw least = fw_scale(fw_mul(t->magnitude, t->magnitude), -16 * PROBE_ROUNDING);
+    fw ends[2] = {fw_splat(INFINITY), fw_splat(INFINITY)}, any = ends[0];
     SLC_UNROLL
     for (uint32_t i = 0; i < 3; i++) {
-        const fw reach = fw_mul(fw_abs(v3w_dot(s->axis, s->inward[i])), s->half);
-        inset = fw_min(inset, fw_sub(reach, v3w_dot(t->corners[i], s->inward[i])));
+        const fw reach = fw_mul(v3w_dot(s->axis, s->inward[i]), s->half);
+        const fw level = v3w_dot(t->corners[i], s->inward[i]);
+        const fw first = fw_sub(reach, level), second = fw_sub(fw_negate(reach), level);
+        ends[0] = fw_min(ends[0], first);
+        ends[1] = fw_min(ends[1], second);
+        any = fw_min(any, fw_max(first, second));
     }
-    return mask_bits(fw_at_most(fw_negate(slack), inset));
+    const lane_mask slants = mask_and(fw_less(bends, fw_splat(1)), fw_less(fw_splat(PARALLEL_SINE), fw_abs(s->rise)));
+    return mask_bits(fw_at_most(least, fw_select(slants, fw_max(ends[0], ends[1]), any)));
+}
+
+SLC_INLINE uint32_t lanes_beyond_bend(const triangle_lanes *t, v3w normals, fw bends) {
+    const fw one = fw_splat(1), squared = fw_mul(bends, bends);
+    return mask_bits(fw_less(fw_mul(fw_abs(v3w_dot(normals, t->normal)), fw_add(one, squared)), fw_sub(one, squared)));
 }
 
 SLC_INLINE void store_vectors(vector_group *group, uint32_t first, v3w v) {
@@ -190,7 +202,7 @@ SLC_INLINE void note_features(const nearest_lanes *nearest, uint32_t first, pack
 }
 
 SLC_INLINE uint32_t measure_round(const surface_pair *pair, bool is_point, const triangle_lanes *t,
-                                  uint32_t first, float max_distance, packet_measures *to) {
+                                  fw bends, uint32_t first, float max_distance, packet_measures *to) {
     segment_lanes s;
     prepare_segment(pair, is_point, t, &s);
     const nearest_lanes nearest = find_nearest(t, &s, v3w_splat(v3_splat(0)));
@@ -201,10 +213,12 @@ SLC_INLINE uint32_t measure_round(const surface_pair *pair, bool is_point, const
         ALL_LANES & ~mask_bits(mask_and(t->has_normal, fw_less(allowed, distance)));
     if (near) {
         to->exact |= mask_bits(is_trusted(t, length)) << first;
-        to->over |= lanes_under_core(t, &s) << first;
+        const v3w normals = unit_to_core(t, &nearest, length);
+        to->over |= lanes_under_core(t, &s, bends) << first;
+        to->leaning |= lanes_beyond_bend(t, normals, bends) << first;
         note_features(&nearest, first, to);
         fw_store(to->distances + first, distance);
-        store_vectors(&to->normals, first, unit_to_core(t, &nearest, length));
+        store_vectors(&to->normals, first, normals);
         store_vectors(&to->points, first,
                       v3w_sub(v3w_scale(s.axis, nearest.on_axis), nearest.to_core));
     }
@@ -411,7 +425,7 @@ SLC_INLINE span_lanes box_overlap_span(const surface_pair *pair, const triangle_
 static uint32_t measure_packet(const surface_pair *pair, const triangle_packet *packet,
                                float max_distance, packet_measures *to) {
     uint32_t near = 0;
-    to->thin = to->exact = to->on_face = to->over = 0;
+    to->thin = to->behind = to->leaning = to->exact = to->on_face = to->over = 0;
     to->on_edge[0] = to->on_edge[1] = to->on_edge[2] = 0;
     for (uint32_t first = 0; first < PACKET_SIZE; first += LANES) {
         if (!(packet->lanes >> first & ALL_LANES)) {
@@ -421,10 +435,13 @@ static uint32_t measure_packet(const surface_pair *pair, const triangle_packet *
         load_triangles(pair, packet, first, &t);
         store_vectors(&to->face_normals, first, t.normal);
         to->thin |= (ALL_LANES ^ mask_bits(t.has_normal)) << first;
+        const fw clearance = v3w_dot(t.normal, v3w_sub(v3w_splat(pair->centre), t.corners[0]));
+        to->behind |= mask_bits(mask_and(t.has_normal, fw_less(clearance, fw_zero()))) << first;
+        const fw bends = fw_load(packet->bends + first);
         if (pair->body.kind == CONVEX_POINT) {
-            near |= measure_round(pair, true, &t, first, max_distance, to) << first;
+            near |= measure_round(pair, true, &t, bends, first, max_distance, to) << first;
         } else if (pair->body.kind == CONVEX_SEGMENT) {
-            near |= measure_round(pair, false, &t, first, max_distance, to) << first;
+            near |= measure_round(pair, false, &t, bends, first, max_distance, to) << first;
         } else {
             const span_lanes span =
                 box_overlap_span(pair, &t, clamp_f(max_distance, 0, 1e13f), NULL, 0);
@@ -458,4 +475,27 @@ static void sweep_packet(const packet_sweep *sweep, const triangle_packet *packe
     }
 }
 
-SLC_DEFINE_KERNELS(slc_pair_kernels) = {measure_packet, sweep_packet};
+static uint32_t sift_packet(const surface_pair *pair, const triangle_packet *packet,
+                            const triangle_sieve *sieve) {
+    uint32_t kept = 0;
+    for (uint32_t first = 0; first < PACKET_SIZE; first += LANES) {
+        if (!(packet->lanes >> first & ALL_LANES)) {
+            continue;
+        }
+        v3w c[3];
+        SLC_UNROLL
+        for (uint32_t i = 0; i < 3; i++) {
+            c[i] = v3w_sub(groups_load(&packet->corners[i], first), v3w_splat(pair->offset));
+        }
+        const v3w xs = {c[0].x, c[1].x, c[2].x}, ys = {c[0].y, c[1].y, c[2].y}, zs = {c[0].z, c[1].z, c[2].z};
+        const v3w low = v3w_sub((v3w){v3w_smallest(xs), v3w_smallest(ys), v3w_smallest(zs)}, v3w_splat(sieve->region.max));
+        const v3w high = v3w_sub(v3w_splat(sieve->region.min), (v3w){v3w_largest(xs), v3w_largest(ys), v3w_largest(zs)});
+        const v3w up = v3w_splat(sieve->direction);
+        const fw height = v3w_largest((v3w){v3w_dot(c[0], up), v3w_dot(c[1], up), v3w_dot(c[2], up)});
+        kept |= mask_bits(mask_and(fw_at_most(fw_max(v3w_largest(low), v3w_largest(high)), fw_zero()),
+                                   fw_less(fw_splat(sieve->height), height))) << first;
+    }
+    return kept & packet->lanes;
+}
+
+SLC_DEFINE_KERNELS(slc_pair_kernels) = {sift_packet, measure_packet, sweep_packet};

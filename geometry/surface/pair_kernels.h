@@ -16,11 +16,13 @@
 /* Each mask has a bit for each lane. */
 typedef struct packet_measures {
     vector_group face_normals;
-    uint32_t thin; /* these have no face normal here */
+    uint32_t thin; /* these have no face normal here, and no bit in the next */
+    uint32_t behind; /* the body's centre is behind them */
 
     uint32_t exact;               /* these have the rest */
     uint32_t on_face, on_edge[3]; /* where the nearest point is; a corner is on two edges */
-    uint32_t over;                /* some of the core may be straight over the triangle */
+    uint32_t over;                /* some of the core that matters may be straight over the triangle */
+    uint32_t leaning;             /* the normal is beyond the triangle's bend, and so a ghost */
     vector_group points, normals; /* on the triangle, and from there to the core */
     float distances[PACKET_SIZE];
 } packet_measures;
@@ -42,7 +44,15 @@ typedef struct packet_sweep {
     void *context;
 } packet_sweep;
 
+/* Triangles whose boxes meet a region, and that reach above a height along a direction. */
+typedef struct triangle_sieve {
+    aabb region;
+    slc_vec3 direction;
+    float height;
+} triangle_sieve;
+
 typedef struct slc_pair_kernels {
+    uint32_t (*sift)(const surface_pair *pair, const triangle_packet *packet, const triangle_sieve *sieve);
     /* Returns the lanes that may be within the distance. */
     uint32_t (*measure)(const surface_pair *pair, const triangle_packet *packet, float max_distance,
                         packet_measures *measures);
@@ -59,6 +69,7 @@ static inline void facet_from_lane(facet *face, const surface_pair *pair,
     facet_place(face, pair, &triangle,
                 measures->thin >> lane & 1 ? triangle_normal(triangle.corners)
                                            : group_get(&measures->face_normals, lane));
+    face->is_sharp = packet->bends[lane] >= 1;
 }
 
 /* From the body to the triangle of an exact lane. */

@@ -127,7 +127,7 @@ static footprint_point middle_of(const footprint *print) {
 static bool is_buried(const contact_search *search, const facet *face, const prism *walls,
                       const footprint *print) {
     if (!face->ridges || search->pair->body.kind == CONVEX_POINT ||
-        search->pair->surface->is_field) {
+        search->pair->surface->is_field || (near_is_gentle(&search->near) && !search->pair->around)) {
         return false;
     }
     const footprint_point found = middle_of(print);
@@ -161,11 +161,11 @@ static verdict judge(contact_search *search, near_facet *near) {
         return VERDICT_WAIT;
     }
     if (near->nearest == NEAREST_UNKNOWN) {
-        /* A point that is farther from the edges than it is deep has no shorter way out than up. */
-        prism walls;
-        slc_prism_init(&walls, face);
-        if (prism_inset(&walls, face->lowest) >= max_f(-face->gap, 0) &&
-            prism_is_pierced(search->pair, face, &walls, face->lowest, face->gap)) {
+        /* A point that is farther from the edges than it is deep has no shorter way out than up, and
+         * gentle ground has none at all. */
+        const prism *walls = near_walls(near);
+        if (prism_inset(walls, face->lowest) >= (near_is_gentle(&search->near) ? 0 : max_f(-face->gap, 0)) &&
+            prism_is_pierced(search->pair, face, walls, face->lowest, face->gap)) {
             return VERDICT_FACE;
         }
         if (!slc_near_separate(&search->near, near)) {
@@ -176,7 +176,7 @@ static verdict judge(contact_search *search, near_facet *near) {
             return VERDICT_FACE;
         }
     }
-    return is_real(search, near) ? VERDICT_RIDGE : VERDICT_WAIT;
+    return near->nearest == NEAREST_RIDGE && is_real(search, near) ? VERDICT_RIDGE : VERDICT_WAIT;
 }
 
 static void add_face(contact_search *search, near_facet *near) {
@@ -188,10 +188,8 @@ static void add_face(contact_search *search, near_facet *near) {
     }
     print.count = 0;
     if (search->pair->body.kind != CONVEX_POINT) {
-        prism walls;
-        slc_prism_init(&walls, face);
-        (void)find_footprint(search, face, &walls, &print);
-        if (print.count > 0 && is_buried(search, face, &walls, &print)) {
+        (void)find_footprint(search, face, near_walls(near), &print);
+        if (print.count > 0 && is_buried(search, face, &near->walls, &print)) {
             return;
         }
     }
@@ -237,7 +235,7 @@ static bool first_round(near_facet *near, void *context) {
 
 static bool is_freed_sooner(const contact_search *search, const near_facet *near, float distance) {
     const facet *face = &near->face;
-    const float size = v3_largest(bounds_size(near->bounds));
+    const float size = v3_largest(bounds_size(triangle_bounds(face->corners)));
     for (uint32_t i = 0; i < search->support_count; i++) {
         const support_plane *plane = &search->supports[i];
         if (distance < plane->distance - face->rounding &&
@@ -265,7 +263,10 @@ static bool is_in_contact(const contact_search *search, const facet *face, const
 static float add_convex_part(contact_search *search, const facet *face) {
     convex_separation way_out;
     facet touched;
-    if (!search->near.has_ridges || search->part_searches++ >= MOST_PART_SEARCHES ||
+    const near_set *near = &search->near;
+    /* The rounds of a sphere or a capsule on a fine mesh have seen every way out that is near. */
+    const bool is_needless = !near->has_ridges || near_is_gentle(near) || (pair_is_round(search->pair) && !near->is_whole && !face->is_sharp);
+    if (is_needless || search->part_searches++ >= MOST_PART_SEARCHES ||
         !slc_near_leave_convex_part(&search->near, face, &way_out, &touched) ||
         way_out.distance > 0 || normals_agree(v3_negate(way_out.normal), face->normal)) {
         return -INFINITY;
@@ -276,15 +277,14 @@ static float add_convex_part(contact_search *search, const facet *face) {
 
 static void second_round(contact_search *search, near_facet *near) {
     facet *face = &near->face;
-    prism walls;
     footprint print;
     if (pair_is_round(search->pair)) {
         facet_measure(face, search->pair);
     }
-    slc_prism_init(&walls, face);
-    const float deepest = find_footprint(search, face, &walls, &print);
+    const prism *walls = near_walls(near);
+    const float deepest = find_footprint(search, face, walls, &print);
     if (print.count == 0 || is_freed_sooner(search, near, deepest) ||
-        !is_in_contact(search, face, &walls, &print) || is_buried(search, face, &walls, &print)) {
+        !is_in_contact(search, face, walls, &print) || is_buried(search, face, walls, &print)) {
         return;
     }
     /* Points that are no deeper than the triangle itself need no other proof. */
@@ -293,7 +293,7 @@ static void second_round(contact_search *search, near_facet *near) {
         deepest >= add_convex_part(search, face) - face->rounding) {
         add_footprint(search, face, &print);
         if (face->gap < min_f(deepest, search->pierced.gap) &&
-            prism_is_pierced(search->pair, face, &walls, face->lowest, face->gap)) {
+            prism_is_pierced(search->pair, face, walls, face->lowest, face->gap)) {
             search->pierced = *face;
         }
     }

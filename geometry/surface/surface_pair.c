@@ -53,6 +53,17 @@ aabb slc_surface_pair_region(const surface_pair *pair, float margin, oriented_bo
     return bounds_pad_for_rounding(bounds_around(centre, half_size));
 }
 
+void slc_surface_pair_tighten(const surface_pair *pair, float margin, const oriented_box *box,
+                              round_body *round, probe *search) {
+    probe_orient(search, box);
+    if (pair_is_round(pair)) {
+        const slc_shape *shape = pair->body.shape;
+        *round = (round_body){pair->offset, pair->body.frame.rotation.y, shape->half_size.y,
+                              shape->radius + margin + 4 * PROBE_ROUNDING * bounds_magnitude(search->region)};
+        search->round = round;
+    }
+}
+
 /* ---- Contacts ---- */
 
 typedef struct world_sink {

@@ -27,6 +27,11 @@ void slc_surface_pair_init(surface_pair *pair, const slc_posed_shape *body,
 /* Around the body and all within `margin` of it, in the surface's frame. */
 aabb slc_surface_pair_region(const surface_pair *pair, float margin, oriented_box *box);
 
+/* Has a region or a cast cull by the body's own form, which `box` and `round` hold for it. `box` is
+ * from slc_surface_pair_region, with the same margin. */
+void slc_surface_pair_tighten(const surface_pair *pair, float margin, const oriented_box *box,
+                              round_body *round, probe *search);
+
 static inline bool pair_is_round(const surface_pair *pair) {
     return pair->body.kind <= CONVEX_SEGMENT;
 }
@@ -50,6 +55,7 @@ typedef struct facet {
     uint32_t index, material;
     uint8_t ridges, smooth; /* a bit for each edge */
     bool is_back;
+    bool is_sharp; /* it has no bend; set only by facet_from_lane */
 
     /* Set by facet_measure. */
     slc_vec3 lowest; /* the body's point that is farthest against the normal */

@@ -9,6 +9,7 @@ typedef struct sweep_search {
     packet_sweep packets; /* its path is in the pair's frame */
     probe search;
     oriented_box box;
+    round_body round;
     slc_cast_hit best;
     contact_plane last_crest; /* the triangles around a corner all ask the same */
 } sweep_search;
@@ -238,7 +239,7 @@ bool slc_surface_sweep(const slc_posed_shape *target, const slc_posed_shape *mov
     sweep.search =
         probe_cast(slc_surface_pair_region(pair, path->skin + path->tolerance, &sweep.box),
                    sweep.packets.path.direction, path->length, target->shape->local_bounds);
-    probe_orient(&sweep.search, &sweep.box);
+    slc_surface_pair_tighten(pair, path->skin + path->tolerance, &sweep.box, &sweep.round, &sweep.search);
     (void)slc_surface_walk_packets(pair->surface, &sweep.search, NULL, sweep_packet, &sweep);
     if (sweep.best.triangle == SLC_NO_INDEX) {
         return false;

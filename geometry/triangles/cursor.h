@@ -71,6 +71,27 @@ SLC_INLINE const static_node *cursor_node(cursor *at, bool is_field, uint32_t pl
     return is_field ? field_node(at, place) : &at->surface->mesh.nodes[place];
 }
 
+/* A mesh with fewer nodes stays in the nearer caches. */
+#define FEWEST_NODES_TO_PREFETCH 512u
+
+/* Starts all the cache misses of the children that a walk will come to. */
+SLC_INLINE void prefetch_children(const mesh_view *mesh, const static_node *node, uint32_t hits) {
+    if (mesh->node_count < FEWEST_NODES_TO_PREFETCH) {
+        return;
+    }
+    for (; hits; hits &= hits - 1) {
+        const uint32_t child = node->children[lowest_bit(hits)];
+        /* The leaves follow the nodes. Which kind a child is follows no pattern, so no branch. */
+        const uint32_t is_leaf = 0 - (child >> 31), words = sizeof *node / sizeof(uint32_t);
+        const size_t offset = (size_t)(child & ~STATIC_LEAF & is_leaf) +
+                              (size_t)(mesh->node_count & is_leaf) * words + (size_t)(child & ~is_leaf) * words;
+        const char *start = (const char *)mesh->nodes + offset * sizeof(uint32_t);
+        SLC_PREFETCH(start);
+        SLC_PREFETCH(start + SLC_CACHE_LINE);
+        SLC_PREFETCH(start + (is_leaf & 2 * SLC_CACHE_LINE));
+    }
+}
+
 /* ---- Leaves ---- */
 
 typedef struct open_leaf {
@@ -155,6 +176,13 @@ SLC_INLINE triangle_labels field_labels(const cursor *at, const open_leaf *leaf,
     return (triangle_labels){2 * number + lane % 2, block_material(leaf->block, x, z), edges};
 }
 
+/* Swapping the last two corners swaps the first edge and the last. `mirrored` is EDGE_BORDER or 0.
+ */
+SLC_INLINE uint32_t mirror_edges(uint32_t edges, uint32_t mirrored) {
+    const uint32_t differing = (edges ^ edges >> 2) & mirrored;
+    return edges ^ (differing | differing << 2);
+}
+
 SLC_INLINE triangle_labels leaf_labels(const cursor *at, bool is_field, const open_leaf *leaf,
                                        uint32_t lane) {
     triangle_labels labels;
@@ -165,11 +193,7 @@ SLC_INLINE triangle_labels leaf_labels(const cursor *at, bool is_field, const op
         labels = (triangle_labels){index, mesh_material(&at->surface->mesh, word, index),
                                    word >> WORD_EDGES_SHIFT & ALL_EDGE_FLAGS};
     }
-    if (at->surface->is_mirrored) {
-        /* Swapping the last two corners swaps the first edge and the last. */
-        const uint32_t differing = (labels.edges ^ labels.edges >> 2) & EDGE_BORDER;
-        labels.edges ^= differing | differing << 2;
-    }
+    labels.edges = mirror_edges(labels.edges, at->surface->is_mirrored ? EDGE_BORDER : 0);
     return labels;
 }
 

@@ -133,8 +133,8 @@ void slc_mesh_attach(surface_shape *mesh, const mesh_header *header) {
                              part_at(header, sizeof *header),
                              part_at(header, layout.leaves),
                              part_at(header, layout.materials),
-                             header->node_count,
-                             (header->flags & MESH_MATERIAL_BY_TRIANGLE) != 0};
+                             header->node_count, header->material_count == 1,
+(header->flags & MESH_MATERIAL_BY_TRIANGLE) != 0};
     mesh->base.material = header->material;
     mesh->weld_distance = header->weld_distance;
     mesh->two_sided = (header->flags & MESH_TWO_SIDED) != 0;
@@ -171,16 +171,16 @@ typedef struct tree_check {
 } tree_check;
 
 static bool triangles_are_sound(const mesh_view *mesh, const mesh_leaf *leaf) {
-    uint32_t vertex = 0, index = 0, word = 0;
+    uint32_t vertex = 0, index = 0, material = 0;
     for (uint32_t i = 0; i < leaf->triangle_count; i++) {
         for (uint32_t corner = 0; corner < 3; corner++) {
             vertex = max_u32(vertex, word_vertex(leaf->words[i], corner));
         }
         index = max_u32(index, leaf->indices[i]);
-        word = max_u32(word, leaf->words[i]);
+        material = max_u32(material, word_material(leaf->words[i]));
     }
     return vertex < leaf->vertex_count && index < mesh->header->triangle_count &&
-           word >> WORD_MATERIAL_SHIFT < mesh->header->material_count;
+           material < mesh->header->material_count;
 }
 
 static bool next_leaf_is_sound(tree_check *check) {

@@ -18,11 +18,12 @@
 /* A leaf's rows are read at their greatest length. */
 #define LEAF_OVERREAD (MOST_LEAF_VERTICES * sizeof(float))
 
-/* A triangle's word: four bits for each corner's vertex, its EDGE_* flags, its material's number.
- */
+/* A triangle's word: four bits for each corner's vertex, its EDGE_* flags, its material's number,
+ * and its bend. */
 #define WORD_EDGES_SHIFT 12u
 #define WORD_MATERIAL_SHIFT 18u
-#define MOST_NUMBERED_MATERIALS (1u << (32 - WORD_MATERIAL_SHIFT))
+#define WORD_BEND_SHIFT 29u
+#define MOST_NUMBERED_MATERIALS (1u << (WORD_BEND_SHIFT - WORD_MATERIAL_SHIFT))
 
 enum {
     MESH_TWO_SIDED = 1 << 0,
@@ -99,8 +100,12 @@ static inline uint32_t word_vertex(uint32_t word, uint32_t corner) {
     return word >> 4 * corner & 15;
 }
 
+static inline uint32_t word_material(uint32_t word) {
+    return word >> WORD_MATERIAL_SHIFT & (MOST_NUMBERED_MATERIALS - 1);
+}
+
 static inline uint32_t mesh_material(const mesh_view *mesh, uint32_t word, uint32_t index) {
-    return mesh->materials[mesh->material_by_triangle ? index : word >> WORD_MATERIAL_SHIFT];
+    return mesh->materials[mesh->material_by_triangle ? index : word_material(word)];
 }
 
 /* The host's vertex indices are kept in the host's order, each as its difference from the one that

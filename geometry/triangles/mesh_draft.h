@@ -8,7 +8,8 @@
 enum {
     EDGE_OPEN = 1 << 6, /* shifted like those: it has no neighbour */
     TRIANGLE_DEGENERATE = 1 << 9,
-    TRIANGLE_FLIPPED = 1 << 10 /* a neighbour faces the other side */
+    TRIANGLE_FLIPPED = 1 << 10, /* a neighbour faces the other side */
+    TRIANGLE_BEND_SHIFT = 11
 };
 
 /* Corner or edge i of triangle t has the number 3t + i. */
@@ -59,7 +60,7 @@ uint32_t slc_draft_edge_flags(const mesh_draft *draft, uint32_t edge, uint32_t o
 /* Makes vertices that are at one place the same. */
 bool slc_draft_weld_equal(mesh_draft *draft);
 
-/* Sets `flags`, from the triangles that share both ends of an edge. */
+/* Sets `flags`, from the triangles that share both ends of an edge, or a corner. */
 bool slc_draft_match_edges(mesh_draft *draft);
 
 /* Closes cracks: welds the ends of open edges that are near each other, and matches edges again.

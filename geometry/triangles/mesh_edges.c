@@ -6,6 +6,8 @@
 
 /* Where more triangles than this share an edge, each looks for its neighbour among so many only. */
 #define MOST_CANDIDATES 8u
+/* A corner with more triangles than this gives them no bend, which would cost their square. */
+#define LARGEST_FAN 24u
 #define TRIANGLE_GRAIN 4096u
 
 edge_dihedral slc_draft_dihedral(const mesh_draft *draft, uint32_t edge, slc_vec3 normal,
@@ -70,6 +72,8 @@ bool slc_draft_weld_equal(mesh_draft *draft) {
 typedef struct edge_matcher {
     mesh_draft *draft;
     uint32_t *fan_starts, *fans;
+    slc_vec3 *normals; /* by triangle */
+    float *agreements; /* by corner: the least cosine from its triangle's normal to another there */
 } edge_matcher;
 
 static bool is_degenerate(const mesh_draft *draft, uint32_t triangle) {
@@ -150,25 +154,71 @@ static void match_triangles(index_range share, void *context) {
         }
         slc_vec3 corners[3];
         draft_triangle(draft, triangle, corners);
-        const slc_vec3 normal = triangle_normal(corners);
+        const slc_vec3 normal = matcher->normals[triangle] = triangle_normal(corners);
         for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
             draft->flags[triangle] |= (uint16_t)match_edge(matcher, edge, normal);
         }
     }
 }
 
+/* ---- Bends ---- */
+
+static void compare_fans(index_range share, void *context) {
+    const edge_matcher *matcher = context;
+    for (uint32_t vertex = share.first; vertex < share.end; vertex++) {
+        const uint32_t *fan = matcher->fans + matcher->fan_starts[vertex];
+        const uint32_t count = matcher->fan_starts[vertex + 1] - matcher->fan_starts[vertex];
+        slc_vec3 normals[LARGEST_FAN];
+        bool is_closed = count <= LARGEST_FAN;
+        for (uint32_t i = 0; is_closed && i < count; i++) {
+            const uint32_t leaving = fan[i] % 3, arriving = (fan[i] + 2) % 3;
+            normals[i] = matcher->normals[fan[i] / 3];
+            is_closed = !(matcher->draft->flags[fan[i] / 3] & EDGE_OPEN * (1u << leaving | 1u << arriving));
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            float least = is_closed ? 1 : -1;
+            for (uint32_t j = 0; is_closed && j < count; j++) {
+                least = min_f(least, v3_dot(normals[i], normals[j]));
+            }
+            matcher->agreements[fan[i]] = least;
+        }
+    }
+}
+
+/* With room for the error of a normal, and for the slope by which a neighbour may rise. */
+static void set_bends(index_range share, void *context) {
+    const edge_matcher *matcher = context;
+    uint16_t *flags = matcher->draft->flags;
+    for (uint32_t triangle = share.first; triangle < share.end; triangle++) {
+        if (flags[triangle] & TRIANGLE_DEGENERATE) {
+            continue;
+        }
+        const float cosine = clamp_f(v3_smallest(v3_from_array(&matcher->agreements[3 * triangle])), 0, 1);
+        const float bend = sqrtf((1 - cosine) / (1 + cosine)) + 0.005f;
+        uint32_t index = 1;
+        for (uint32_t i = 1; i < BEND_COUNT; i++) {
+            index += bend_table()[i] < bend;
+        }
+        flags[triangle] |= (uint16_t)(index % BEND_COUNT << TRIANGLE_BEND_SHIFT);
+    }
+}
+
 bool slc_draft_match_edges(mesh_draft *draft) {
     const slc_mesh_desc *desc = draft->desc;
     const size_t start_count = (size_t)desc->vertex_count + 1;
-    const size_t bytes = (start_count + 3 * (size_t)desc->triangle_count) * sizeof(uint32_t);
+    const size_t bytes = (start_count + 9 * (size_t)desc->triangle_count) * sizeof(uint32_t);
     uint32_t *words = slc_heap_allocate(draft->heap, bytes);
     if (!words) {
         return false;
     }
+    uint32_t *after_fans = words + start_count + 3 * (size_t)desc->triangle_count;
     edge_matcher matcher = {draft, memset(words, 0, start_count * sizeof *words),
-                            words + start_count};
+                            words + start_count, (slc_vec3 *)after_fans,
+(float *)after_fans + 3 * (size_t)desc->triangle_count};
     list_fans(&matcher);
     slc_run_shares(desc->jobs, desc->triangle_count, TRIANGLE_GRAIN, match_triangles, &matcher);
+    slc_run_shares(desc->jobs, desc->vertex_count, TRIANGLE_GRAIN, compare_fans, &matcher);
+    slc_run_shares(desc->jobs, desc->triangle_count, TRIANGLE_GRAIN, set_bends, &matcher);
     slc_heap_release(draft->heap, words, bytes);
     return true;
 }

@@ -204,7 +204,9 @@ SLC_INLINE uint32_t ray_open_mesh_node(uint32_t place, const uint32_t **children
     ray_search *ray = context;
     const static_node *node = cursor_node(&ray->at, false, place);
     *children = node->children;
-    return ray_test_node(ray, node, keys);
+    const uint32_t hits = ray_test_node(ray, node, keys);
+    prefetch_children(&ray->at.surface->mesh, node, hits);
+    return hits;
 }
 
 SLC_INLINE uint32_t ray_open_field_node(uint32_t place, const uint32_t **children,

@@ -8,6 +8,7 @@ slc_result slc_surface_allocate(const shape_blueprint *blueprint, surface_shape 
     *surface = (surface_shape *)shape;
     (*surface)->simd = slc_simd_best();
     (*surface)->stretch = v3_splat(1);
+    (*surface)->unevenness = 1;
     atomic_init(&(*surface)->unpacked, NULL);
     return result_ok();
 }
@@ -42,6 +43,7 @@ void slc_surface_scale(slc_shape *scaled) {
     scaled->block_size = sizeof *surface;
     surface->stretch = v3_mul(source->stretch, scale);
     surface->weld_distance *= v3_largest(v3_abs(scale));
+    surface->unevenness = v3_largest(v3_abs(scale)) / v3_smallest(v3_abs(scale));
     surface->is_mirrored = (scale.x < 0) ^ (scale.y < 0) ^ (scale.z < 0);
 }
 

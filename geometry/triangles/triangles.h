@@ -26,6 +26,16 @@ enum {
 /* Neighbours are coplanar up to this slope, 0.06 degrees: above the rounding of a fine mesh. */
 #define FLAT_SLOPE 1e-3f
 
+/* A triangle's *bend* bounds the angle from its normal to that of any triangle at its corners, and so
+ * to any normal that the surface has along its edges. It is the tangent of half that angle, and is
+ * stored as an index into this table. A bend of 1, as at a border, says nothing. */
+#define BEND_COUNT 8u
+
+static inline const float *bend_table(void) {
+    static const float bends[LANE_TABLE_SIZE] = {1, 0.03f, 0.06f, 0.1f, 0.15f, 0.22f, 0.32f, 0.5f};
+    return bends;
+}
+
 typedef struct surface_triangle {
     slc_vec3 corners[3];
     uint32_t index; /* the host's */
@@ -39,8 +49,8 @@ typedef struct surface_triangle {
 typedef struct triangle_packet {
     vector_group corners[3];
     uint32_t lanes; /* a bit for each triangle that the probe reached; only those have the rest */
-    uint32_t indices[PACKET_SIZE], materials[PACKET_SIZE];
-    uint8_t edges[PACKET_SIZE];
+    uint32_t indices[PACKET_SIZE], materials[PACKET_SIZE], edges[PACKET_SIZE];
+    float bends[PACKET_SIZE];
 } triangle_packet;
 
 static inline surface_triangle packet_triangle(const triangle_packet *packet, uint32_t lane) {
@@ -79,6 +89,7 @@ typedef struct mesh_view {
     const static_node *nodes;
     const uint32_t *leaves, *materials;
     uint32_t node_count;
+    bool has_one_material;
     bool material_by_triangle; /* or else by the number in each triangle's word */
 } mesh_view;
 
@@ -95,6 +106,7 @@ typedef struct surface_shape {
     slc_shape base;
     slc_simd simd;       /* the best of this machine: a shape serves any number of worlds */
     slc_vec3 stretch;    /* takes stored coordinates to the shape's: its scale and its spacing */
+    float unevenness; /* the ratio of the largest factor of its scale to the smallest */
     float weld_distance; /* triangles that are this near each other are joined */
     bool is_field, two_sided;
     bool is_mirrored; /* so its corners are read in the other order */

@@ -26,6 +26,45 @@ SLC_INLINE void store_corners(const fw from[3], uint32_t axis, uint32_t first,
     *max = fw_max(fw_max(from[0], from[1]), from[2]);
 }
 
+/* All eight at once, though those past the leaf's end are whatever follows it. */
+SLC_INLINE void label_mesh_packet(const surface_shape *surface, const open_leaf *leaf,
+                                  triangle_packet *packet) {
+    memcpy(packet->indices, leaf->mesh.indices, sizeof packet->indices);
+    memcpy(packet->edges, leaf->words, sizeof packet->edges);
+    const uint32_t material = surface->mesh.materials[0];
+    const uint32_t mirrored = surface->is_mirrored ? EDGE_BORDER : 0;
+    for (uint32_t lane = 0; lane < PACKET_SIZE; lane++) {
+        packet->edges[lane] = mirror_edges(packet->edges[lane] >> WORD_EDGES_SHIFT & ALL_EDGE_FLAGS, mirrored);
+        packet->materials[lane] = material;
+    }
+    for (uint32_t lanes = surface->mesh.has_one_material ? 0 : packet->lanes; lanes; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_bit(lanes);
+        packet->materials[lane] = mesh_material(&surface->mesh, leaf->words[lane], packet->indices[lane]);
+    }
+}
+
+SLC_INLINE void label_field_packet(const cursor *at, const open_leaf *leaf, triangle_packet *packet) {
+    for (uint32_t lanes = packet->lanes; lanes; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_bit(lanes);
+        const triangle_labels labels = leaf_labels(at, true, leaf, lane);
+        packet->indices[lane] = labels.index;
+        packet->materials[lane] = labels.material;
+        packet->edges[lane] = labels.edges;
+    }
+}
+
+/* An uneven scale widens a bend by no more than the ratio of its factors. A field has none stored.
+ */
+SLC_INLINE void set_bends(const surface_shape *surface, bool is_field, const open_leaf *leaf,
+                          triangle_packet *packet) {
+    const lane_table table = lane_table_load(bend_table());
+    for (uint32_t first = 0; first < PACKET_SIZE; first += LANES) {
+        const lane_words words = lane_words_load(leaf->words + first, LANES);
+        const fw bends = fw_scale(fw_pick(&table, words, WORD_BEND_SHIFT), surface->unevenness);
+        fw_store(packet->bends + first, is_field ? fw_splat(1) : fw_min(bends, fw_splat(1)));
+    }
+}
+
 SLC_INLINE bool visit_leaf(const packet_walk *walk, bool is_field, uint32_t place) {
     const cursor *at = &walk->at;
     const slc_vec3 stretch = at->surface->stretch;
@@ -47,14 +86,16 @@ SLC_INLINE bool visit_leaf(const packet_walk *walk, bool is_field, uint32_t plac
         lanes |= probe_test(walk->search, &boxes, keys) << first;
     }
     packet.lanes = lanes & leaf.lanes;
-    for (lanes = packet.lanes; lanes; lanes &= lanes - 1) {
-        const uint32_t lane = lowest_bit(lanes);
-        const triangle_labels labels = leaf_labels(at, is_field, &leaf, lane);
-        packet.indices[lane] = labels.index;
-        packet.materials[lane] = labels.material;
-        packet.edges[lane] = (uint8_t)labels.edges;
+    if (!packet.lanes) {
+        return true;
     }
-    return !packet.lanes || walk->visit(&packet, walk->context);
+    if (is_field) {
+        label_field_packet(at, &leaf, &packet);
+    } else {
+        label_mesh_packet(at->surface, &leaf, &packet);
+    }
+    set_bends(at->surface, is_field, &leaf, &packet);
+    return walk->visit(&packet, walk->context);
 }
 
 SLC_INLINE uint32_t open_mesh_node(uint32_t place, const uint32_t **children,
@@ -62,7 +103,9 @@ SLC_INLINE uint32_t open_mesh_node(uint32_t place, const uint32_t **children,
     packet_walk *walk = context;
     const static_node *node = cursor_node(&walk->at, false, place);
     *children = node->children;
-    return node_test(node, walk->at.surface->stretch, walk->search, keys);
+    const uint32_t hits = node_test(node, walk->at.surface->stretch, walk->search, keys);
+    prefetch_children(&walk->at.surface->mesh, node, hits);
+    return hits;
 }
 
 SLC_INLINE uint32_t open_field_node(uint32_t place, const uint32_t **children,

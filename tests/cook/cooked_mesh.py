@@ -38,7 +38,8 @@ def read_triangles(data: bytes) -> dict[int, tuple[Triangle, int]]:
         words = struct.unpack_from(f"<{2 * count}I", mesh, at + 4 + 12 * vertex_count)
         for word, index in zip(words[:count], words[count:]):
             corners = tuple(rows[word >> shift & 15::vertex_count] for shift in (0, 4, 8))
-            yield index, (corners, struct.unpack_from("<I", mesh, materials + 4 * (word >> 18))[0])
+            number = word >> 18 & 0x7FF
+            yield index, (corners, struct.unpack_from("<I", mesh, materials + 4 * number)[0])
 
     def node(number: int) -> Iterator[tuple[int, tuple[Triangle, int]]]:
         at = 96 + 96 * number
