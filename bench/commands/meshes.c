@@ -1,5 +1,6 @@
 /* sluice-bench meshes: the same rays, sweeps and collides on Sluice and its peers, on one thread.
- * They take turns, round after round, so that all meet the same noise and cold caches. */
+ * They take turns, so that all meet the same noise, and each runs twice in a turn, so that none
+ * gains by the caches that another left. */
 #include "cli/fail.h"
 #include "cli/output.h"
 #include "commands/commands.h"
@@ -11,7 +12,7 @@
 #include <sluice/shape.h>
 #include <stdlib.h>
 
-#define ROUNDS 5u
+#define ROUNDS 3u
 #define FIELD_SAMPLES 1025u
 #define EDIT_SAMPLES 4u
 #define EDIT_COUNT 200u
@@ -96,12 +97,27 @@ static void report_column(mesh_contest *contest, mesh_query_kind kind, size_t co
     output_measure(row, "sluice_times", ns[column] / ns[0]);
 }
 
+/* Libraries differ on whether a sweep that starts in a triangle and leaves it has hit. */
+static void keep_free_sweeps(mesh_world *world, void *sluice) {
+    const uint32_t count = world->query_counts[MESH_SWEEP];
+    float *distances = allocate(count, sizeof *distances);
+    sluice_meshes.answer(sluice, MESH_SWEEP, distances);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        world->queries[MESH_SWEEP][kept] = world->queries[MESH_SWEEP][i];
+        kept += distances[i] > 0;
+    }
+    world->query_counts[MESH_SWEEP] = kept ? kept : count;
+    free(distances);
+}
+
 static void run_queries(mesh_contest *contest, mesh_query_kind kind) {
     const uint32_t count = contest->world->query_counts[kind];
     float *distances = allocate((BATCHES + 1) * count, sizeof *distances);
     double ns[BATCHES + 1] = {0};
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        for (size_t k = 0; k <= BATCHES; k++) {
+        for (size_t turn = 0; turn < 2 * (BATCHES + 1); turn++) {
+            const size_t k = turn / 2;
             const double start = clock_ms();
             if (k == BATCHES) {
                 sluice_meshes_answer_in_batches(contest->sides[0], kind, distances + k * count);
@@ -109,7 +125,7 @@ static void run_queries(mesh_contest *contest, mesh_query_kind kind) {
                 contenders[k]->answer(contest->sides[k], kind, distances + k * count);
             }
             const double taken = (clock_ms() - start) * 1e6 / count;
-            ns[k] = round == 0 || taken < ns[k] ? taken : ns[k];
+            ns[k] = ns[k] == 0 || taken < ns[k] ? taken : ns[k];
         }
     }
     for (size_t k = 0; k <= BATCHES; k++) {
@@ -167,6 +183,7 @@ void command_meshes(const options *o) {
         mesh_world world = mesh_world_create(kind, &model, &terrain, o->query_count, o->scene.seed);
         contest.world = &world;
         build_all(&contest, o->driver.simd);
+        keep_free_sweeps(&world, contest.sides[0]);
         for (mesh_query_kind query = 0; query < MESH_QUERY_KINDS; query++) {
             run_queries(&contest, query);
             output_progress(o, "part", kind * MESH_QUERY_KINDS + query + 1,
@@ -179,7 +196,7 @@ void command_meshes(const options *o) {
     }
     measure_height_field(cJSON_AddObjectToObject(results, "height_field"));
     cJSON_AddStringToObject(results, "note",
-                            "Each time is the best of five rounds, on one thread. sluice_times is "
+                            "Each time is the best of six runs, on one thread. sluice_times is "
                             "that time over the time of Sluice's single calls.");
     output_finish(results, o);
     indexed_mesh_free(&terrain);

@@ -11,8 +11,6 @@
 #define CELL 2.0f
 #define TRIANGLES_PER_BUILDING 250u
 #define BUILDING_RISE 4.0f
-/* Libraries differ on whether a sweep that starts in a triangle and leaves it has hit. */
-#define FREE_START 1.0f
 
 static float between(uint64_t *state, float low, float high) {
     return low + (high - low) * (float)(mix(++*state) >> 40) * 0x1p-24f;
@@ -51,8 +49,8 @@ void indexed_mesh_free(indexed_mesh *mesh) {
     free(mesh->corners);
 }
 
-/* Off the front of a random triangle of the instance, by `least` to `most`. */
-static slc_vec3 place_near(const mesh_world *world, const mesh_instance *instance, float least, float most,
+/* Off the front of a random triangle of the instance, by up to `most`. */
+static slc_vec3 place_near(const mesh_world *world, const mesh_instance *instance, float most,
                            uint64_t *state) {
     const indexed_mesh *mesh = world->meshes[instance->mesh];
     const uint32_t *corners = &mesh->corners[3 * (size_t)below(state, mesh->triangle_count)];
@@ -66,7 +64,7 @@ static slc_vec3 place_near(const mesh_world *world, const mesh_instance *instanc
     glm_vec3_sub(points[1], points[0], points[1]);
     glm_vec3_sub(points[2], points[0], points[2]);
     glm_vec3_crossn(points[1], points[2], normal);
-    glm_vec3_muladds(normal, between(state, least, most), place);
+    glm_vec3_muladds(normal, between(state, CAPSULE_RADIUS, most), place);
     const slc_quat q = instance->rotation;
     glm_quat_rotatev((versor){q.x, q.y, q.z, q.w}, place, place);
     const slc_vec3 at = instance->position;
@@ -88,7 +86,7 @@ static void draw_queries(mesh_world *world, mesh_query_kind kind, uint32_t count
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t instance = i % 2 ? below(state, world->instance_count) : 0;
         world->queries[kind][i].position = place_near(world, &world->instances[instance],
-                                                      kind == MESH_SWEEP ? FREE_START : CAPSULE_RADIUS, kind == MESH_COLLIDE ? 1.2f : 2.5f, state);
+                                                      kind == MESH_COLLIDE ? 1.2f : 2.5f, state);
         world->queries[kind][i].direction = any_direction(state, steepest);
     }
 }
