@@ -67,7 +67,8 @@ void slc_query_packet_add(slc_query_packet *packet, const slc_query *query, uint
     if (run->is_cast && (packet->walks.first_leg == 0 || packet->casts_to_rest)) {
         slc_query_run_alone(run);
         packet->casts_to_rest -= packet->casts_to_rest > 0;
-        packet->casts_to_rest = max_u32(packet->casts_to_rest, ended_on_triangle(result) ? 2 * PACKET_SEATS : 0);
+        packet->casts_to_rest =
+            max_u32(packet->casts_to_rest, ended_on_triangle(result) ? 2 * PACKET_SEATS : 0);
         packet->walks.first_leg = run->walk.length < LONGEST_CAST ? run->walk.length : 0;
         return;
     }

@@ -142,7 +142,8 @@ SLC_INLINE span_lanes probe_test_oriented(const probe *search, const box_lanes *
 
 /* Of boxes that passed probe_test, which set `keys`: finds a plane between each and the round body,
  * where that enters its bounds. A cast has still to reach the plane, which raises the key. */
-SLC_INLINE uint32_t probe_test_round(const probe *search, const box_lanes *boxes, float keys[LANES]) {
+SLC_INLINE uint32_t probe_test_round(const probe *search, const box_lanes *boxes,
+                                     float keys[LANES]) {
     const round_body *body = search->round;
     const v3w axis = v3w_splat(body->axis), direction = v3w_splat(search->direction);
     const fw enter = fw_load(keys), half = fw_splat(body->half_length), zero = fw_zero();
@@ -154,11 +155,15 @@ SLC_INLINE uint32_t probe_test_round(const probe *search, const box_lanes *boxes
                       fw_sub(near.y, fw_clamp(near.y, low.y, high.y)),
                       fw_sub(near.z, fw_clamp(near.z, low.z, high.z))};
     const fw squared = v3w_length_squared(away), rise = v3w_dot(away, axis);
-    const fw radius = fw_add(fw_splat(body->radius + 2 * search->padding), fw_scale(enter, 4 * PROBE_ROUNDING));
+    const fw radius =
+        fw_add(fw_splat(body->radius + 2 * search->padding), fw_scale(enter, 4 * PROBE_ROUNDING));
     /* Both are as many times too large as `away` is long. */
-    const fw gap = fw_sub(squared, fw_add_product(fw_add_product(fw_mul(along, rise), half, fw_abs(rise)), radius, fw_sqrt(squared)));
+    const fw gap =
+        fw_sub(squared, fw_add_product(fw_add_product(fw_mul(along, rise), half, fw_abs(rise)),
+                                       radius, fw_sqrt(squared)));
     const fw approach = fw_max(fw_negate(v3w_dot(away, direction)), fw_splat(1e-30f));
-    const fw key = fw_add(enter, fw_or_zero(fw_less(zero, gap), fw_div(fw_scale(gap, 0.999f), approach)));
+    const fw key =
+        fw_add(enter, fw_or_zero(fw_less(zero, gap), fw_div(fw_scale(gap, 0.999f), approach)));
     fw_store(keys, key);
     return mask_bits(fw_at_most(key, fw_splat(search->limit)));
 }

@@ -9,7 +9,8 @@
 /* A line between two corners has a direction if it is this share of the body's reach long. */
 #define SHORTEST_SIDE 0.01f
 
-/* A corner of the body's core: how far above the triangle's plane, and how far out from the edge. */
+/* A corner of the body's core: how far above the triangle's plane, and how far out from the edge.
+ */
 typedef struct seen_corner {
     slc_vec3 point;
     float up, out;
@@ -42,7 +43,8 @@ static uint32_t conclude(const edge_view *view, uint32_t edge, seen_corner outer
     float distance = outer.up * up + outer.out * out;
     slc_vec3 point;
     if (before > 0 && after > 0) {
-        point = v3_add_scaled(outer.point, v3_sub(inner.point, outer.point), before / (before + after));
+        point =
+            v3_add_scaled(outer.point, v3_sub(inner.point, outer.point), before / (before + after));
     } else {
         const seen_corner *corner = before > 0 ? &inner : &outer;
         if (!(min_f(corner->up, corner->out) > 100 * search->face->rounding)) {
@@ -58,14 +60,17 @@ static uint32_t conclude(const edge_view *view, uint32_t edge, seen_corner outer
     }
     const float length = v3_length(view->along);
     const float way = v3_dot(v3_sub(point, view->start), view->along) / length;
-    const slc_vec3 normal = direction_of(view, up, out), on_edge = v3_add_scaled(view->start, view->along, way / length);
+    const slc_vec3 normal = direction_of(view, up, out),
+                   on_edge = v3_add_scaled(view->start, view->along, way / length);
     /* An overlap that is shallow beside the two edges that cross has no shorter way out. */
     const float room = min_f(min_f(min_f(before, after), min_f(way, length - way)),
                              v3_dot(v3_sub(search->pair->centre, on_edge), normal));
-    if (!(way > 0 && way < length) || (distance < 0 && room < (search->is_gentle ? 0 : -2 * distance))) {
+    if (!(way > 0 && way < length) ||
+        (distance < 0 && room < (search->is_gentle ? 0 : -2 * distance))) {
         return EDGE_UNDECIDED;
     }
-    *found = (convex_separation){distance - radius, v3_negate(normal), v3_add_scaled(on_edge, normal, distance - radius), on_edge};
+    *found = (convex_separation){distance - radius, v3_negate(normal),
+                                 v3_add_scaled(on_edge, normal, distance - radius), on_edge};
     return edge;
 }
 
@@ -76,7 +81,8 @@ uint32_t slc_search_edge(const edge_search *search, convex_separation *found) {
     const uint32_t edge = v3_largest_axis(v3(-prism_wall_distance(search->walls, 0, lowest),
                                              -prism_wall_distance(search->walls, 1, lowest),
                                              -prism_wall_distance(search->walls, 2, lowest)));
-    const edge_view view = {search, face->corners[edge], v3_sub(face->corners[next_corner(edge)], face->corners[edge]),
+    const edge_view view = {search, face->corners[edge],
+                            v3_sub(face->corners[next_corner(edge)], face->corners[edge]),
                             face->normal, v3_negate(search->walls->inward[edge])};
     const float beyond = search->max_distance + body->radius + face->rounding;
     seen_corner outer = see(&view, lowest);
@@ -101,7 +107,8 @@ uint32_t slc_search_edge(const edge_search *search, convex_separation *found) {
             return EDGE_APART;
         }
         if (reached >= outer.up * up + outer.out * out - face->rounding) {
-            return min_f(up, out) >= 0 ? conclude(&view, edge, outer, inner, up, out, found) : EDGE_UNDECIDED;
+            return min_f(up, out) >= 0 ? conclude(&view, edge, outer, inner, up, out, found)
+                                       : EDGE_UNDECIDED;
         }
         *(next.out * up > next.up * out ? &outer : &inner) = next;
     }

@@ -83,9 +83,11 @@ static void keep_packet(near_set *set, const triangle_packet *packet,
     uint32_t borders = (measures->thin | measures->behind) & lanes, ridges = 0;
     for (; lanes; lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes), edges = packet->edges[lane];
-        ridges |= edges & (measures->behind >> lane & 1 ? ALL_EDGES * EDGE_BACK_RIDGE : ALL_EDGES * EDGE_FRONT_RIDGE);
-        borders |= (edges & edges / EDGE_BACK_RIDGE) |
-                   (v3_dot(group_get(&measures->face_normals, lane), set->first_normal) < GENTLE_COSINE);
+        ridges |= edges & (measures->behind >> lane & 1 ? ALL_EDGES * EDGE_BACK_RIDGE
+                                                        : ALL_EDGES * EDGE_FRONT_RIDGE);
+        borders |=
+            (edges & edges / EDGE_BACK_RIDGE) |
+            (v3_dot(group_get(&measures->face_normals, lane), set->first_normal) < GENTLE_COSINE);
     }
     set->has_ridges |= ridges || borders;
     set->is_gentle &= !borders;
@@ -122,14 +124,16 @@ static bool gather_packet(const triangle_packet *packet, void *context) {
     near_set *set = gather->set;
     const surface_pair *pair = set->pair;
     packet_measures measures;
-    uint32_t lanes = pair->kernels->measure(pair, packet, set->max_distance + pair->surface->weld_distance, &measures);
+    uint32_t lanes = pair->kernels->measure(
+        pair, packet, set->max_distance + pair->surface->weld_distance, &measures);
     if (!lanes) {
         return true;
     }
     keep_packet(set, packet, &measures, lanes);
     lanes &= pair->two_sided ? lanes : ~measures.behind;
     if (!gather->is_eager) {
-        const uint32_t ghosts = lanes & measures.exact & measures.leaning & ~(measures.on_face | measures.over);
+        const uint32_t ghosts =
+            lanes & measures.exact & measures.leaning & ~(measures.on_face | measures.over);
         keep_deepest_ghost(gather, packet, &measures, ghosts);
         lanes ^= ghosts;
     }
@@ -162,7 +166,8 @@ void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *cont
     gather.ghostly.separation.distance = INFINITY;
     set->count = set->packet_count = 0;
     set->is_whole &= !is_eager;
-    if (!slc_surface_walk_packets(set->pair->surface, &set->search, set->cache, gather_packet, &gather)) {
+    if (!slc_surface_walk_packets(set->pair->surface, &set->search, set->cache, gather_packet,
+                                  &gather)) {
         return;
     }
     if (gather.ghostly.separation.distance <= set->max_distance) {
@@ -175,14 +180,19 @@ void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *cont
 static nearest_feature separate(const near_set *set, near_facet *near) {
     const convex *body = &set->pair->body;
     if (body->kind == CONVEX_BOX || body->kind == CONVEX_HULL) {
-        const edge_search search = {set->pair, &near->face, near_walls(near), set->max_distance, near_is_gentle(set)};
+        const edge_search search = {set->pair, &near->face, near_walls(near), set->max_distance,
+                                    near_is_gentle(set)};
         const uint32_t edge = slc_search_edge(&search, &near->separation);
         if (edge != EDGE_UNDECIDED) {
-            return edge == EDGE_APART ? NEAREST_NONE : near->face.ridges >> edge & 1 ? NEAREST_RIDGE : NEAREST_INNER_EDGE;
+            return edge == EDGE_APART              ? NEAREST_NONE
+                   : near->face.ridges >> edge & 1 ? NEAREST_RIDGE
+                                                   : NEAREST_INNER_EDGE;
         }
     }
     const convex target = facet_convex(&near->face);
-    return slc_convex_separation(body, &target, set->max_distance, &near->separation) ? NEAREST_RIDGE : NEAREST_NONE;
+    return slc_convex_separation(body, &target, set->max_distance, &near->separation)
+               ? NEAREST_RIDGE
+               : NEAREST_NONE;
 }
 
 bool slc_near_separate(const near_set *set, near_facet *near) {
@@ -205,14 +215,17 @@ typedef struct facet_search {
 } facet_search;
 
 /* `kept` is null for a packet from the tree. */
-static bool any_in_packet(const facet_search *search, const triangle_packet *packet, const near_packet *kept) {
+static bool any_in_packet(const facet_search *search, const triangle_packet *packet,
+                          const near_packet *kept) {
     const surface_pair *pair = search->pair;
-    for (uint32_t lanes = pair->kernels->sift(pair, packet, &search->sieve); lanes; lanes &= lanes - 1) {
+    for (uint32_t lanes = pair->kernels->sift(pair, packet, &search->sieve); lanes;
+         lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes);
         const surface_triangle triangle = packet_triangle(packet, lane);
         facet face;
         facet_place(&face, pair, &triangle,
-                    kept && !(kept->thin >> lane & 1) ? group_get(&kept->normals, lane) : triangle_normal(triangle.corners));
+                    kept && !(kept->thin >> lane & 1) ? group_get(&kept->normals, lane)
+                                                      : triangle_normal(triangle.corners));
         if (search->test(&face, search->context)) {
             return true;
         }
@@ -225,8 +238,10 @@ static bool none_in_packet(const triangle_packet *packet, void *context) {
 }
 
 static bool any_in_tree(const facet_search *search) {
-    const probe around = probe_region(bounds_pad_for_rounding(bounds_translate(search->sieve.region, search->pair->offset)));
-    return !slc_surface_walk_packets(search->pair->surface, &around, NULL, none_in_packet, (void *)search);
+    const probe around = probe_region(
+        bounds_pad_for_rounding(bounds_translate(search->sieve.region, search->pair->offset)));
+    return !slc_surface_walk_packets(search->pair->surface, &around, NULL, none_in_packet,
+                                     (void *)search);
 }
 
 /* Whether a near triangle that the sieve keeps passes the test. */
@@ -277,8 +292,10 @@ bool slc_near_is_crest(near_set *set, const contact_plane *plane) {
         !bounds_overlap(around_point(last), (aabb){plane->point, plane->point})) {
         set->last_plane = *plane;
         const triangle_sieve above = {around_point(plane), plane->normal,
-                                      v3_dot(plane->point, plane->normal) + PROBE_ROUNDING * set->pair->body.shape->reach};
-        set->last_was_crest = !any_facet(set, &(facet_search){set->pair, above, rises_above, &set->last_plane}) &&
+                                      v3_dot(plane->point, plane->normal) +
+                                          PROBE_ROUNDING * set->pair->body.shape->reach};
+        set->last_was_crest =
+            !any_facet(set, &(facet_search){set->pair, above, rises_above, &set->last_plane}) &&
             !any_neighbour(set->pair, above.region, neighbour_rises_above, &set->last_plane);
     }
     return set->last_was_crest;
@@ -332,8 +349,53 @@ bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, 
     const aabb line = bounds_inflate(bounds_include((aabb){point, point}, set->pair->centre),
                                      near_tolerance(set, face));
     burial search = {set, face, point, way_out};
-    return (!near_is_gentle(set) && any_facet(set, &(facet_search){set->pair, sieve_of(line), buries, &search})) ||
+    return (!near_is_gentle(set) &&
+            any_facet(set, &(facet_search){set->pair, sieve_of(line), buries, &search})) ||
            any_neighbour(set->pair, line, neighbour_buries, &search);
+}
+
+/* ---- Ways out that are far shorter than a face's ---- */
+
+typedef struct shortcut {
+    const near_set *set;
+    const facet *face;
+    contact_plane plane;
+    float depth;
+} shortcut;
+
+static bool is_shallow(const shortcut *search, const facet *other) {
+    facet measured = *other;
+    facet_measure(&measured, search->set->pair);
+    return measured.gap > -search->depth;
+}
+
+static bool shields(const facet *other, void *context) {
+    const shortcut *search = context;
+    const float tolerance =
+        near_tolerance(search->set, other) + 4 * search->face->rounding +
+        RISE_SLOPE * v3_largest(bounds_size(triangle_bounds(search->face->corners)));
+    return (!other->is_back || search->set->pair->two_sided) &&
+           facet_is_under(search->face, other, tolerance) && is_shallow(search, other);
+}
+
+bool slc_near_is_shielded(const near_set *set, const facet *face, float depth) {
+    const aabb region = bounds_inflate(triangle_bounds(face->corners), near_tolerance(set, face));
+    const aabb near = bounds_translate(set->search.region, v3_negate(set->pair->offset));
+    const aabb both = {v3_max(region.min, near.min), v3_min(region.max, near.max)};
+    return any_facet(set, &(facet_search){set->pair, sieve_of(both), shields,
+                                          &(shortcut){set, face, .depth = depth}});
+}
+
+static bool rises_and_is_deep(const facet *other, void *context) {
+    shortcut *search = context;
+    return rises_above(other, &search->plane) && !is_shallow(search, other);
+}
+
+bool slc_near_is_way_open(const near_set *set, const contact_plane *plane, float depth) {
+    shortcut search = {set, .plane = *plane, .depth = depth};
+    return !any_facet(set, &(facet_search){set->pair, sieve_of(around_point(plane)),
+                                           rises_and_is_deep, &search}) &&
+           !any_neighbour(set->pair, around_point(plane), neighbour_rises_above, &search.plane);
 }
 
 /* ---- The convex part around a triangle ---- */
@@ -381,7 +443,8 @@ static bool note_face(const facet *face, void *context) {
 }
 
 bool slc_near_find_face(const near_set *set, const contact_plane *plane, facet *found) {
-    return any_in_tree(&(facet_search){set->pair, sieve_of(around_point(plane)), note_face, &(touch_search){*plane, found}});
+    return any_in_tree(&(facet_search){set->pair, sieve_of(around_point(plane)), note_face,
+                                       &(touch_search){*plane, found}});
 }
 
 /* The hull starts as the triangle, and takes in the part's highest corner along each way out until
@@ -402,7 +465,8 @@ bool slc_near_leave_convex_part(near_set *set, const facet *face, convex_separat
         if (tops.sieve.height == height) {
             touch_search touch = {{way_out->on_b, normal, near_tolerance(set, face)}, touched};
             return v3_dot(normal, face->normal) > RISE_SLOPE - 1 &&
-                   any_facet(set, &(facet_search){set->pair, sieve_of(around_point(&touch.plane)), note_touch, &touch}) &&
+                   any_facet(set, &(facet_search){set->pair, sieve_of(around_point(&touch.plane)),
+                                                  note_touch, &touch}) &&
                    slc_near_is_crest(set, &touch.plane);
         }
         corners[count] = search.top;

@@ -95,6 +95,13 @@ bool slc_near_is_crest(near_set *set, const contact_plane *plane);
  * at which two closed boxes are joined. `way_out` then gets the normal of what covers it. */
 bool slc_near_is_buried(const near_set *set, const facet *face, slc_vec3 point, slc_vec3 *way_out);
 
+/* Whether `face` is all behind a triangle beside it, whose plane the body is less than `depth` in.
+ */
+bool slc_near_is_shielded(const near_set *set, const facet *face, float depth);
+
+/* As slc_near_is_crest, but a triangle counts only if the body is `depth` in its plane. */
+bool slc_near_is_way_open(const near_set *set, const contact_plane *plane, float depth);
+
 /* The triangle, near or not, that has the point in its face and the plane's normal as its own. */
 bool slc_near_find_face(const near_set *set, const contact_plane *plane, facet *found);
 

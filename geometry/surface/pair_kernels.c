@@ -157,8 +157,8 @@ SLC_INLINE v3w unit_to_core(const triangle_lanes *t, const nearest_lanes *neares
                       v3w_scale(nearest->to_core, fw_div(fw_splat(1), length)));
 }
 
-/* Where a surface bends gently, a core that crosses a triangle at a slant is nearer to the next one,
- * so only its ends matter. */
+/* Where a surface bends gently, a core that crosses a triangle at a slant is nearer to the next
+ * one, so only its ends matter. */
 SLC_INLINE uint32_t lanes_under_core(const triangle_lanes *t, const segment_lanes *s, fw bends) {
     const fw least = fw_scale(fw_mul(t->magnitude, t->magnitude), -16 * PROBE_ROUNDING);
     fw ends[2] = {fw_splat(INFINITY), fw_splat(INFINITY)}, any = ends[0];
@@ -171,13 +171,15 @@ SLC_INLINE uint32_t lanes_under_core(const triangle_lanes *t, const segment_lane
         ends[1] = fw_min(ends[1], second);
         any = fw_min(any, fw_max(first, second));
     }
-    const lane_mask slants = mask_and(fw_less(bends, fw_splat(1)), fw_less(fw_splat(PARALLEL_SINE), fw_abs(s->rise)));
+    const lane_mask slants =
+        mask_and(fw_less(bends, fw_splat(1)), fw_less(fw_splat(PARALLEL_SINE), fw_abs(s->rise)));
     return mask_bits(fw_at_most(least, fw_select(slants, fw_max(ends[0], ends[1]), any)));
 }
 
 SLC_INLINE uint32_t lanes_beyond_bend(const triangle_lanes *t, v3w normals, fw bends) {
     const fw one = fw_splat(1), squared = fw_mul(bends, bends);
-    return mask_bits(fw_less(fw_mul(fw_abs(v3w_dot(normals, t->normal)), fw_add(one, squared)), fw_sub(one, squared)));
+    return mask_bits(fw_less(fw_mul(fw_abs(v3w_dot(normals, t->normal)), fw_add(one, squared)),
+                             fw_sub(one, squared)));
 }
 
 SLC_INLINE void store_vectors(vector_group *group, uint32_t first, v3w v) {
@@ -202,7 +204,8 @@ SLC_INLINE void note_features(const nearest_lanes *nearest, uint32_t first, pack
 }
 
 SLC_INLINE uint32_t measure_round(const surface_pair *pair, bool is_point, const triangle_lanes *t,
-                                  fw bends, uint32_t first, float max_distance, packet_measures *to) {
+                                  fw bends, uint32_t first, float max_distance,
+                                  packet_measures *to) {
     segment_lanes s;
     prepare_segment(pair, is_point, t, &s);
     const nearest_lanes nearest = find_nearest(t, &s, v3w_splat(v3_splat(0)));
@@ -367,8 +370,8 @@ SLC_INLINE span_lanes narrow_across(const box_frame_lanes *box, span_lanes span,
         HALF,
         DIRECTION
     };
-    const fw length = fw_add(fw_sqrt(fw_add_product(fw_mul(u[EDGE], u[EDGE]), v[EDGE], v[EDGE])),
-                             fw_splat(1e-18f));
+    /* A bound on the axis's length, which only widens the margin. */
+    const fw length = fw_add(fw_add(fw_abs(u[EDGE]), fw_abs(v[EDGE])), fw_splat(1e-18f));
     const fw start = fw_determinant(u[EDGE], v[START], v[EDGE], u[START]);
     const fw tip = fw_determinant(u[EDGE], v[TIP], v[EDGE], u[TIP]);
     const fw reach = fw_add_product(fw_mul(fw_abs(u[EDGE]), v[HALF]), fw_abs(v[EDGE]), u[HALF]);
@@ -487,13 +490,19 @@ static uint32_t sift_packet(const surface_pair *pair, const triangle_packet *pac
         for (uint32_t i = 0; i < 3; i++) {
             c[i] = v3w_sub(groups_load(&packet->corners[i], first), v3w_splat(pair->offset));
         }
-        const v3w xs = {c[0].x, c[1].x, c[2].x}, ys = {c[0].y, c[1].y, c[2].y}, zs = {c[0].z, c[1].z, c[2].z};
-        const v3w low = v3w_sub((v3w){v3w_smallest(xs), v3w_smallest(ys), v3w_smallest(zs)}, v3w_splat(sieve->region.max));
-        const v3w high = v3w_sub(v3w_splat(sieve->region.min), (v3w){v3w_largest(xs), v3w_largest(ys), v3w_largest(zs)});
+        const v3w xs = {c[0].x, c[1].x, c[2].x}, ys = {c[0].y, c[1].y, c[2].y},
+                  zs = {c[0].z, c[1].z, c[2].z};
+        const v3w low = v3w_sub((v3w){v3w_smallest(xs), v3w_smallest(ys), v3w_smallest(zs)},
+                                v3w_splat(sieve->region.max));
+        const v3w high = v3w_sub(v3w_splat(sieve->region.min),
+                                 (v3w){v3w_largest(xs), v3w_largest(ys), v3w_largest(zs)});
         const v3w up = v3w_splat(sieve->direction);
-        const fw height = v3w_largest((v3w){v3w_dot(c[0], up), v3w_dot(c[1], up), v3w_dot(c[2], up)});
-        kept |= mask_bits(mask_and(fw_at_most(fw_max(v3w_largest(low), v3w_largest(high)), fw_zero()),
-                                   fw_less(fw_splat(sieve->height), height))) << first;
+        const fw height =
+            v3w_largest((v3w){v3w_dot(c[0], up), v3w_dot(c[1], up), v3w_dot(c[2], up)});
+        kept |=
+            mask_bits(mask_and(fw_at_most(fw_max(v3w_largest(low), v3w_largest(high)), fw_zero()),
+                               fw_less(fw_splat(sieve->height), height)))
+            << first;
     }
     return kept & packet->lanes;
 }

@@ -16,13 +16,13 @@
 /* Each mask has a bit for each lane. */
 typedef struct packet_measures {
     vector_group face_normals;
-    uint32_t thin; /* these have no face normal here, and no bit in the next */
+    uint32_t thin;   /* these have no face normal here, and no bit in the next */
     uint32_t behind; /* the body's centre is behind them */
 
     uint32_t exact;               /* these have the rest */
     uint32_t on_face, on_edge[3]; /* where the nearest point is; a corner is on two edges */
-    uint32_t over;                /* some of the core that matters may be straight over the triangle */
-    uint32_t leaning;             /* the normal is beyond the triangle's bend, and so a ghost */
+    uint32_t over;    /* some of the core that matters may be straight over the triangle */
+    uint32_t leaning; /* the normal is beyond the triangle's bend, and so a ghost */
     vector_group points, normals; /* on the triangle, and from there to the core */
     float distances[PACKET_SIZE];
 } packet_measures;
@@ -52,7 +52,8 @@ typedef struct triangle_sieve {
 } triangle_sieve;
 
 typedef struct slc_pair_kernels {
-    uint32_t (*sift)(const surface_pair *pair, const triangle_packet *packet, const triangle_sieve *sieve);
+    uint32_t (*sift)(const surface_pair *pair, const triangle_packet *packet,
+                     const triangle_sieve *sieve);
     /* Returns the lanes that may be within the distance. */
     uint32_t (*measure)(const surface_pair *pair, const triangle_packet *packet, float max_distance,
                         packet_measures *measures);

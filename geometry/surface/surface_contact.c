@@ -19,6 +19,10 @@
 #define MOST_PART_SEARCHES 8u
 /* A face that is buried has its points no farther from its edges than this share of the body. */
 #define BURIED_SHARE 0.25f
+/* A contact is deep at this share of the body's reach, and another is shallow at this share of it.
+ */
+#define DEEP_SHARE 0.05f
+#define SHALLOW_SHARE 0.25f
 
 /* A real contact: the surface reaches up to `height` along `normal` there. */
 typedef struct support_plane {
@@ -127,7 +131,8 @@ static footprint_point middle_of(const footprint *print) {
 static bool is_buried(const contact_search *search, const facet *face, const prism *walls,
                       const footprint *print) {
     if (!face->ridges || search->pair->body.kind == CONVEX_POINT ||
-        search->pair->surface->is_field || (near_is_gentle(&search->near) && !search->pair->around)) {
+        search->pair->surface->is_field ||
+        (near_is_gentle(&search->near) && !search->pair->around)) {
         return false;
     }
     const footprint_point found = middle_of(print);
@@ -161,10 +166,11 @@ static verdict judge(contact_search *search, near_facet *near) {
         return VERDICT_WAIT;
     }
     if (near->nearest == NEAREST_UNKNOWN) {
-        /* A point that is farther from the edges than it is deep has no shorter way out than up, and
-         * gentle ground has none at all. */
+        /* A point that is farther from the edges than it is deep has no shorter way out than up,
+         * and gentle ground has none at all. */
         const prism *walls = near_walls(near);
-        if (prism_inset(walls, face->lowest) >= (near_is_gentle(&search->near) ? 0 : max_f(-face->gap, 0)) &&
+        if (prism_inset(walls, face->lowest) >=
+                (near_is_gentle(&search->near) ? 0 : max_f(-face->gap, 0)) &&
             prism_is_pierced(search->pair, face, walls, face->lowest, face->gap)) {
             return VERDICT_FACE;
         }
@@ -265,7 +271,8 @@ static float add_convex_part(contact_search *search, const facet *face) {
     facet touched;
     const near_set *near = &search->near;
     /* The rounds of a sphere or a capsule on a fine mesh have seen every way out that is near. */
-    const bool is_needless = !near->has_ridges || near_is_gentle(near) || (pair_is_round(search->pair) && !near->is_whole && !face->is_sharp);
+    const bool is_needless = !near->has_ridges || near_is_gentle(near) ||
+                             (pair_is_round(search->pair) && !near->is_whole && !face->is_sharp);
     if (is_needless || search->part_searches++ >= MOST_PART_SEARCHES ||
         !slc_near_leave_convex_part(&search->near, face, &way_out, &touched) ||
         way_out.distance > 0 || normals_agree(v3_negate(way_out.normal), face->normal)) {
@@ -273,6 +280,31 @@ static float add_convex_part(contact_search *search, const facet *face) {
     }
     add_ridge(search, &touched, &way_out);
     return way_out.distance;
+}
+
+/* A box that is pushed into a step meets the riser at its foot, where the floor rises above every
+ * way out, so none is real. But it is hardly in those two, and the tread must not lift it. */
+static bool takes_shortcut(contact_search *search, near_facet *near, float distance) {
+    const facet *face = &near->face;
+    const float shallow = -SHALLOW_SHARE * distance;
+    if (distance > -DEEP_SHARE * search->pair->body.shape->reach || !search->near.has_ridges ||
+        near_is_gentle(&search->near) ||
+        (near->nearest != NEAREST_UNKNOWN && near->separation.distance < -shallow)) {
+        return false;
+    }
+    if (slc_near_is_shielded(&search->near, face, shallow)) {
+        return true;
+    }
+    const convex_separation *own = &near->separation;
+    if (near->nearest != NEAREST_RIDGE ||
+        !slc_near_is_way_open(&search->near,
+                              &(contact_plane){own->on_b, v3_negate(own->normal),
+                                               near_tolerance(&search->near, face)},
+                              shallow)) {
+        return false;
+    }
+    add_ridge(search, face, own);
+    return true;
 }
 
 static void second_round(contact_search *search, near_facet *near) {
@@ -284,7 +316,8 @@ static void second_round(contact_search *search, near_facet *near) {
     const prism *walls = near_walls(near);
     const float deepest = find_footprint(search, face, walls, &print);
     if (print.count == 0 || is_freed_sooner(search, near, deepest) ||
-        !is_in_contact(search, face, walls, &print) || is_buried(search, face, walls, &print)) {
+        !is_in_contact(search, face, walls, &print) || is_buried(search, face, walls, &print) ||
+        takes_shortcut(search, near, deepest)) {
         return;
     }
     /* Points that are no deeper than the triangle itself need no other proof. */

@@ -59,7 +59,8 @@ void slc_surface_pair_tighten(const surface_pair *pair, float margin, const orie
     if (pair_is_round(pair)) {
         const slc_shape *shape = pair->body.shape;
         *round = (round_body){pair->offset, pair->body.frame.rotation.y, shape->half_size.y,
-                              shape->radius + margin + 4 * PROBE_ROUNDING * bounds_magnitude(search->region)};
+                              shape->radius + margin +
+                                  4 * PROBE_ROUNDING * bounds_magnitude(search->region)};
         search->round = round;
     }
 }

@@ -239,7 +239,8 @@ bool slc_surface_sweep(const slc_posed_shape *target, const slc_posed_shape *mov
     sweep.search =
         probe_cast(slc_surface_pair_region(pair, path->skin + path->tolerance, &sweep.box),
                    sweep.packets.path.direction, path->length, target->shape->local_bounds);
-    slc_surface_pair_tighten(pair, path->skin + path->tolerance, &sweep.box, &sweep.round, &sweep.search);
+    slc_surface_pair_tighten(pair, path->skin + path->tolerance, &sweep.box, &sweep.round,
+                             &sweep.search);
     (void)slc_surface_walk_packets(pair->surface, &sweep.search, NULL, sweep_packet, &sweep);
     if (sweep.best.triangle == SLC_NO_INDEX) {
         return false;

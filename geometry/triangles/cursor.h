@@ -79,16 +79,16 @@ SLC_INLINE void prefetch_children(const mesh_view *mesh, const static_node *node
     if (mesh->node_count < FEWEST_NODES_TO_PREFETCH) {
         return;
     }
+    static const size_t strides[2] = {sizeof *node, sizeof *mesh->leaves};
+    const char *const bases[2] = {(const char *)mesh->nodes, (const char *)mesh->leaves};
     for (; hits; hits &= hits - 1) {
         const uint32_t child = node->children[lowest_bit(hits)];
-        /* The leaves follow the nodes. Which kind a child is follows no pattern, so no branch. */
-        const uint32_t is_leaf = 0 - (child >> 31), words = sizeof *node / sizeof(uint32_t);
-        const size_t offset = (size_t)(child & ~STATIC_LEAF & is_leaf) +
-                              (size_t)(mesh->node_count & is_leaf) * words + (size_t)(child & ~is_leaf) * words;
-        const char *start = (const char *)mesh->nodes + offset * sizeof(uint32_t);
+        /* Which kind a child is follows no pattern, so it picks from tables and not by a branch. */
+        const uint32_t is_leaf = child >> 31;
+        const char *start = bases[is_leaf] + (child & ~STATIC_LEAF) * strides[is_leaf];
         SLC_PREFETCH(start);
         SLC_PREFETCH(start + SLC_CACHE_LINE);
-        SLC_PREFETCH(start + (is_leaf & 2 * SLC_CACHE_LINE));
+        SLC_PREFETCH(start + is_leaf * 2 * SLC_CACHE_LINE);
     }
 }
 

@@ -133,8 +133,9 @@ void slc_mesh_attach(surface_shape *mesh, const mesh_header *header) {
                              part_at(header, sizeof *header),
                              part_at(header, layout.leaves),
                              part_at(header, layout.materials),
-                             header->node_count, header->material_count == 1,
-(header->flags & MESH_MATERIAL_BY_TRIANGLE) != 0};
+                             header->node_count,
+                             header->material_count == 1,
+                             (header->flags & MESH_MATERIAL_BY_TRIANGLE) != 0};
     mesh->base.material = header->material;
     mesh->weld_distance = header->weld_distance;
     mesh->two_sided = (header->flags & MESH_TWO_SIDED) != 0;

@@ -199,7 +199,8 @@ static void write_leaves(index_range share, void *context) {
             const uint32_t edges = draft->flags[items[i].id] & (uint32_t)ALL_EDGE_FLAGS;
             next[i] = leaf.corner_bits[i] | edges << WORD_EDGES_SHIFT |
                       material_number(builder, items[i].id) << WORD_MATERIAL_SHIFT |
-(uint32_t)(draft->flags[items[i].id] >> TRIANGLE_BEND_SHIFT) << WORD_BEND_SHIFT;
+                      (uint32_t)(draft->flags[items[i].id] >> TRIANGLE_BEND_SHIFT)
+                          << WORD_BEND_SHIFT;
             next[plan->count + i] = items[i].id;
         }
     }

@@ -173,7 +173,8 @@ static void compare_fans(index_range share, void *context) {
         for (uint32_t i = 0; is_closed && i < count; i++) {
             const uint32_t leaving = fan[i] % 3, arriving = (fan[i] + 2) % 3;
             normals[i] = matcher->normals[fan[i] / 3];
-            is_closed = !(matcher->draft->flags[fan[i] / 3] & EDGE_OPEN * (1u << leaving | 1u << arriving));
+            is_closed =
+                !(matcher->draft->flags[fan[i] / 3] & EDGE_OPEN * (1u << leaving | 1u << arriving));
         }
         for (uint32_t i = 0; i < count; i++) {
             float least = is_closed ? 1 : -1;
@@ -193,7 +194,8 @@ static void set_bends(index_range share, void *context) {
         if (flags[triangle] & TRIANGLE_DEGENERATE) {
             continue;
         }
-        const float cosine = clamp_f(v3_smallest(v3_from_array(&matcher->agreements[3 * triangle])), 0, 1);
+        const float cosine =
+            clamp_f(v3_smallest(v3_from_array(&matcher->agreements[3 * triangle])), 0, 1);
         const float bend = sqrtf((1 - cosine) / (1 + cosine)) + 0.005f;
         uint32_t index = 1;
         for (uint32_t i = 1; i < BEND_COUNT; i++) {
@@ -214,7 +216,7 @@ bool slc_draft_match_edges(mesh_draft *draft) {
     uint32_t *after_fans = words + start_count + 3 * (size_t)desc->triangle_count;
     edge_matcher matcher = {draft, memset(words, 0, start_count * sizeof *words),
                             words + start_count, (slc_vec3 *)after_fans,
-(float *)after_fans + 3 * (size_t)desc->triangle_count};
+                            (float *)after_fans + 3 * (size_t)desc->triangle_count};
     list_fans(&matcher);
     slc_run_shares(desc->jobs, desc->triangle_count, TRIANGLE_GRAIN, match_triangles, &matcher);
     slc_run_shares(desc->jobs, desc->vertex_count, TRIANGLE_GRAIN, compare_fans, &matcher);

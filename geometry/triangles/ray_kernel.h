@@ -12,7 +12,7 @@
 
 /* The ray on one axis of the stored coordinates, widened by its padding. */
 typedef struct ray_slab {
-    float entering, leaving, inverse;
+    fw entering, leaving, inverse;
     uint32_t near_side; /* of a node's faces */
 } ray_slab;
 
@@ -52,8 +52,11 @@ SLC_INLINE void aim(ray_search *ray, slc_vec3 origin, slc_vec3 direction) {
         const float stretch = v3_axis(surface->stretch, axis), start = v3_axis(origin, axis);
         const float inverse = finite_inverse(v3_axis(direction, axis));
         const float lead = copysignf(padding, inverse), shrink = 1 / stretch;
-        ray->slabs[axis] = (ray_slab){(start + lead) * shrink, (start - lead) * shrink,
-                                      inverse * stretch, float_bits(inverse * stretch) >> 31};
+        ray_slab *slab = &ray->slabs[axis];
+        slab->entering = fw_splat((start + lead) * shrink);
+        slab->leaving = fw_splat((start - lead) * shrink);
+        slab->inverse = fw_splat(inverse * stretch);
+        slab->near_side = float_bits(inverse * stretch) >> 31;
     }
     const uint32_t lead = v3_largest_axis(v3_abs(direction));
     ray->axes[0] = next_corner(lead);
@@ -75,12 +78,12 @@ SLC_INLINE uint32_t ray_test_node(const ray_search *ray, const static_node *node
         SLC_UNROLL
         for (uint32_t axis = 0; axis < 3; axis++) {
             const ray_slab *slab = &ray->slabs[axis];
-            const fw inverse = fw_splat(slab->inverse), origin = fw_splat(node->origin[axis]);
+            const fw inverse = slab->inverse, origin = fw_splat(node->origin[axis]);
             const fw step = fw_scale(inverse, step_from_exponent(node->step_exponents[axis]));
             const fw near = fw_from_bytes(node->faces[slab->near_side][axis] + first);
             const fw far = fw_from_bytes(node->faces[slab->near_side ^ 1][axis] + first);
-            const fw to_near = fw_mul(fw_sub(origin, fw_splat(slab->entering)), inverse);
-            const fw to_far = fw_mul(fw_sub(origin, fw_splat(slab->leaving)), inverse);
+            const fw to_near = fw_mul(fw_sub(origin, slab->entering), inverse);
+            const fw to_far = fw_mul(fw_sub(origin, slab->leaving), inverse);
             enter = fw_max(fw_add_product(to_near, near, step), enter);
             leave = fw_min(fw_add_product(to_far, far, step), leave);
         }

@@ -26,9 +26,9 @@ enum {
 /* Neighbours are coplanar up to this slope, 0.06 degrees: above the rounding of a fine mesh. */
 #define FLAT_SLOPE 1e-3f
 
-/* A triangle's *bend* bounds the angle from its normal to that of any triangle at its corners, and so
- * to any normal that the surface has along its edges. It is the tangent of half that angle, and is
- * stored as an index into this table. A bend of 1, as at a border, says nothing. */
+/* A triangle's *bend* bounds the angle from its normal to that of any triangle at its corners, and
+ * so to any normal that the surface has along its edges. It is the tangent of half that angle, and
+ * is stored as an index into this table. A bend of 1, as at a border, says nothing. */
 #define BEND_COUNT 8u
 
 static inline const float *bend_table(void) {
@@ -106,7 +106,7 @@ typedef struct surface_shape {
     slc_shape base;
     slc_simd simd;       /* the best of this machine: a shape serves any number of worlds */
     slc_vec3 stretch;    /* takes stored coordinates to the shape's: its scale and its spacing */
-    float unevenness; /* the ratio of the largest factor of its scale to the smallest */
+    float unevenness;    /* the ratio of the largest factor of its scale to the smallest */
     float weld_distance; /* triangles that are this near each other are joined */
     bool is_field, two_sided;
     bool is_mirrored; /* so its corners are read in the other order */

@@ -34,16 +34,20 @@ SLC_INLINE void label_mesh_packet(const surface_shape *surface, const open_leaf 
     const uint32_t material = surface->mesh.materials[0];
     const uint32_t mirrored = surface->is_mirrored ? EDGE_BORDER : 0;
     for (uint32_t lane = 0; lane < PACKET_SIZE; lane++) {
-        packet->edges[lane] = mirror_edges(packet->edges[lane] >> WORD_EDGES_SHIFT & ALL_EDGE_FLAGS, mirrored);
+        packet->edges[lane] =
+            mirror_edges(packet->edges[lane] >> WORD_EDGES_SHIFT & ALL_EDGE_FLAGS, mirrored);
         packet->materials[lane] = material;
     }
-    for (uint32_t lanes = surface->mesh.has_one_material ? 0 : packet->lanes; lanes; lanes &= lanes - 1) {
+    for (uint32_t lanes = surface->mesh.has_one_material ? 0 : packet->lanes; lanes;
+         lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes);
-        packet->materials[lane] = mesh_material(&surface->mesh, leaf->words[lane], packet->indices[lane]);
+        packet->materials[lane] =
+            mesh_material(&surface->mesh, leaf->words[lane], packet->indices[lane]);
     }
 }
 
-SLC_INLINE void label_field_packet(const cursor *at, const open_leaf *leaf, triangle_packet *packet) {
+SLC_INLINE void label_field_packet(const cursor *at, const open_leaf *leaf,
+                                   triangle_packet *packet) {
     for (uint32_t lanes = packet->lanes; lanes; lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes);
         const triangle_labels labels = leaf_labels(at, true, leaf, lane);

@@ -50,7 +50,6 @@ static slc_pose sunk_into(const slc_shape *hull, const slc_shape *body, slc_pose
 
 Test(ghosts, closed_convex_meshes_are_as_deep_as_their_hulls) {
     rng random = {7};
-    uint32_t wrong = 0;
     for (uint32_t form = 0; form < effort(60); form++) {
         slc_shape *hull = form % 3 == 0   ? log_hull()
                           : form % 3 == 1 ? convex_of(SLC_SHAPE_HULL, 0.8f, &random)
@@ -65,16 +64,13 @@ Test(ghosts, closed_convex_meshes_are_as_deep_as_their_hulls) {
             cr_assert(slc_geometry_closest(&(slc_posed_shape){.shape = hull},
                                            &(slc_posed_shape){body, pose}, INFINITY, &wanted));
             collide(&(slc_shape_pair){mesh, body, .pose_b = pose, .max_distance = 0.04f}, &found);
-            if (!(fabsf(deepest_of(&found) - wanted.distance) <= 1e-3f) && wrong++ < 12) {
-                cr_log_warn("form %u, round %u: %g, not %g", form, round,
-                            (double)deepest_of(&found), (double)wanted.distance);
-            }
+            cr_assert_float_eq(deepest_of(&found), wanted.distance, 1e-3f, "form %u, round %u",
+                               form, round);
             slc_shape_release(body);
         }
         slc_shape_release(mesh);
         slc_shape_release(hull);
     }
-    cr_assert_eq(wrong, 0, "%u wrong", wrong);
 }
 
 Test(ghosts, a_capsule_through_a_diagonal_leaves_upward) {
@@ -179,6 +175,26 @@ Test(ghosts, two_closed_boxes_in_one_mesh_have_one_top) {
     slide_across(mesh, 1.3f, 0.005f);
     slc_shape_release(mesh);
     slc_shape_release(hull);
+}
+
+Test(ghosts, a_box_that_is_pushed_into_a_leaning_riser_is_not_lifted) {
+    triangle_list list = {.corners = (slc_vec3[18]){{0, 0, 0}}};
+    add_quad(&list, -1, -1, 0, 1);
+    add_quad(&list, 0, -1, 0.01f, 1);
+    add_quad(&list, 0.01f, -1, 1, 1);
+    for (uint32_t i = 0; i < 18; i++) {
+        list.corners[i].y = list.corners[i].x > 0 ? 0.18f : 0;
+    }
+    slc_shape *step = mesh_of(list, NULL, false), *box = box_of(0.2f, 0.2f, 0.2f);
+    for (uint32_t push = 0; push < 30; push++) {
+        const float depth = 0.001f * (float)push;
+        collide(&(slc_shape_pair){step, box, .pose_b.position = {depth - 0.2f, 0.195f, 0.3f}},
+                &found);
+        cr_assert_float_eq(deepest_of(&found), -max_f(depth, 0.005f), 1e-3f, "%u: %g", push,
+                           (double)deepest_of(&found));
+    }
+    slc_shape_release(box);
+    slc_shape_release(step);
 }
 
 static float assert_hit_is_up(const slc_cast_hit *hit, void *context) {
