@@ -45,24 +45,26 @@ def contest_row(rounds: int, name: str, words: str, peers: Iterable[str]) -> lis
 
 
 def steps(rounds: int) -> None:
-    rows = [contest_row(rounds, scene, f"{scene} --seconds=2", PEERS) for scene in STANDARD]
+    rows = [contest_row(rounds, scene, f"{scene} --steps=100", PEERS[:1])
+            + contest_row(rounds, scene, f"{scene} --steps=20", PEERS[1:])[2:] for scene in STANDARD]
     means = (statistics.geometric_mean(float(row[k][:-1]) for row in rows) for k in range(2, 6))
     rows.append(["geometric mean", "", *(f"{mean:.1f}×" for mean in means)])
     table("Scene | Sluice, ms | Jolt | Bullet | Sweep and prune | Multi-box pruning", rows)
 
 
 def others(rounds: int) -> None:
-    scenes = ["outliers", "towns", "needles", "scales", "swarm --bodies=1000"]
+    scenes = ["outliers", "towns", "needles", "scales"]
     scenes += [f"{scene} --shapes={shapes}" for shapes in ("boxes", "mixed") for scene in STANDARD[:3]]
+    runs = [("swarm --bodies=1000", 1000), *((words, 20) for words in scenes)]
     table("Scene | Sluice, ms | Jolt",
-          (contest_row(rounds, f"`{words}`", f"{words} --steps=100 --seconds=5", ["jolt"]) for words in scenes))
+          (contest_row(rounds, f"`{words}`", f"{words} --steps={count}", ["jolt"]) for words, count in runs))
 
 
 def queries(rounds: int) -> None:
     keys = ("rays_per_s", "boxes_per_s", "batch_rays_per_s", "batch_boxes_per_s")
 
     def measure(scene: str) -> list[float]:
-        results = bench(f"compare {scene} --shapes=boxes --steps=10 --peers=jolt")
+        results = bench(f"compare {scene} --shapes=boxes --steps=3 --count=100000 --peers=jolt")
         ours, jolt = results["scenes"][0]["queries"]
         return [value for key in keys for value in (ours[key] / 1e6, ours[key] / jolt[key])]
 
@@ -74,12 +76,13 @@ def queries(rounds: int) -> None:
 
 
 def ratios(rounds: int) -> None:
-    pairs = [(f"{scene} --steps=60", f"{scene} --steps=60 --threads=2")
-             for scene in ("swarm", "pile", "swarm --shapes=boxes", "pile --shapes=boxes")]
-    pairs += [("swarm --bodies=1000 --steps=3000 --threads=2", "swarm --bodies=1000 --steps=3000"),
-              ("swarm --bodies=600000 --steps=40", "swarm"), ("swarm --bodies=1000000 --steps=20", "swarm"),
-              ("idle", "swarm"), ("churn", "swarm"), ("stream", "level"), ("swarm --simd=sse2", "swarm"),
-              ("grid --trees=shared", "grid"), ("swarm --route=mask", "swarm"), ("swarm --statistics", "swarm")]
+    shared = [f"{scene} --steps=60" for scene in ("swarm", "pile")]
+    shared += [f"{scene} --shapes=boxes --steps=30" for scene in ("swarm", "pile")]
+    pairs = [(words, f"{words} --threads=2") for words in shared]
+    pairs += [("swarm --bodies=600000 --steps=20", "swarm --steps=60")]
+    pairs += [(f"{words} --steps=60", f"{usual} --steps=60") for words, usual in (
+        ("idle", "swarm"), ("churn", "swarm"), ("stream", "level"), ("swarm --simd=avx2", "swarm"),
+        ("swarm --simd=sse2", "swarm"), ("grid --trees=shared", "grid"), ("swarm --route=mask", "swarm"))]
 
     def row(pair: tuple[str, str]) -> list[str]:
         def measure() -> list[float]:
@@ -94,21 +97,21 @@ def ratios(rounds: int) -> None:
 
 def steadiness(rounds: int) -> None:
     def measure(scene: str) -> list[float]:
-        run, shared = bench(f"run {scene}"), bench(f"run {scene} --threads=2 --statistics")
-        return [run["step_ms"]["p99"] / run["step_ms"]["mean"], run["peak_bytes"] / run["bodies"],
+        run, shared = bench(f"run {scene}"), bench(f"run {scene} --steps=60 --threads=2 --statistics")
+        return [run["step_ms"]["first"], run["step_ms"]["p99"] / run["step_ms"]["mean"], run["peak_bytes"] / run["bodies"],
                 run["late_allocations"], 100 * shared["serial_share"]]
 
     def row(scene: str) -> list[str]:
-        spike, size, late, serial = medians(rounds, lambda: measure(scene))
-        return [scene, f"{spike:.2f}", f"{size:.0f}", f"{late:.0f}", f"{serial:.1f}%"]
+        first, spike, size, late, serial = medians(rounds, lambda: measure(scene))
+        return [scene, f"{first:.0f}", f"{spike:.2f}", f"{size:.0f}", f"{late:.0f}", f"{serial:.1f}%"]
 
-    table("Scene | p99 / mean | Peak bytes a body | Late allocations | Serial share", map(row, STANDARD))
+    table("Scene | First step, ms | p99 / mean | Peak bytes a body | Late allocations | Serial share", map(row, STANDARD))
 
 
 def plot(path: pathlib.Path) -> None:
     """The mean step of swarm against its size, on logarithmic axes."""
-    sizes = (1000, 3000, 10000, 30000, 100000, 300000)
-    times = [contest(f"swarm --bodies={size} --steps=20", PEERS) for size in sizes]
+    sizes = (1000, 3000, 10000, 30000, 100000)
+    times = [contest(f"swarm --bodies={size} --steps=10", PEERS) for size in sizes]
     names = ("Sluice", "Jolt", "Bullet", "Sweep and prune", "Multi-box pruning")
     colours = ("#1f6feb", "#d1495b", "#e08e0b", "#7a8699", "#2a9d8f")
 
@@ -136,7 +139,7 @@ def plot(path: pathlib.Path) -> None:
 def main() -> None:
     tables = {part.__name__: part for part in (steps, others, queries, ratios, steadiness)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plot", type=pathlib.Path)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(tables))
     options = parser.parse_args()

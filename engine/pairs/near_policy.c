@@ -6,14 +6,18 @@
 /* Measured, in nanoseconds. Only their ratios matter. */
 #define NODE_TEST_COST 8.0f
 #define SORTED_PAIR_COST 13.0f
-#define NEAR_PAIR_COST 5.0f
+#define NEAR_PAIR_COST 7.0f
 #define ANCHOR_COST 4.5f
 
 /* A list must promise to cost no more than this share of the searches that it replaces. */
 #define WORTHWHILE_SHARE 0.8f
 
-#define FEWEST_STEPS_AHEAD 4u
-#define MOST_DOUBLINGS 3u
+/* A frame is as slow as its slowest step. So a margin grows only while the step that makes the list
+ * costs no more than this share above a plain search. */
+#define SPIKE_SHARE 0.25f
+
+#define FEWEST_STEPS_AHEAD 2u
+#define MOST_DOUBLINGS 4u
 #define FEWEST_SAMPLES 8u
 
 /* Of a body's size, so that bodies at rest can tremble. */
@@ -61,11 +65,13 @@ void slc_near_policy_note_made(near_policy *policy, search_work work, uint64_t n
     policy->usual = work;
     policy->near_pairs = near_pairs;
     policy->has_account = true;
-    /* A steady step allocates nothing. */
-    policy->may_grow = pairs_at_twice_the_margin(policy) <= capacity;
     policy->age = 1;
     policy->escapes = 0;
     policy->cost_without = search_cost((float)work.node_tests, (float)work.found);
+    /* A margin grows only within the list's room, since a steady step allocates nothing. */
+    const uint64_t wider = pairs_at_twice_the_margin(policy);
+    policy->may_grow = wider <= capacity && SORTED_PAIR_COST * (float)(wider - work.found) <=
+                                                SPIKE_SHARE * policy->cost_without;
     policy->cost = search_cost((float)work.node_tests, (float)near_pairs) +
                    upkeep_cost(policy, (float)near_pairs);
 }
@@ -133,7 +139,7 @@ static bool promises_to_pay(const near_policy *policy, float margin, float size)
     const float widening = min_f(1 + margin / size, 1e6f);
     const float tests = (float)policy->usual.node_tests, found = (float)policy->usual.found;
     const float near_pairs = found * widening * widening * widening;
-    const float making = search_cost(tests * widening, near_pairs);
+    const float making = search_cost(tests * widening * widening, near_pairs);
     return making / (float)(steps_ahead(policy) + 1) + upkeep_cost(policy, near_pairs) <
            WORTHWHILE_SHARE * search_cost(tests, found);
 }
