@@ -10,3 +10,8 @@ if(EMSCRIPTEN_VERSION VERSION_LESS 3.1.13)
     set(CMAKE_C_LINKER_LAUNCHER ${CMAKE_COMMAND} -E env NODE_PATH=/usr/share/nodejs)
     set(CMAKE_CROSSCOMPILING_EMULATOR node --no-experimental-fetch)
 endif()
+
+# From this version on the stack has 64 KB, which a query can exceed.
+if(EMSCRIPTEN_VERSION VERSION_GREATER_EQUAL 3.1.27)
+    add_link_options(-sSTACK_SIZE=2MB)
+endif()
