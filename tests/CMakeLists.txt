@@ -31,6 +31,22 @@ target_include_directories(sluice_test_support BEFORE PRIVATE
     $<TARGET_PROPERTY:sluice_test_runner,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(sluice_test_support PRIVATE sluice)
 
+# ThreadSanitizer finds nothing in one thread, and is many times slower. So it skips the tests of
+# each source that never speaks of threads or jobs, and empties `list` if no tests are left.
+function(sluice_keep_threaded_tests list)
+    set(kept)
+    foreach(source IN LISTS ${list})
+        file(STRINGS ${source} threaded REGEX "thread|jobs")
+        file(STRINGS ${source} tests REGEX "^Test\\(")
+        if(NOT threaded)
+            set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS SUBSTITUTE_SKIPS_TESTS)
+        elseif(tests)
+            set(kept ${${list}})
+        endif()
+    endforeach()
+    set(${list} "${kept}" PARENT_SCOPE)
+endfunction()
+
 # Makes the program test_NAME from the sources given, and the test NAME that runs it.
 function(sluice_test_suite name)
     add_executable(test_${name} ${ARGN})
@@ -63,6 +79,9 @@ function(sluice_test_folders parent)
             continue()
         endif()
         file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+        if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
+            sluice_keep_threaded_tests(sources)
+        endif()
         if(sources)
             sluice_test_suite(${name} ${sources})
         endif()

@@ -213,7 +213,7 @@ Test(lasting, hulls_of_any_size_keep_their_true_distance) {
         hulls[i] = round_hull(&random, counts[i], points);
     }
     lasting_pair pair = {.margin = 0.02f, .rounding = 2e-5, .tolerance = 8e-4};
-    for (uint32_t round = 0; round < 16 + effort(160); round++) {
+    for (uint32_t round = 0; round < 176; round++) {
         for (uint32_t side = 0; side < 2; side++) {
             pair.bodies[side] = hulls[(side ? round / 4 : round) % 4];
             pair.bodies[side].pose =

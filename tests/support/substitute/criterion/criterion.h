@@ -36,12 +36,16 @@ _Noreturn void substitute_stop(void);
     }
 #endif
 
+#if defined(SUBSTITUTE_SKIPS_TESTS)
+#define Test(suite, test, ...) __attribute__((unused)) static void suite##_##test##_run(void)
+#else
 #define Test(suite, test, ...)                                                                     \
     static void suite##_##test##_run(void);                                                        \
     static substitute_test suite##_##test##_entry = {#suite "/" #test, suite##_##test##_run,       \
                                                      NULL};                                        \
     SUBSTITUTE_REGISTER(suite##_##test##_entry)                                                    \
     static void suite##_##test##_run(void)
+#endif
 
 #define SUBSTITUTE_CHECK(then, condition, ...)                                                     \
     do {                                                                                           \
