@@ -1,4 +1,5 @@
 /* Queries with known answers. */
+#include "base/platform/paths.h"
 #include "tests/support/scenes.h"
 
 TestSuite(query_cases, .timeout = 120);
@@ -41,7 +42,7 @@ Test(query_cases, q1_rays_in_a_face_plane_hit_on_every_path) {
         paths += variant % 2;
         slc_world_destroy(world);
     }
-    cr_assert_geq(paths, 2);
+    cr_assert_geq(paths, slc_simd_best() == SLC_SIMD_SCALAR ? 1 : 2);
 }
 
 Test(query_cases, q3_a_resting_box_slides_and_lifts_but_does_not_sink) {
