@@ -43,7 +43,8 @@ def bench(*words: object) -> dict:
 
 
 def simd_paths() -> list[str]:
-    return ["scalar", "auto"] + (["sse2"] if platform.machine() == "x86_64" else [])
+    has_sse2 = platform.machine() == "x86_64" and "SLC_GENERIC_TARGET" not in os.getenv("FLAGS", "")
+    return ["scalar", "auto"] + (["sse2"] if has_sse2 else [])
 
 
 def totals(results: dict) -> tuple:

@@ -98,7 +98,8 @@ Test(refusals, each_allocation_of_a_read_or_a_write_may_fail) {
     for (bool failed = true; failed; fail++) {
         slc_world *reader = new_reader(counting_allocator_init(&counter));
         tape again = {0};
-        const uint64_t fail_at = counter.fail_at = counter.calls + fail;
+        const uint64_t fail_at = counter.calls + fail;
+        counter.fail_at = fail_at;
         const slc_result read = try_read(reader, NULL, bytes);
         const slc_result result = slc_failed(read) ? read : try_write(reader, NULL, &again);
         failed = counter.calls >= fail_at;
