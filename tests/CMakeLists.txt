@@ -66,6 +66,18 @@ if(SLUICE_DOUBLE_POSITIONS)
     list(APPEND left_out convex compound solids surface)
 endif()
 
+# Gives a target NAME.inc for each tests/data/NAME, since not every platform's tests can open a file.
+function(sluice_embed_samples target)
+    foreach(name IN LISTS ARGN)
+        set(sample ${PROJECT_SOURCE_DIR}/tests/data/${name})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample})
+        file(READ ${sample} digits HEX)
+        string(REGEX REPLACE "(..)" "0x\\1,\n" bytes "${digits}")
+        file(CONFIGURE OUTPUT ${name}.inc CONTENT "${bytes}")
+    endforeach()
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # The folders mirror the library's. Each is a suite with the folder's own name, unless it says how
 # to build itself or a script of its own runs it.
 function(sluice_test_folders parent)

@@ -17,6 +17,7 @@ contact_settings slc_contacts_get_settings(const slc_contact_stage *stage) {
         stage->inputs.cached_narrowphase ? NARROWPHASE_OF_HOST_CACHED : NARROWPHASE_OF_HOST;
     return (contact_settings){.margin = stage->inputs.margin,
                               .tolerance = stage->inputs.contact_tolerance,
+                              .manifold_limit = stage->inputs.manifold_limit,
                               .narrowphase =
                                   stage_is_built_in(stage) ? NARROWPHASE_BUILT_IN : of_host,
                               .callbacks = stage->registered,
@@ -26,6 +27,7 @@ contact_settings slc_contacts_get_settings(const slc_contact_stage *stage) {
 void slc_contacts_take_settings(slc_contact_stage *stage, const contact_settings *settings) {
     stage->inputs.margin = settings->margin;
     stage->inputs.contact_tolerance = settings->tolerance;
+    stage->inputs.manifold_limit = settings->manifold_limit;
     stage->tolerance = resolve_tolerance(settings->tolerance);
 }
 

@@ -26,9 +26,10 @@ typedef enum narrowphase_kind {
 /* What the stage's state is only good under. */
 typedef struct contact_settings {
     float margin, tolerance; /* as a world's desc gives them */
-    uint32_t narrowphase;    /* a narrowphase_kind */
-    uint32_t callbacks;      /* SLC_BODY_WANTS_* for each that is registered, */
-    uint32_t flagged_only;   /* and for those of them that see only flagged bodies */
+    uint32_t manifold_limit;
+    uint32_t narrowphase;  /* a narrowphase_kind */
+    uint32_t callbacks;    /* SLC_BODY_WANTS_* for each that is registered, */
+    uint32_t flagged_only; /* and for those of them that see only flagged bodies */
 } contact_settings;
 
 contact_settings slc_contacts_get_settings(const slc_contact_stage *stage);

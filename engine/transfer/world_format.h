@@ -67,7 +67,7 @@ static inline void wire_settings(slc_wire *wire, contact_settings *settings, dou
     }
 }
 
-_Static_assert(sizeof(contact_settings) == 20, "as the format says");
+_Static_assert(sizeof(contact_settings) == 24, "as the format says");
 
 static inline slc_result result_bad_world(const char *reason) {
     return result_error(SLC_ERROR_BAD_FORMAT, "data", reason);

@@ -62,11 +62,12 @@ static slc_result check_settings(const slc_engine *engine, const contact_setting
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "world",
                             "has another kind of narrow phase than the writer had");
     }
-    if ((own.margin != written->margin || own.tolerance != written->tolerance) &&
+    if ((own.margin != written->margin || own.tolerance != written->tolerance ||
+         own.manifold_limit != written->manifold_limit) &&
         (has_snapshots(engine) || observers_capture(engine->observers))) {
         return result_error(SLC_ERROR_WRONG_STATE, "world",
-                            "has a capture or snapshots, so its margin and contact tolerance "
-                            "cannot become the writer's");
+                            "has a capture or snapshots, so its margin, contact tolerance and "
+                            "manifold limit cannot become the writer's");
     }
     return result_ok();
 }

@@ -61,12 +61,13 @@ SLC_API slc_result slc_snapshot_query_batch(const slc_snapshot *snapshot, slc_jo
 #define SLC_WORLD_MAGIC "\x89SWORLD\n"
 #define SLC_WORLD_VERSION 1u
 
-/* Writes all that a whole snapshot holds, with the shapes, group tables, rules, margin and contact
- * tolerance. Custom rules are left for the reader to have. An open chunk is left out, and its slots
- * are written as they were before it. The writer is called only when all is ready.
- * Errors: UNSUPPORTED, with the body's slot as its index, for a custom shape or a group table with
- * a callback, unless it is named as below; WRONG_STATE during a step, or while a chunk is open
- * whose slots were not reserved; SYSTEM if the writer refuses. Any thread, but not beside staging.
+/* Writes all that a whole snapshot holds, with the shapes, group tables, rules, margin, contact
+ * tolerance and manifold limit. Custom rules are left for the reader to have. An open chunk is left
+ * out, and its slots are written as they were before it. The writer is called only when all is
+ * ready. Errors: UNSUPPORTED, with the body's slot as its index, for a custom shape or a group
+ * table with a callback, unless it is named as below; WRONG_STATE during a step, or while a chunk
+ * is open whose slots were not reserved; SYSTEM if the writer refuses. Any thread, but not beside
+ * staging.
  */
 SLC_API slc_result slc_world_write(slc_world *world, const slc_writer *writer);
 
@@ -79,10 +80,11 @@ SLC_API slc_result slc_world_write(slc_world *world, const slc_writer *writer);
  *
  * The desc's allocator is for the shapes, tables and rules, and zero is the world's. The bytes need
  * not be trusted. Errors: BAD_FORMAT with the cause; NEWER_FORMAT, with the version as its index;
- * LIMIT for `max_parts`; * UNSUPPORTED if only one of the two builds has double positions;
+ * LIMIT for `max_parts`; UNSUPPORTED if only one of the two builds has double positions;
  * INVALID_ARGUMENT if the world lacks the writer's custom rules or its kind of narrow phase;
  * WRONG_STATE during a step, if it has bodies or an open chunk, or if it has a capture or snapshots
- * and another margin or tolerance. Any thread, beside queries but no other call on the world. */
+ * and another margin, tolerance or manifold limit. Any thread, beside queries but no other call on
+ * the world. */
 SLC_API slc_result slc_world_read(slc_world *world, const slc_load_desc *desc);
 
 /* A shape, or else a group table, that both sides have, under a name of the host's choosing. */

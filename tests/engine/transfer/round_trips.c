@@ -83,9 +83,9 @@ Test(round_trips, a_world_written_at_any_moment_steps_bit_for_bit_the_same) {
     const skirmish_shapes shapes = skirmish_shapes_create();
     for (uint32_t seed = 0; seed < MOMENTS * effort(6); seed++) {
         const float tolerances[] = {0, 0.002f, SLC_EXACTLY_ZERO};
-        slc_world *from =
-            new_world((slc_world_desc){.margin = (float)(seed / 12 % 2) * 0.04f,
-                                       .contact_tolerance = tolerances[seed / 6 % 3]});
+        slc_world *from = new_world((slc_world_desc){.margin = (float)(seed / 12 % 2) * 0.04f,
+                                                     .contact_tolerance = tolerances[seed / 6 % 3],
+                                                     .manifold_limit = seed % 7 == 1});
         slc_world *to = new_world((slc_world_desc){.simd = SLC_SIMD_SCALAR, .margin = 1});
         skirmish_listen(from);
         skirmish_listen(to);

@@ -5,11 +5,11 @@
 TestSuite(sample, .timeout = 60);
 
 static const uint8_t version_1[] = {
-#include "version-1.inc"
+#include "version-1.shape.inc"
 };
 
 static const uint8_t version_1_changes[] = {
-#include "version-1-changes.inc"
+#include "version-1-changes.shape.inc"
 };
 
 static slc_shape *open_sample(slc_shape_info *info) {
