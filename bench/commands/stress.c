@@ -96,7 +96,7 @@ static void check_step(const model *m, referee *r) {
         listed += hash_of_pair(pair.a, pair.b);
         uint32_t a = slc_body_get_slot(pair.a) - r->first_slot;
         uint32_t b = slc_body_get_slot(pair.b) - r->first_slot;
-        if (a < m->swarm_count && b < m->swarm_count) {
+        if (a < m->swarm.frame->body_count && b < m->swarm.frame->body_count) {
             digest_add(&of_swarm, pair_key(a, b));
         }
     }
@@ -152,7 +152,11 @@ static void step_with_rollback(model *m, side_thread *threads, slc_snapshot **sn
 
 void command_stress(const options *o) {
     scene_desc what = o->scene;
-    what.kind = scene_find("swarm");
+    what.kind = what.kind ? what.kind : scene_find("swarm");
+    /* The one is searched at every step, and the other is slow enough to keep its near pairs. */
+    if (what.kind != scene_find("swarm") && what.kind != scene_find("pile")) {
+        fail(EXIT_BAD_INPUT, "stress takes the scene swarm or pile, not %s", what.kind->name);
+    }
     model m;
     model_create(&m, &what, &o->driver, THREADS_A_ROLE);
     referee r = {.baseline = rival_create(&peer_multi_box_pruning, &what, false, &m.swarm),

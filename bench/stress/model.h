@@ -69,10 +69,10 @@ typedef struct kept_snapshot {
 } kept_snapshot;
 
 typedef struct model {
-    play swarm; /* staged and stepped by the main thread */
+    play swarm; /* the scene's crowd: staged and stepped by the main thread */
     const scene *scene;
     slc_world *world;
-    uint32_t swarm_count;
+    uint32_t swarm_count; /* less any floor, which only the check of the pairs looks at */
     uint64_t seed;
     atomic_uint steps; /* that have returned */
     atomic_bool stop;

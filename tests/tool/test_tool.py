@@ -272,6 +272,10 @@ class Stress(ToolTest):
         for key in ("steps", "queries", "moves", "adds", "shape_edits", "character_moves", "rollbacks"):
             self.assertGreater(results[key], 0, key)
 
+    def test_a_slow_crowd(self) -> None:
+        results = bench("stress", "pile", "--seconds=1", "--bodies=8000", "--threads=3")
+        self.assertGreater(results["rollbacks"], 0)
+
 
 @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
 class Report(ToolTest):

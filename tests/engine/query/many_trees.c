@@ -76,7 +76,8 @@ static void check_ray(const forest *f, rng *random) {
         }
     }
     cr_assert(found.blocked == (nearest < 30));
-    cr_assert(!found.blocked || fabs(f->boxes[found.block.user_data].min.x - nearest) < 1e-5);
+    cr_assert(!found.blocked ||
+              fabsf((float)(f->boxes[found.block.user_data].min.x - nearest)) < 1e-5f);
 }
 
 Test(many_trees, every_tree_is_walked_once) {
