@@ -1,5 +1,6 @@
 /* Captures of random worlds replay to the same results, and damaged ones are refused. */
 #include "base/platform/compiler.h"
+#include "engine/record/capture_format.h"
 #include "tests/support/callbacks.h"
 #include "tests/support/effort.h"
 #include "tests/support/scenes.h"
@@ -110,7 +111,7 @@ Test(captures, a_capture_cut_anywhere_replays_its_whole_steps_and_damage_is_refu
     uint64_t pairs;
     const tape whole = record((model_desc){1, BY_TABLE, 3, 12, .threads = 1}, 40, &pairs);
     uint32_t steps = 0;
-    for (size_t size = 20; size < whole.size; size += 1 + size % 7) {
+    for (size_t size = CAPTURE_HEADER_SIZE; size < whole.size; size += 1 + size % 7) {
         const playback cut = replay_all((tape){whole.bytes, .size = size}, (slc_replay_desc){0});
         assert_ok(cut.result);
         cr_assert(cut.state == SLC_REPLAY_CUT_SHORT);
