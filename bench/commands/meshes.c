@@ -100,15 +100,12 @@ static void report_column(mesh_contest *contest, mesh_query_kind kind, size_t co
 /* Libraries differ on whether a sweep that starts in a triangle and leaves it has hit. */
 static void keep_free_sweeps(mesh_world *world, void *sluice) {
     const uint32_t count = world->query_counts[MESH_SWEEP];
-    float *distances = allocate(count, sizeof *distances);
-    sluice_meshes.answer(sluice, MESH_SWEEP, distances);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         world->queries[MESH_SWEEP][kept] = world->queries[MESH_SWEEP][i];
-        kept += distances[i] > 0;
+        kept += !sluice_meshes_overlap(sluice, world->queries[MESH_SWEEP][kept].position);
     }
     world->query_counts[MESH_SWEEP] = kept ? kept : count;
-    free(distances);
 }
 
 static void run_queries(mesh_contest *contest, mesh_query_kind kind) {

@@ -29,4 +29,7 @@ extern const mesh_contender sluice_meshes, jolt_meshes, embree_meshes;
 /* The same as sluice_meshes.answer, in batches. */
 void sluice_meshes_answer_in_batches(void *self, mesh_query_kind kind, float *distances);
 
+/* Whether the capsule meets either side of a triangle there. */
+bool sluice_meshes_overlap(void *self, slc_vec3 at);
+
 #endif

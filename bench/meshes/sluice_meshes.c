@@ -121,4 +121,13 @@ void sluice_meshes_answer_in_batches(void *self, mesh_query_kind kind, float *di
     }
 }
 
+bool sluice_meshes_overlap(void *self, slc_vec3 at) {
+    const sluice_side *side = self;
+    const slc_query query = {SLC_QUERY_OVERLAP, .mode = SLC_QUERY_MODE_ANY, .shape = side->capsule,
+                             .position = {at.x, at.y, at.z}};
+    slc_query_result result = {0};
+    require(slc_world_query(side->world, &query, &result));
+    return result.blocked;
+}
+
 const mesh_contender sluice_meshes = {"sluice", MESH_QUERY_KINDS, create, destroy, answer};

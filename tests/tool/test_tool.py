@@ -148,6 +148,16 @@ class Commands(ToolTest):
         self.assertLessEqual(terrain["scaled_copy_bytes"], 512)
         self.assertLess(terrain["in_place_bytes"], terrain["loaded_bytes"] / 50)
 
+    def test_mesh_queries_agree_with_the_peers_and_meshes_are_small(self) -> None:
+        model = self.folder / "wedge.obj"
+        model.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+        results = bench("meshes", model, "--triangles=25000", "--count=2000")
+        self.assertEqual({row["world"] for row in results["queries"]}, {"model", "terrain", "town"})
+        for row in results["builds"]:
+            if (row["world"], row["name"]) == ("terrain", "sluice"):
+                self.assertLess(row["bytes_per_triangle"], 32)
+        self.assertLess(results["height_field"]["bytes_per_sample"], 8)
+
     def test_bad_arguments(self) -> None:
         self.assert_refused(["run", "nowhere"], "nowhere")
         self.assert_refused(["run", "grid", "--bodies", "-3"], "--bodies")
