@@ -8,6 +8,9 @@
 #define MOST_ROUNDS 6u
 /* A line between two corners has a direction if it is this share of the body's reach long. */
 #define SHORTEST_SIDE 0.01f
+/* The cosine and sine of 55 degrees. No two normals of gentle ground are that far apart. */
+#define STEEP_UP 0.5736f
+#define STEEP_OUT 0.8192f
 
 /* A corner of the body's core: how far above the triangle's plane, and how far out from the edge.
  */
@@ -87,13 +90,17 @@ uint32_t slc_search_edge(const edge_search *search, convex_separation *found) {
     const float beyond = search->max_distance + body->radius + face->rounding;
     seen_corner outer = see(&view, lowest);
     if (outer.out <= 0) {
-        return EDGE_UNDECIDED;
+        return search->is_gentle ? EDGE_NOT_REAL : EDGE_UNDECIDED;
     }
-    seen_corner inner = lowest_along(&view, 0, 1);
-    if (inner.out > beyond) {
+    const float last_up = search->is_gentle ? STEEP_UP : 0, last_out = search->is_gentle ? STEEP_OUT : 1;
+    seen_corner inner = lowest_along(&view, last_up, last_out);
+    if (inner.up * last_up + inner.out * last_out > beyond) {
         return EDGE_APART;
     }
-    for (uint32_t round = 0; round < MOST_ROUNDS && inner.up > 0; round++) {
+    if (inner.out * last_up >= inner.up * last_out) {
+        return search->is_gentle ? EDGE_NOT_REAL : EDGE_UNDECIDED;
+    }
+    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
         float up = outer.out - inner.out, out = inner.up - outer.up;
         const float length = sqrtf(up * up + out * out);
         if (length <= SHORTEST_SIDE * body->shape->reach) {

@@ -15,10 +15,11 @@ typedef struct edge_search {
 
 enum {
     EDGE_APART = 3,
+    EDGE_NOT_REAL, /* on gentle ground: the way out is along the face, or too steep to be real */
     EDGE_UNDECIDED
 };
 
-/* Returns the edge, and sets `found`; or one of the two above. */
+/* Returns the edge, and sets `found`; or one of those above. */
 uint32_t slc_search_edge(const edge_search *search, convex_separation *found);
 
 #endif

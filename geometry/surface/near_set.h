@@ -51,7 +51,7 @@ typedef struct near_set {
     surface_cache *cache;
     bool is_whole; /* `packets` has them all */
     /* These are of the triangles so far. On *gentle* ground they all face the body, about as the
-     * first does, and none is at a border. */
+     * first does, and no border is within its reach. */
     bool has_any, has_ridges, is_gentle;
     slc_vec3 first_normal;
     uint32_t count, packet_count;
@@ -78,6 +78,10 @@ static inline bool near_is_gentle(const near_set *set) {
 
 /* Sets its separation, if it has none. False if it is too far away. */
 bool slc_near_separate(const near_set *set, near_facet *near);
+
+/* The same for one that has none, but it may leave one unset that cannot be a real contact with a
+ * ridge. */
+bool slc_near_seek_ridge(const near_set *set, near_facet *near);
 
 /* What is this near to a point of the triangle touches it. */
 static inline float near_tolerance(const near_set *set, const facet *face) {

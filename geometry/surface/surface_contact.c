@@ -174,8 +174,11 @@ static verdict judge(contact_search *search, near_facet *near) {
             prism_is_pierced(search->pair, face, walls, face->lowest, face->gap)) {
             return VERDICT_FACE;
         }
-        if (!slc_near_separate(&search->near, near)) {
+        if (!slc_near_seek_ridge(&search->near, near)) {
             return VERDICT_APART;
+        }
+        if (near->nearest == NEAREST_UNKNOWN) {
+            return VERDICT_WAIT;
         }
         if (near->separation.distance <= face->gap + face->rounding &&
             normals_agree(v3_negate(near->separation.normal), face->normal)) {
@@ -254,11 +257,15 @@ static bool is_freed_sooner(const contact_search *search, const near_facet *near
 }
 
 /* Points that are under a triangle do not prove a contact: the body may reach there around it. */
-static bool is_in_contact(const contact_search *search, const facet *face, const prism *walls,
-                          const footprint *print) {
+static bool is_in_contact(const contact_search *search, const near_facet *near, const footprint *print) {
+    const facet *face = &near->face;
+    const prism *walls = &near->walls;
     const footprint_point middle = middle_of(print);
     if (prism_is_pierced(search->pair, face, walls, middle.position, middle.distance)) {
         return true;
+    }
+    if (near->nearest != NEAREST_UNKNOWN) {
+        return near->separation.distance <= 0;
     }
     const convex target = facet_convex(face);
     return slc_convex_overlap(&search->pair->body, &target);
@@ -316,7 +323,7 @@ static void second_round(contact_search *search, near_facet *near) {
     const prism *walls = near_walls(near);
     const float deepest = find_footprint(search, face, walls, &print);
     if (print.count == 0 || is_freed_sooner(search, near, deepest) ||
-        !is_in_contact(search, face, walls, &print) || is_buried(search, face, walls, &print) ||
+        !is_in_contact(search, near, &print) || is_buried(search, face, walls, &print) ||
         takes_shortcut(search, near, deepest)) {
         return;
     }
@@ -437,7 +444,9 @@ bool slc_surface_find_contacts(const surface_pair *pair, const contact_request *
     if (search.pierced.gap < min_f(search.deepest, 0) - search.slack) {
         add_slanting_tip(&search);
     }
-    if (search.lowest_waiting < search.deepest - search.slack) {
+    /* On gentle ground no neighbour faces away, so the deepest triangle has given its points. */
+    if (search.lowest_waiting < search.deepest - search.slack &&
+        !(near_is_gentle(&search.near) && search.deepest < INFINITY)) {
         visit_waiting((waiting_visit){&search, measure_if_deep});
     }
     if (search.fallback.separation.distance < search.deepest) {

@@ -73,6 +73,38 @@ Test(ghosts, closed_convex_meshes_are_as_deep_as_their_hulls) {
     }
 }
 
+/* A dome is convex too, and so fine that the ground under a body is gentle. */
+Test(ghosts, a_dome_is_as_deep_as_its_hull) {
+    enum {
+        SIDE = 15
+    };
+    float heights[SIDE * SIDE];
+    slc_vec3 points[SIDE * SIDE];
+    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+        const uint32_t row = i / SIDE;
+        const float x = 0.5f * (float)(i % SIDE), z = 0.5f * (float)row;
+        heights[i] = -0.08f * ((x - 3.5f) * (x - 3.5f) + (z - 3.5f) * (z - 3.5f));
+        points[i] = v3(x, heights[i], z);
+    }
+    slc_shape *hull;
+    assert_ok(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = SIDE * SIDE}, &hull));
+    terrain dome = terrain_of(&(slc_height_field_desc){heights, SIDE, SIDE, 0.5f, .spacing_z = 0.5f});
+    rng random = {14};
+    for (uint32_t round = 0; round < effort(6000); round++) {
+        slc_shape *body = convex_of(round % 4, rng_float(&random, 0.2f, 0.7f), &random);
+        slc_pose pose = {{rng_float(&random, 2, 5), 1, rng_float(&random, 2, 5)},
+                         round % 3 ? rng_rotation(&random) : (slc_quat){0}};
+        const float depth = rng_float(&random, -0.02f, 0.04f);
+        pose = sunk_into(hull, body, pose, depth);
+        collide(&(slc_shape_pair){dome.forms[round / 4 % 2], body, .pose_b = pose, .max_distance = 0.04f}, &found);
+        cr_assert_float_eq(deepest_of(&found), -depth, 1e-3f, "round %u: %g, not %g", round,
+                           (double)deepest_of(&found), (double)-depth);
+        slc_shape_release(body);
+    }
+    terrain_free(&dome);
+    slc_shape_release(hull);
+}
+
 Test(ghosts, a_capsule_through_a_diagonal_leaves_upward) {
     terrain ground = flat_terrain(2, 6);
     slc_shape *capsule = capsule_of(0.4f, 0.5f);
