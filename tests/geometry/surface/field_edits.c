@@ -3,6 +3,8 @@
 #include "tests/support/composite_fixtures.h"
 #include "tests/support/counting_allocator.h"
 
+#include <sluice/body.h>
+#include <sluice/contact.h>
 #include <stdlib.h>
 
 TestSuite(field_edits, .timeout = 120);
@@ -159,4 +161,26 @@ Test(field_edits, a_field_of_holes_is_empty_until_one_is_filled) {
         slc_shape_release(fields[is_filled]);
     }
     slc_shape_release(ball);
+}
+
+Test(field_edits, a_dig_elsewhere_keeps_a_contact_and_its_warm_start) {
+    static samples model;
+    slc_shape *field = field_of(&model), *box = box_of(0.5f, 0.5f, 0.5f), *dug;
+    slc_world *world;
+    slc_body ground;
+    assert_ok(slc_world_create(NULL, &world));
+    assert_ok(slc_body_add(world, &(slc_body_desc){field, .motion = SLC_MOTION_STATIC}, &ground));
+    assert_ok(slc_body_add(world, &(slc_body_desc){box, .position = {5.1f, 0.49f, 5}}, NULL));
+    assert_ok(slc_world_step(world));
+    slc_world_get_contacts(world).items->manifolds->points->warm_start[0] = 7;
+    assert_ok(slc_shape_edit_height_field(&(slc_height_edit_desc){field, 3, 3, 1, 1, .heights = (float[]){-1}}, &dug));
+    assert_ok(slc_body_change(world, ground, SLC_FIELD_SHAPE, &(slc_body_desc){.shape = dug}));
+    assert_ok(slc_world_step(world));
+    cr_assert_eq(slc_world_get_contact_events(world).began_count, 0);
+    cr_assert_eq(slc_world_get_contact_events(world).ended_count, 0);
+    cr_assert_eq(slc_world_get_contacts(world).items->manifolds->points->warm_start[0], 7);
+    slc_world_destroy(world);
+    slc_shape_release(dug);
+    slc_shape_release(box);
+    slc_shape_release(field);
 }
