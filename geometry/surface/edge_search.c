@@ -92,7 +92,8 @@ uint32_t slc_search_edge(const edge_search *search, convex_separation *found) {
     if (outer.out <= 0) {
         return search->is_gentle ? EDGE_NOT_REAL : EDGE_UNDECIDED;
     }
-    const float last_up = search->is_gentle ? STEEP_UP : 0, last_out = search->is_gentle ? STEEP_OUT : 1;
+    const float last_up = search->is_gentle ? STEEP_UP : 0,
+                last_out = search->is_gentle ? STEEP_OUT : 1;
     seen_corner inner = lowest_along(&view, last_up, last_out);
     if (inner.up * last_up + inner.out * last_out > beyond) {
         return EDGE_APART;

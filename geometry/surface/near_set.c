@@ -64,17 +64,21 @@ static void take_measures(const near_set *set, const packet_measures *measures, 
                                                                   : NEAREST_INNER_EDGE;
 }
 
-/* Whether one of some edges comes within the distance of the body's bounding sphere. The corners are
- * `offset` from the pair's frame. */
-static bool may_reach_edge(const near_set *set, const slc_vec3 corners[3], slc_vec3 offset, uint32_t edges) {
+/* Whether one of some edges comes within the distance of the body's bounding sphere. The corners
+ * are `offset` from the pair's frame. */
+static bool may_reach_edge(const near_set *set, const slc_vec3 corners[3], slc_vec3 offset,
+                           uint32_t edges) {
     const convex *body = &set->pair->body;
     const slc_vec3 centre = transform_to_outer(&body->frame, body->shape->centre);
-    const float reach = body->shape->reach + max_f(set->max_distance, 0) + set->pair->surface->weld_distance;
+    const float reach =
+        body->shape->reach + max_f(set->max_distance, 0) + set->pair->surface->weld_distance;
     for (; edges; edges &= edges - 1) {
-        const slc_vec3 start = corners[lowest_bit(edges)], to_centre = v3_sub(centre, v3_sub(start, offset));
+        const slc_vec3 start = corners[lowest_bit(edges)],
+                       to_centre = v3_sub(centre, v3_sub(start, offset));
         const slc_vec3 along = v3_sub(corners[next_corner(lowest_bit(edges))], start);
         const float share = clamp_f(v3_dot(to_centre, along) / v3_length_squared(along), 0, 1);
-        if (v3_length(v3_add_scaled(to_centre, along, -share)) <= reach + 4 * PROBE_ROUNDING * v3_largest(v3_abs(to_centre))) {
+        if (v3_length(v3_add_scaled(to_centre, along, -share)) <=
+            reach + 4 * PROBE_ROUNDING * v3_largest(v3_abs(to_centre))) {
             return true;
         }
     }
@@ -103,10 +107,12 @@ static void keep_packet(near_set *set, const triangle_packet *packet,
         const uint32_t lane = lowest_bit(lanes), edges = packet->edges[lane];
         const uint32_t front = edges & ALL_EDGES, back = edges / EDGE_BACK_RIDGE;
         set->has_ridges |= (measures->behind >> lane & 1 ? back : front) != 0;
-        set->is_gentle &= v3_dot(group_get(&measures->face_normals, lane), set->first_normal) >= GENTLE_COSINE;
+        set->is_gentle &=
+            v3_dot(group_get(&measures->face_normals, lane), set->first_normal) >= GENTLE_COSINE;
         if (front & back && set->is_gentle) {
             const surface_triangle triangle = packet_triangle(packet, lane);
-            set->is_gentle = !may_reach_edge(set, triangle.corners, set->pair->offset, front & back);
+            set->is_gentle =
+                !may_reach_edge(set, triangle.corners, set->pair->offset, front & back);
         }
     }
 }
@@ -198,8 +204,10 @@ void slc_near_set_visit(near_set *set, bool is_eager, near_fn *visit, void *cont
 bool slc_near_separate(const near_set *set, near_facet *near) {
     if (near->nearest == NEAREST_UNKNOWN) {
         const convex target = facet_convex(&near->face);
-        near->nearest = slc_convex_separation(&set->pair->body, &target, set->max_distance, &near->separation)
-                ? NEAREST_RIDGE : NEAREST_NONE;
+        near->nearest =
+            slc_convex_separation(&set->pair->body, &target, set->max_distance, &near->separation)
+                ? NEAREST_RIDGE
+                : NEAREST_NONE;
     }
     return near->nearest != NEAREST_NONE;
 }
@@ -211,13 +219,16 @@ bool slc_near_seek_ridge(const near_set *set, near_facet *near) {
         return true;
     }
     if (kind == CONVEX_BOX || kind == CONVEX_HULL) {
-        const edge_search search = {set->pair, &near->face, near_walls(near), set->max_distance, is_gentle};
+        const edge_search search = {set->pair, &near->face, near_walls(near), set->max_distance,
+                                    is_gentle};
         const uint32_t edge = slc_search_edge(&search, &near->separation);
         if (edge == EDGE_NOT_REAL) {
             return true;
         }
         if (edge != EDGE_UNDECIDED) {
-            near->nearest = edge == EDGE_APART ? NEAREST_NONE : near->face.ridges >> edge & 1 ? NEAREST_RIDGE : NEAREST_INNER_EDGE;
+            near->nearest = edge == EDGE_APART              ? NEAREST_NONE
+                            : near->face.ridges >> edge & 1 ? NEAREST_RIDGE
+                                                            : NEAREST_INNER_EDGE;
         }
     }
     return slc_near_separate(set, near);

@@ -257,7 +257,8 @@ static bool is_freed_sooner(const contact_search *search, const near_facet *near
 }
 
 /* Points that are under a triangle do not prove a contact: the body may reach there around it. */
-static bool is_in_contact(const contact_search *search, const near_facet *near, const footprint *print) {
+static bool is_in_contact(const contact_search *search, const near_facet *near,
+                          const footprint *print) {
     const facet *face = &near->face;
     const prism *walls = &near->walls;
     const footprint_point middle = middle_of(print);

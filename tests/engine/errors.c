@@ -92,7 +92,7 @@ Test(errors, a_bad_field_is_named_and_the_same_handles_follow) {
         const char *argument;
     } faults[] = {{{.layer = 1}, SLC_ERROR_OUT_OF_RANGE, "layer"},
                   {{.motion = (slc_motion)3}, SLC_ERROR_OUT_OF_RANGE, "motion"},
-                  {{.flags = 1 << 10}, SLC_ERROR_INVALID_ARGUMENT, "flags"},
+                  {{.flags = 1 << 15}, SLC_ERROR_INVALID_ARGUMENT, "flags"},
                   {{.group = {1, 2, table}}, SLC_ERROR_OUT_OF_RANGE, "group.subgroup"},
                   {{.surface.friction = -2}, SLC_ERROR_OUT_OF_RANGE, "surface.friction"},
                   {{.margin = NAN}, SLC_ERROR_NOT_FINITE, "margin"},

@@ -1,5 +1,5 @@
 /* Compounds: their walks against a loop over all children, and the seams between children. */
-#include "geometry/compound/compound_seam.h"
+#include "geometry/surface/seam.h"
 #include "tests/support/composite_fixtures.h"
 
 TestSuite(compounds, .timeout = 120);
@@ -123,9 +123,20 @@ Test(compounds, nested_children_are_numbered_depth_first_and_inherit) {
     slc_shape_release(outer);
 }
 
-static bool always(uint32_t sub_shape, const void *context) {
-    (void)sub_shape;
-    (void)context;
+typedef struct siblings {
+    const part_list *parts; /* the root first */
+    const slc_shape_part *own;
+} siblings;
+
+static bool visit_siblings(const slc_bounds *region, slc_part_fn *visit, void *context,
+                           const void *source) {
+    (void)region;
+    const siblings *of = source;
+    for (uint32_t i = 1; i < of->parts->count; i++) {
+        if (&of->parts->items[i] != of->own && !visit(&of->parts->items[i], context)) {
+            return false;
+        }
+    }
     return true;
 }
 
@@ -141,8 +152,10 @@ static void collide_with_children(slc_shape *compound, const slc_shape_part *bod
         collide(&(slc_shape_pair){part->shape, body->shape, part->pose, .pose_b = body->pose},
                 &found);
         for (uint32_t i = 0; i < found.count; i++) {
-            slc_compound_mend_seam(&(slc_seam){&root, part, body, true, .takes_part = always},
-                                   &found.items[i]);
+            const neighbourhood around = {visit_siblings, &(siblings){&parts, part}};
+            (void)slc_seam_mend(
+                &(slc_seam){{part->shape, part->pose}, {body->shape, body->pose}, true, 0, &around},
+                &found.items[i]);
             all->items[all->count++] = found.items[i];
         }
     }

@@ -173,7 +173,8 @@ Test(field_edits, a_dig_elsewhere_keeps_a_contact_and_its_warm_start) {
     assert_ok(slc_body_add(world, &(slc_body_desc){box, .position = {5.1f, 0.49f, 5}}, NULL));
     assert_ok(slc_world_step(world));
     slc_world_get_contacts(world).items->manifolds->points->warm_start[0] = 7;
-    assert_ok(slc_shape_edit_height_field(&(slc_height_edit_desc){field, 3, 3, 1, 1, .heights = (float[]){-1}}, &dug));
+    assert_ok(slc_shape_edit_height_field(
+        &(slc_height_edit_desc){field, 3, 3, 1, 1, .heights = (float[]){-1}}, &dug));
     assert_ok(slc_body_change(world, ground, SLC_FIELD_SHAPE, &(slc_body_desc){.shape = dug}));
     assert_ok(slc_world_step(world));
     cr_assert_eq(slc_world_get_contact_events(world).began_count, 0);

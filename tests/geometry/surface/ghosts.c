@@ -88,7 +88,8 @@ Test(ghosts, a_dome_is_as_deep_as_its_hull) {
     }
     slc_shape *hull;
     assert_ok(slc_shape_create_hull(&(slc_hull_desc){points, .point_count = SIDE * SIDE}, &hull));
-    terrain dome = terrain_of(&(slc_height_field_desc){heights, SIDE, SIDE, 0.5f, .spacing_z = 0.5f});
+    terrain dome =
+        terrain_of(&(slc_height_field_desc){heights, SIDE, SIDE, 0.5f, .spacing_z = 0.5f});
     rng random = {14};
     for (uint32_t round = 0; round < effort(6000); round++) {
         slc_shape *body = convex_of(round % 4, rng_float(&random, 0.2f, 0.7f), &random);
@@ -96,7 +97,9 @@ Test(ghosts, a_dome_is_as_deep_as_its_hull) {
                          round % 3 ? rng_rotation(&random) : (slc_quat){0}};
         const float depth = rng_float(&random, -0.02f, 0.04f);
         pose = sunk_into(hull, body, pose, depth);
-        collide(&(slc_shape_pair){dome.forms[round / 4 % 2], body, .pose_b = pose, .max_distance = 0.04f}, &found);
+        collide(&(slc_shape_pair){dome.forms[round / 4 % 2], body, .pose_b = pose,
+                                  .max_distance = 0.04f},
+                &found);
         cr_assert_float_eq(deepest_of(&found), -depth, 1e-3f, "round %u: %g, not %g", round,
                            (double)deepest_of(&found), (double)-depth);
         slc_shape_release(body);

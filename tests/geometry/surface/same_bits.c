@@ -45,18 +45,24 @@ Test(surface_bits, every_path_gives_the_same_contacts_and_hits) {
     terrain ground = fine_hills();
     rng random = {16};
     for (uint32_t round = 0; round < effort(1000); round++) {
-        slc_shape *body = convex_of(round % 4, 0.3f, &random), *surface = ground.forms[round / 4 % 2];
-        const slc_posed_shape mover = {body, {v3_mul(rng_vector(&random, 0, 1), v3(12, 0.8f, 12)), rng_rotation(&random)}};
+        slc_shape *body = convex_of(round % 4, 0.3f, &random),
+                  *surface = ground.forms[round / 4 % 2];
+        const slc_posed_shape mover = {
+            body, {v3_mul(rng_vector(&random, 0, 1), v3(12, 0.8f, 12)), rng_rotation(&random)}};
         const slc_cast_path path = {unit(rng_vector(&random, -1, 1)), .length = 3};
         slc_cast_hit hits[2] = {0};
         for (uint32_t is_scalar = 0; is_scalar < 2; is_scalar++) {
             ((surface_shape *)surface)->simd = is_scalar ? SLC_SIMD_SCALAR : slc_simd_best();
-            collide(&(slc_shape_pair){body, surface, mover.pose, .max_distance = 0.02f}, &found[is_scalar]);
-            (void)slc_geometry_sweep(&(slc_posed_shape){.shape = surface}, &mover, &path, &hits[is_scalar]);
+            collide(&(slc_shape_pair){body, surface, mover.pose, .max_distance = 0.02f},
+                    &found[is_scalar]);
+            (void)slc_geometry_sweep(&(slc_posed_shape){.shape = surface}, &mover, &path,
+                                     &hits[is_scalar]);
         }
         cr_assert_eq(found[0].count, found[1].count, "round %u", round);
-        cr_assert(same_bits(found[0].items, found[1].items, found[0].count * sizeof *found->items), "round %u", round);
-        cr_assert(same_bits(hits, hits + 1, offsetof(slc_cast_hit, started_inside)), "round %u", round);
+        cr_assert(same_bits(found[0].items, found[1].items, found[0].count * sizeof *found->items),
+                  "round %u", round);
+        cr_assert(same_bits(hits, hits + 1, offsetof(slc_cast_hit, started_inside)), "round %u",
+                  round);
         slc_shape_release(body);
     }
     terrain_free(&ground);

@@ -252,13 +252,17 @@ Test(surface_contacts, gentle_ground_is_touched_as_by_brute_force) {
     uint32_t touching = 0, rounds = effort(8000);
     for (uint32_t round = 0; round < rounds; round++) {
         slc_shape *body = convex_of(round % 4, 0.6f, &random);
-        const slc_pose pose = {{rng_float(&random, 0, 6), rng_float(&random, 0.3f, 0.8f), rng_float(&random, 0, 6)},
-                               round % 5 ? rng_rotation(&random) : (slc_quat){0}};
-        const float wanted = brute_distance(ground.list, body, &pose), margin = round % 3 ? 0 : 0.05f;
+        const slc_pose pose = {
+            {rng_float(&random, 0, 6), rng_float(&random, 0.3f, 0.8f), rng_float(&random, 0, 6)},
+            round % 5 ? rng_rotation(&random) : (slc_quat){0}};
+        const float wanted = brute_distance(ground.list, body, &pose),
+                    margin = round % 3 ? 0 : 0.05f;
         collide_at(body, pose, ground.forms[round / 4 % 2], margin);
-        cr_assert(fabsf(wanted - margin) < 1e-4f || (found.count > 0) == (wanted < margin), "round %u", round);
+        cr_assert(fabsf(wanted - margin) < 1e-4f || (found.count > 0) == (wanted < margin),
+                  "round %u", round);
         if (found.count > 0) {
-            cr_assert_lt(deepest_of(&found), wanted + 5e-4f, "round %u: %g, not %g", round, (double)deepest_of(&found), (double)wanted);
+            cr_assert_lt(deepest_of(&found), wanted + 5e-4f, "round %u: %g, not %g", round,
+                         (double)deepest_of(&found), (double)wanted);
             cr_assert(wanted < 0 || deepest_of(&found) > wanted - 5e-4f, "round %u", round);
             touching++;
         }
