@@ -40,6 +40,14 @@ static void answer_solids(const collide_job *job, uint32_t first, const uint32_t
     }
 }
 
+/* The margin may have shrunk since the points were found, and they hold only while they stay within
+ * it. With the same margin this changes no bit. */
+static void keep_within_margin(solid_cache *cache, float max_distance) {
+    for (uint32_t i = 0; i < cache->point_count; i++) {
+        cache->allowance = min_f(cache->allowance, max_distance - cache->points[i].distance);
+    }
+}
+
 /* The pairs in a range, whose caches and outcomes start at the job's first. */
 static void collide_range(const collide_job *job, uint32_t first, uint32_t end) {
     uint32_t indices[MOST_SOLID_TESTS], count = 0;
@@ -65,6 +73,7 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
             if (!slc_solid_cache_is_sound(cache, route.kernel, shapes[a], shapes[b])) {
                 solid_cache_start(cache, v3_splat(0));
             }
+            keep_within_margin(cache, pair->max_distance);
             solid_test_ask(&job->tests[count], route.kernel, shapes[a], poses[a], shapes[b],
                            poses[b], pair->max_distance, cache);
             indices[count++] = i;
