@@ -86,6 +86,8 @@ static bool give_pairs_states(slc_contact_stage *stage) {
     for (uint32_t i = 0; i < count; i++) {
         stage->last.states[i] = *last_state(stage, SLC_NO_INDEX);
     }
+    /* They outlast a step that fails, and the next one may have no shape. */
+    stage->inputs.step->has_pair_states = true;
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* Particular scenes that are easy to get wrong, or to take too long over. */
 #include "engine/engine.h"
 #include "tests/engine/contacts/fixture.h"
+#include "tests/support/counting_allocator.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"
 
@@ -42,6 +43,66 @@ Test(cases, contacts_follow_a_rotation_that_is_staged_alone) {
         cr_assert(slc_world_get_pairs(world).count == 1);
     }
     slc_world_destroy(world);
+}
+
+/* ---- What a pair has kept, after a change ---- */
+
+/* Two cubes 0.05 apart, turned about y so that their bounds overlap with no margin. */
+static void lose_margin(slc_world_desc desc, bool as_sensor) {
+    slc_world *world;
+    desc.margin = 0.08f;
+    assert_ok(slc_world_create(&desc, &world));
+    const slc_quat turn = {0, 0.38268343f, 0, 0.92387953f};
+    const float along = 1.05f * 0.70710678f;
+    add(world, (slc_body_desc){new_box(0.5f, 0.5f, 0.5f), .rotation = turn});
+    const slc_body body =
+        add(world, (slc_body_desc){new_box(0.5f, 0.5f, 0.5f), {along, 0, along}, .rotation = turn});
+    assert_step(world, 1, 0);
+    assert_ok(as_sensor ? slc_body_set_flags(world, body, SLC_BODY_SENSOR, true)
+                        : slc_body_change(world, body, SLC_FIELD_MARGIN,
+                                          &(slc_body_desc){.margin = SLC_EXACTLY_ZERO}));
+    assert_step(world, 0, 1);
+    cr_assert(slc_world_get_pairs(world).count == 1);
+    slc_world_destroy(world);
+}
+
+Test(cases, points_are_not_reused_beyond_a_margin_that_has_shrunk) {
+    for (uint32_t i = 0; i < 4; i++) {
+        const slc_world_desc desc = {.cached_narrowphase =
+                                         i & 2 ? slc_narrowphase_collide_cached : NULL};
+        lose_margin(desc, i & 1);
+    }
+}
+
+/* The failure may come after the pairs were given states for the world's first shape. */
+Test(cases, a_first_shape_that_only_a_failed_step_saw_leaves_nothing_behind) {
+    const slc_body_desc crate = {.bounds = {{0, 0, 0}, {1, 1, 1}}};
+    for (uint64_t failing = 1;; failing++) {
+        counting_allocator counter;
+        slc_world *world;
+        assert_ok(slc_world_create(
+            &(slc_world_desc){.allocator = counting_allocator_init(&counter)}, &world));
+        add(world, crate);
+        add(world, crate);
+        assert_step(world, 0, 0);
+        const slc_body ball = add(world, (slc_body_desc){.shape = new_sphere(1)});
+        counter.fail_at = counter.calls + failing;
+        (void)slc_world_step(world);
+        const bool has_failed = counter.calls >= counter.fail_at;
+        counter.fail_at = 0;
+        assert_ok(slc_body_remove(world, ball));
+        for (uint32_t i = 0; i < 198; i++) {
+            add(world, crate);
+        }
+        assert_step(world, 0, 0);
+        cr_assert(slc_world_get_pairs(world).count == 200 * 199 / 2);
+        cr_assert(slc_world_get_contacts(world).count == 0);
+        cr_assert(slc_contacts_count_manifolds(world->engine->contacts) == 0);
+        slc_world_destroy(world);
+        if (!has_failed) {
+            break;
+        }
+    }
 }
 
 /* ---- A box on a bumpy mesh ---- */
