@@ -1,6 +1,8 @@
 /* An appender claims a run of cells by moving `head`, fills them, and then marks the first. */
 #include "engine/query_log.h"
 
+#include "geometry/core/shape.h"
+
 #define ITEMS_IN_A_CELL (sizeof(logged_query) / sizeof(uint64_t))
 
 /* A query's items are in the cells that follow its own. */
@@ -133,7 +135,9 @@ void slc_query_log_append(query_log *log, const slc_query *query, const slc_quer
     const uint64_t items = logged_item_count(&logged);
     const uint64_t run = 1 + (items + ITEMS_IN_A_CELL - 1) / ITEMS_IN_A_CELL;
     uint32_t first;
-    if (!claim(log, run, &first)) {
+    /* A callback may ask with a child of a scaled compound, which no reference keeps alive. */
+    const slc_shape *shape = logged.captured.query.shape;
+    if ((shape && shape->is_temporary) || !claim(log, run, &first)) {
         atomic_fetch_add_explicit(&log->lost, 1, memory_order_relaxed);
         return;
     }
@@ -143,7 +147,7 @@ void slc_query_log_append(query_log *log, const slc_query *query, const slc_quer
     }
     log_cell *own = &log->cells[cell_index(log, first)];
     own->query = logged;
-    slc_shape_retain((slc_shape *)logged.captured.query.shape);
+    slc_shape_retain((slc_shape *)shape);
     atomic_store_explicit(&own->run, (uint32_t)run, memory_order_release);
 }
 

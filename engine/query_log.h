@@ -40,7 +40,8 @@ typedef struct query_log query_log;
 bool slc_query_log_provide(query_log **newest, slc_heap *heap, uint32_t limit);
 void slc_query_logs_destroy(query_log *newest, slc_heap *heap);
 
-/* The query has been found valid. If there is no room, it is counted as lost. */
+/* The query has been found valid. If there is no room, or its shape is temporary, it is counted as
+ * lost. */
 void slc_query_log_append(query_log *log, const slc_query *query, const slc_query_result *result);
 
 /* Of the query that is being drained. */

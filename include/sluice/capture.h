@@ -139,7 +139,7 @@ typedef struct slc_captured_query {
 typedef struct slc_captured_queries {
     const slc_captured_query *items;
     uint32_t count;
-    uint32_t lost; /* they found no room in the capture's buffer */
+    uint32_t lost; /* they found no room in the buffer, or their shape lived for one callback */
 } slc_captured_queries;
 
 /* The queries that belong to the step just run: those asked while it ran, and from then until the

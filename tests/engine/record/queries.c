@@ -276,6 +276,40 @@ Test(captured_queries, a_step_is_timed_only_while_statistics_are_on) {
     end_game(&g);
 }
 
+static void ask_with_both_shapes(const slc_contact_call *call, void *context) {
+    (void)context;
+    const slc_contact_side *sides[] = {call->a, call->b};
+    for (uint32_t i = 0; i < 2; i++) {
+        const slc_query query = {.kind = SLC_QUERY_OVERLAP, .shape = sides[i]->shape, .tag = i};
+        assert_ok(slc_world_query(call->world, &query, &(slc_query_result){0}));
+    }
+}
+
+Test(captured_queries, one_with_a_shape_that_lives_for_a_callback_is_counted_as_lost) {
+    game g = {0};
+    start_game(&g, 0);
+    assert_ok(slc_bodies_remove(g.world, g.bodies, BODIES, 0));
+    assert_ok(
+        slc_world_set_callbacks(g.world, &(slc_callbacks_desc){.added = ask_with_both_shapes}));
+    slc_shape *compound = new_compound(&(slc_compound_child){.shape = new_box(1, 1, 1)}, 1);
+    slc_shape *shapes[2] = {new_sphere(1)};
+    assert_ok(
+        slc_shape_create_scaled(&(slc_scaled_desc){compound, .scale = {1, 2, 3}}, &shapes[1]));
+    slc_shape_release(compound);
+    assert_ok(slc_world_step(g.world));
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_ok(slc_body_add(g.world, &(slc_body_desc){.shape = shapes[i]}, &g.bodies[i]));
+        slc_shape_release(shapes[i]);
+    }
+    assert_ok(slc_world_step(g.world));
+    start_replay(&g);
+    (void)next_queries(&g);
+    const slc_captured_queries queries = next_queries(&g);
+    cr_assert_eq(queries.count, 1);
+    cr_assert_eq(queries.lost, 1);
+    end_game(&g);
+}
+
 /* ---- Threads ---- */
 
 #define ASKERS 3u
