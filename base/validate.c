@@ -32,7 +32,9 @@ slc_result slc_validate_position(slc_position position, const char *name) {
     if (position_is_valid(position)) {
         return result_ok();
     }
-    const bool finite = isfinite(position.x) && isfinite(position.y) && isfinite(position.z);
+    /* MinGW's isfinite warns about a double. */
+    const bool finite =
+        fabs(position.x) < HUGE_VAL && fabs(position.y) < HUGE_VAL && fabs(position.z) < HUGE_VAL;
     return finite ? out_of_range(name) : not_finite(name);
 }
 

@@ -8,6 +8,7 @@
 
 #define STBDS_REALLOC(context, block, size) reallocate(block, size, 1)
 #define STBDS_FREE(context, block) free(block)
+#undef STBDS_NO_SHORT_NAMES /* which a host's flags may define */
 #include <stb_ds.h>
 
 #endif

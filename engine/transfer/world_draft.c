@@ -36,7 +36,9 @@ static slc_result read_settings(world_draft *draft) {
     if (draft->settings.narrowphase > NARROWPHASE_OF_HOST_CACHED) {
         return result_bad_world("has a narrow phase of an unknown kind");
     }
-    return isfinite(draft->origin[0]) && isfinite(draft->origin[1]) && isfinite(draft->origin[2])
+    /* MinGW's isfinite warns about a double. */
+    return fabs(draft->origin[0]) < HUGE_VAL && fabs(draft->origin[1]) < HUGE_VAL &&
+                   fabs(draft->origin[2]) < HUGE_VAL
                ? result_ok()
                : result_bad_world("has an origin that is not finite");
 }

@@ -6,6 +6,7 @@
 #include <sluice/sluice.h>
 
 #define STB_DS_IMPLEMENTATION
+#undef STBDS_NO_SHORT_NAMES /* which a host's flags may define */
 #include <stb_ds.h>
 
 #include <errno.h>

@@ -5,6 +5,7 @@
 #include <sluice/types.h>
 
 #include <cglm/struct.h>
+#undef STBDS_NO_SHORT_NAMES /* which a host's flags may define */
 #include <stb_ds.h>
 
 typedef struct triangle {

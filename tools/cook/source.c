@@ -4,6 +4,7 @@
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
+#undef STBDS_NO_SHORT_NAMES /* which a host's flags may define */
 #include <stb_ds.h>
 
 #include <ctype.h>
