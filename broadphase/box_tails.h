@@ -48,4 +48,17 @@ static inline bool tails_part(float low, uint32_t low_tail, float high, uint32_t
     return (int)(low == high) & (int)((low < 0 ? -steps : steps) > 0);
 }
 
+/* Whether two boxes that overlap once rounded are truly apart. */
+static inline bool tails_part_boxes(aabb a, const box_tails *of_a, aabb b, const box_tails *of_b) {
+    bool apart = false;
+    SLC_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        apart |= tails_part(v3_axis(a.min, axis), of_a->min[axis], v3_axis(b.max, axis),
+                            of_b->max[axis]);
+        apart |= tails_part(v3_axis(b.min, axis), of_b->min[axis], v3_axis(a.max, axis),
+                            of_a->max[axis]);
+    }
+    return apart;
+}
+
 #endif

@@ -209,18 +209,6 @@ SLC_INLINE bool faces_tie(const slc_node *a, uint32_t lane_a, const slc_node *b,
     return least <= 0;
 }
 
-SLC_INLINE bool is_beyond(const box_tails *tails, const slc_node *a, uint32_t lane_a,
-                          const slc_node *b, uint32_t lane_b) {
-    const box_tails *of_a = &tails[a->child[lane_a]], *of_b = &tails[b->child[lane_b]];
-    bool beyond = false;
-    SLC_UNROLL
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        beyond |= tails_part(a->min[axis][lane_a], of_a->min[axis], b->max[axis][lane_b],
-                             of_b->max[axis]);
-    }
-    return beyond;
-}
-
 /* Turns a list of places into slots, less the pairs that overlap only because they are rounded. */
 SLC_NOINLINE static void settle_ties(slc_search_task *task, const level_pair *levels,
                                      pair_list *list) {
@@ -245,8 +233,8 @@ SLC_NOINLINE static void settle_ties(slc_search_task *task, const level_pair *le
         const uint32_t lane_a = tied[i][0] & 3, lane_b = tied[i][1] & 3;
         list->a[kept] = a->child[lane_a];
         list->b[kept] = b->child[lane_b];
-        kept += !((int)is_beyond(tails, a, lane_a, b, lane_b) |
-                  (int)is_beyond(tails, b, lane_b, a, lane_a));
+        kept += !tails_part_boxes(lane_bounds(a, lane_a), &tails[a->child[lane_a]],
+                                  lane_bounds(b, lane_b), &tails[b->child[lane_b]]);
     }
     task->counts.overlaps -= list->count - kept;
     list->count = (uint32_t)kept;

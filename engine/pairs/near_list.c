@@ -62,11 +62,35 @@ uint32_t slc_near_list_seek(const near_list *list, uint32_t slot) {
                        (uint64_t)slot << list->slot_bits);
 }
 
+#define MOST_TIES 128u
+
+/* With double positions, for keys that were found and have two faces that round to one float: takes
+ * the flag from those that are truly apart, and counts them. */
+static SLC_NOINLINE uint32_t settle_ties(uint64_t *keys, uint32_t slot_bits, slc_box_table boxes,
+                                         const box_tails *tails, const uint32_t *indices,
+                                         uint32_t count) {
+    const uint32_t slot_mask = (1u << slot_bits) - 1;
+    uint32_t parted = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        SLC_PREFETCH(tails[keys[indices[i]] & slot_mask].max);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t key = keys[indices[i]] ^ NEAR_FOUND;
+        const uint32_t a = (uint32_t)(key >> slot_bits), b = (uint32_t)key & slot_mask;
+        const bool apart =
+            tails_part_boxes(*box_at(boxes, a), &tails[a], *box_at(boxes, b), &tails[b]);
+        keys[indices[i]] = key | (apart ? 0 : NEAR_FOUND);
+        parted += apart;
+    }
+    return parted;
+}
+
 /* By value, so that the stores to the keys cannot be taken to change it. */
 SLC_INLINE uint32_t test_keys(const near_list list, index_range range, slc_box_table boxes,
-                              const uint8_t *changes, bool tests_escapes, bool tests_changes) {
+                              const box_tails *tails, const uint8_t *changes, bool tests_escapes,
+                              bool tests_changes) {
     const uint32_t slot_mask = (1u << list.slot_bits) - 1;
-    uint32_t count = 0;
+    uint32_t count = 0, tied[MOST_TIES], tie_count = 0;
     for (size_t i = range.first; i < range.end; i++) {
         const uint64_t key = list.keys[i] & ~NEAR_FOUND;
         const uint32_t a = (uint32_t)(key >> list.slot_bits), b = (uint32_t)key & slot_mask;
@@ -82,17 +106,26 @@ SLC_INLINE uint32_t test_keys(const near_list list, index_range range, slc_box_t
         }
         list.keys[i] = key | found << 63;
         count += (uint32_t)found;
+        if (POSITIONS_ARE_DOUBLES) {
+            tied[tie_count] = (uint32_t)i;
+            tie_count += (uint32_t)found & !all_three(f4_less(lows_of(box_a), highs_of(box_b)),
+                                                      f4_less(lows_of(box_b), highs_of(box_a)));
+        }
+        if (POSITIONS_ARE_DOUBLES && (tie_count == MOST_TIES || i + 1 == range.end)) {
+            count -= settle_ties(list.keys, list.slot_bits, boxes, tails, tied, tie_count);
+            tie_count = 0;
+        }
     }
     return count;
 }
 
 uint32_t slc_near_list_test(const near_list *list, index_range keys, slc_box_table boxes,
-                            const uint8_t *changes) {
+                            const box_tails *tails, const uint8_t *changes) {
     if (list->tests_changes) {
-        return test_keys(*list, keys, boxes, changes, true, true);
+        return test_keys(*list, keys, boxes, tails, changes, true, true);
     }
-    return list->tests_escapes ? test_keys(*list, keys, boxes, changes, true, false)
-                               : test_keys(*list, keys, boxes, changes, false, false);
+    return list->tests_escapes ? test_keys(*list, keys, boxes, tails, changes, true, false)
+                               : test_keys(*list, keys, boxes, tails, changes, false, false);
 }
 
 void slc_near_list_merge(const near_list *list, index_range keys, const uint64_t *others,

@@ -52,9 +52,10 @@ void slc_near_list_note_escapes(const near_list *list, uint32_t block, slc_box_t
 /* Where the keys whose lower slot is at least `slot` begin. */
 uint32_t slc_near_list_seek(const near_list *list, uint32_t slot);
 
-/* Sets or clears NEAR_FOUND in some keys, and counts those that have it. `changes` is by slot. */
+/* Sets or clears NEAR_FOUND in some keys, and counts those that have it. `tails` and `changes` are
+ * by slot. */
 uint32_t slc_near_list_test(const near_list *list, index_range keys, slc_box_table boxes,
-                            const uint8_t *changes);
+                            const box_tails *tails, const uint8_t *changes);
 
 /* Merges the found ones among some keys with `others`, which rise too. It may write one more. */
 void slc_near_list_merge(const near_list *list, index_range keys, const uint64_t *others,

@@ -370,21 +370,20 @@ static uint32_t test_near_pairs(const slc_step_state *step, index_range range,
                                 slc_search_tally *tally) {
     const near_list *list = &step->near;
     const slot_table *slots = &step->store->slots;
-    uint32_t found = slc_near_list_test(list, range, slots_boxes(slots), step->store->changes);
+    uint32_t found = slc_near_list_test(list, range, slots_boxes(slots),
+                                        version_tails(step->results.version), step->store->changes);
     const bool has_filters = step->search.has_instance_filters;
     uint32_t rejected = 0;
-    for (uint32_t i = range.first; (POSITIONS_ARE_DOUBLES || has_filters) && i < range.end; i++) {
+    for (uint32_t i = range.first; has_filters && i < range.end; i++) {
         if (!(list->keys[i] & NEAR_FOUND)) {
             continue;
         }
         const uint64_t key = list->keys[i] ^ NEAR_FOUND;
         const uint32_t a = (uint32_t)(key >> list->slot_bits);
         const uint32_t b = (uint32_t)key & ((1u << list->slot_bits) - 1);
-        const bool overlaps =
-            !POSITIONS_ARE_DOUBLES || world_bounds_overlap(slot_box(slots, a), slot_box(slots, b));
-        if (!overlaps || (has_filters && !instances_meet(step, a, b))) {
+        if (!instances_meet(step, a, b)) {
             list->keys[i] = key;
-            rejected += overlaps;
+            rejected++;
             found--;
         }
     }

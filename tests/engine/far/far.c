@@ -119,7 +119,14 @@ static uint32_t ask(const slc_world *world, slc_query query, slc_position site, 
     query.position = position_add(site, place);
     query.bounds = world_bounds_inflate((slc_bounds){query.position, query.position}, 0.5f);
     slc_query_result result = {.hits = hits, .capacity = MOST_HITS};
+    if (query.kind == SLC_QUERY_NEAREST) {
+        query.mode = SLC_QUERY_MODE_CLOSEST;
+        query.max_distance = 2;
+    }
     assert_ok(slc_world_query(world, &query, &result));
+    if (result.blocked) {
+        hits[result.count++] = result.block;
+    }
     return result.count;
 }
 
@@ -129,7 +136,7 @@ Test(far, every_kind_of_query_finds_the_same) {
     for (const slc_position *site = sites; site < sites + SLC_COUNT_OF(sites); site++) {
         slc_world *distant = new_scene(*site, PROPS);
         rng random = {5};
-        for (slc_query_kind kind = SLC_QUERY_RAY; kind <= SLC_QUERY_BOUNDS_SWEPT_BOX; kind++) {
+        for (slc_query_kind kind = SLC_QUERY_RAY; kind <= SLC_QUERY_NEAREST; kind++) {
             uint32_t total = 0;
             for (uint32_t round = 0; round < 60; round++) {
                 const bool has_shape = kind == SLC_QUERY_SWEEP || kind == SLC_QUERY_OVERLAP ||
