@@ -102,3 +102,19 @@ Test(exclusions, reserved_adds_and_churn_allocate_nothing) {
     cr_assert_eq(counter.calls, calls);
     slc_exclusions_free(&set, &heap);
 }
+
+Test(exclusions, shrinking_keeps_every_count) {
+    slc_heap heap;
+    assert_ok(slc_heap_init(&heap, &(slc_allocator){0}));
+    slc_exclusions set = {0};
+    square model = {0};
+    rng random = {1};
+    for (uint32_t i = 1; i <= 1000; i++) {
+        edit(&set, &heap, &model, &random);
+        if (i % 100 == 0) {
+            slc_exclusions_shrink(&set, &heap);
+            assert_same(&set, &model);
+        }
+    }
+    slc_exclusions_free(&set, &heap);
+}

@@ -356,6 +356,27 @@ Test(callbacks, an_unsupported_pair_is_counted) {
         cr_assert(on.world->engine->step.counters.unsupported_pairs == 1);
         cr_assert(causes_of(on.world, on.body, mesh) == CAUSE_UNSUPPORTED);
     }
+    move(on.world, mesh, 0.25f, 0, 0);
+    assert_ok(slc_world_step(on.world));
+    cr_assert(on.world->engine->step.counters.unsupported_pairs == 1);
+    assert_ok(slc_body_remove(on.world, mesh));
+    assert_ok(slc_world_step(on.world));
+    cr_assert(on.world->engine->step.counters.unsupported_pairs == 0);
+    slc_world_destroy(on.world);
+}
+
+static void ask_to_block(slc_manifold *manifold) {
+    manifold->response = SLC_RESPONSE_BLOCK;
+}
+
+Test(callbacks, the_listener_cannot_raise_a_response) {
+    script played = {.hook_answer = SLC_RESPONSE_TOUCH, .edit = ask_to_block};
+    slc_callbacks_desc callbacks = listener(&played);
+    callbacks.pair_hook = hook;
+    scene on = make_scene(new_sphere(0.5f), callbacks);
+    assert_step(on.world, 1, 0);
+    cr_assert(only_manifold(on.world)->response == SLC_RESPONSE_TOUCH);
+    cr_assert(contact_of(on.world, on.floor, on.body)->flags == 0);
     slc_world_destroy(on.world);
 }
 

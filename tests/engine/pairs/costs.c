@@ -108,3 +108,26 @@ Test(costs, coincident_static_bodies_cost_a_distant_mover_nothing) {
     }
     slc_shape_release(ball);
 }
+
+static uint64_t node_tests_after_restaging(slc_world *world, slc_body body) {
+    slc_body_desc now;
+    assert_ok(slc_body_get(world, body, &now));
+    now.position.x += 1e-3f;
+    assert_ok(
+        slc_bodies_stage_poses(world, &(slc_pose_batch){&body, 1, .positions = &now.position}));
+    assert_ok(slc_world_step(world));
+    return statistics_of(world).node_tests;
+}
+
+Test(costs, the_search_forgets_the_paths_to_bodies_that_moved_earlier) {
+    rng random = {4};
+    slc_body *bodies;
+    slc_world *world = new_scattered_world(&random, &bodies);
+    const uint64_t at_first = node_tests_after_restaging(world, bodies[0]);
+    for (uint32_t i = 1; i < 100; i++) {
+        (void)node_tests_after_restaging(world, bodies[i]);
+    }
+    cr_assert_lt(node_tests_after_restaging(world, bodies[0]), 2 * at_first);
+    free(bodies);
+    slc_world_destroy(world);
+}

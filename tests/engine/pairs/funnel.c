@@ -197,3 +197,16 @@ Test(funnel, an_origin_shift_keeps_contacts_and_raises_no_event) {
     cr_assert(origin[1] == 0);
     slc_world_destroy(world);
 }
+
+Test(funnel, still_boxes_that_a_shift_rounds_together_are_no_pair) {
+    slc_world *world = new_world((slc_world_desc){0});
+    add_cube(world, 0, 0, 0);
+    add_cube(world, 1.01f, 0, 0);
+    const slc_body movers[2] = {add_cube(world, 0, 4, 0), add_cube(world, 0, 8, 0)};
+    assert_step(world, 0, 0, 0);
+    assert_ok(slc_world_shift_origin(world, (slc_position){0x1p19f, 0, 0}));
+    const slc_bounds boxes[2] = {cube_at(0, 4, 0), cube_at(0, 8, 0)};
+    assert_ok(slc_bodies_stage_bounds(world, &(slc_bounds_batch){movers, 2, .bounds = boxes}));
+    assert_step(world, 0, 0, 0);
+    slc_world_destroy(world);
+}

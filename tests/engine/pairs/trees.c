@@ -239,3 +239,26 @@ Test(trees, t8_each_write_is_seen_at_once) {
         slc_world_destroy(world);
     }
 }
+
+Test(trees, a_grafted_chunk_outlasts_the_bodies_that_were_there) {
+    enum {
+        COUNT = 600
+    };
+    static slc_body_desc descs[COUNT];
+    static slc_body first[COUNT], second[COUNT];
+    slc_world *world = new_world((slc_world_desc){0});
+    for (uint32_t round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            descs[i] = (slc_body_desc){.bounds = cube_at(2 * (float)i, 0, 2 * (float)round)};
+        }
+        slc_chunk *chunk;
+        assert_ok(slc_chunk_prepare(world, descs, round ? COUNT / 2 : COUNT, 0,
+                                    round ? second : first, &chunk));
+        assert_ok(slc_chunk_commit(chunk));
+    }
+    cr_assert_eq(statistics_of(world).trees->bodies, COUNT + COUNT / 2);
+    assert_ok(slc_bodies_remove(world, first, COUNT, 0));
+    assert_step(world, 0, 0, 0);
+    cr_assert_eq(hit_from_above(world, 2, 2), second[1].id);
+    slc_world_destroy(world);
+}
