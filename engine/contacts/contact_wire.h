@@ -41,8 +41,7 @@ void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to
 
 /* From bytes that are not trusted, for slc_contacts_restore. `*saved` starts as null, and must be
  * destroyed after a failure too. */
-slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap,
-                             slc_saved_contacts **saved);
+slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap, slc_saved_contacts **out);
 
 /* Whether the same bodies touch in both. */
 bool slc_contacts_touch_alike(const slc_contact_stage *stage, const slc_saved_contacts *saved);

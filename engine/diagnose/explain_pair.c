@@ -1,5 +1,6 @@
 /* Follows one pair of bodies down the funnel, asking the predicates that the step asks. */
 #include "base/maths.h"
+#include "base/platform/float_mode.h"
 #include "base/result.h"
 #include "engine/contacts/contact_causes.h"
 #include "engine/diagnose/explain.h"
@@ -275,12 +276,14 @@ slc_result slc_world_explain_pair(slc_world *world, slc_body a, slc_body b,
     slc_engine *engine = world->engine;
     SLC_TRY(slc_store_lock_at_rest(&engine->store));
     slc_view view = slc_view_open(&engine->store);
+    const float_mode host = float_mode_enter();
     slc_result result = explain(&(inquiry){.engine = engine,
                                            .view = &view,
                                            .rules = view.version->rules,
                                            .a = {.name = "A", .body = a},
                                            .b = {.name = "B", .body = b},
                                            .answer = explanation});
+    float_mode_leave(host);
     slc_view_close(&view);
     slc_store_unlock(&engine->store);
     return result;
@@ -309,7 +312,9 @@ slc_result slc_world_layer_meets_tree(const slc_world *world, slc_layer layer, u
     SLC_REQUIRE(world);
     SLC_REQUIRE(meets);
     slc_view view = slc_view_open(&world->engine->store);
+    const float_mode host = float_mode_enter();
     slc_result result = layer_meets_tree(&view, layer, tree, meets);
+    float_mode_leave(host);
     slc_view_close(&view);
     return result;
 }

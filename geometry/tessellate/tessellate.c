@@ -81,7 +81,7 @@ static slc_result tessellate(const slc_shape *shape, const triangle_sink *sink) 
     }
 }
 
-slc_result slc_shape_tessellate(const slc_shape *shape, const slc_tessellation_desc *desc) {
+static slc_result check_and_tessellate(const slc_shape *shape, const slc_tessellation_desc *desc) {
     SLC_REQUIRE(shape);
     SLC_REQUIRE(desc);
     if (!desc->triangle) {
@@ -97,9 +97,9 @@ slc_result slc_shape_tessellate(const slc_shape *shape, const slc_tessellation_d
         return result_error(SLC_ERROR_OUT_OF_RANGE, "segments",
                             "is not a multiple of 4 from 8 to 256");
     }
-    const float_mode host = float_mode_enter();
-    const slc_result result =
-        tessellate(shape, &(triangle_sink){.desc = &filled, .frame = transform_identity()});
-    float_mode_leave(host);
-    return result;
+    return tessellate(shape, &(triangle_sink){.desc = &filled, .frame = transform_identity()});
+}
+
+slc_result slc_shape_tessellate(const slc_shape *shape, const slc_tessellation_desc *desc) {
+    RETURN_IN_STANDARD_MODE(check_and_tessellate(shape, desc));
 }

@@ -89,7 +89,8 @@ static void ask_at_random(game *g, uint32_t tag, answer *into) {
     const slc_layer layers[] = {slc_layer_pack(2, 3), slc_layer_pack(1, 3)};
     slc_body ignored[MOST_IGNORED] = {0};
     slc_query_filter filter = {.skip = rng_below(random, 3), .words.word[1] = rng_below(random, 3)};
-    const uint32_t given = rng_below(random, 32) & rng_below(random, 32);
+    const uint32_t allowed = rng_below(random, 32);
+    const uint32_t given = allowed & rng_below(random, 32);
     filter.trees = given & 1 ? &tree : NULL;
     filter.tree_count = given & 1;
     filter.layers = given & 2 ? layers : NULL;
