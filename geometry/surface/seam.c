@@ -6,6 +6,7 @@
  * contact stands. */
 #include "geometry/surface/seam.h"
 
+#include "geometry/core/position_grid.h"
 /* Points are equally high if they are within this share of their shape's reach. */
 #define TOP_SHARE 1e-6f
 /* A contact may lie under a neighbour's triangles by this share of the other shape's reach. */
@@ -172,15 +173,20 @@ static void rewrite_manifold(const seam_search *search, slc_raw_manifold *manifo
     }
 }
 
+static slc_position own_point(const slc_seam *seam, const slc_raw_point *point) {
+    return position_on_grid(seam->own.pose.position, seam->own_is_a ? point->on_a : point->on_b,
+                            seam->own.shape->reach);
+}
+
 /* The middle of own's points that are farthest along its normal: they give it that normal. */
-static slc_position top_of_contact(const slc_raw_manifold *manifold, bool own_is_a, slc_vec3 normal,
-                                   float reach) {
-    const slc_position first = own_is_a ? manifold->points[0].on_a : manifold->points[0].on_b;
+static slc_position top_of_contact(const slc_seam *seam, const slc_raw_manifold *manifold,
+                                   slc_vec3 normal) {
+    const float reach = seam->own.shape->reach;
+    const slc_position first = own_point(seam, manifold->points);
     slc_vec3 offsets[SLC_MAX_MANIFOLD_POINTS], sum = {0};
     float top = 0, count = 0;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
-        offsets[i] =
-            position_offset(first, own_is_a ? manifold->points[i].on_a : manifold->points[i].on_b);
+        offsets[i] = position_offset(first, own_point(seam, &manifold->points[i]));
         top = max_f(top, v3_dot(offsets[i], normal));
     }
     for (uint32_t i = 0; i < manifold->point_count; i++) {
@@ -189,7 +195,7 @@ static slc_position top_of_contact(const slc_raw_manifold *manifold, bool own_is
             count++;
         }
     }
-    return position_along(first, sum, 1 / count);
+    return position_add_on_grid(first, v3_scale(sum, 1 / count), reach);
 }
 
 static float least_distance(const slc_raw_manifold *manifold) {
@@ -202,8 +208,7 @@ static float least_distance(const slc_raw_manifold *manifold) {
 
 static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
     const slc_vec3 normal = seam->own_is_a ? manifold->normal : v3_negate(manifold->normal);
-    const slc_position middle =
-        top_of_contact(manifold, seam->own_is_a, normal, seam->own.shape->reach);
+    const slc_position middle = top_of_contact(seam, manifold, normal);
     seam_search search = {.seam = seam,
                           .origin = middle,
                           .own = place(&seam->own, middle),
