@@ -31,6 +31,7 @@ bool slc_activity_begin(slc_activity *activity, slc_heap *heap, const slc_tree *
         return false;
     }
     memset(activity->lanes + clear, 0, total - clear);
+    activity->most_marks = most_marks;
     activity->kind = ACTIVITY_SOME;
     return true;
 }

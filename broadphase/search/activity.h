@@ -18,6 +18,7 @@ typedef struct slc_activity {
     /* Array: the nodes that have a bit, if `lists_marked`. Few are cleared quicker than all. */
     uint32_t *marked;
     bool lists_marked;
+    uint32_t most_marks;
     uint32_t level_starts[TREE_MAX_LEVELS];
 } slc_activity;
 

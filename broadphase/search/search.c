@@ -7,6 +7,16 @@
 /* Enough nodes for each task that the stretches come out about even. */
 #define NODES_PER_TASK 4u
 
+/* A few bodies that are far apart make leaves that span the world, and going down beside those
+ * visits most of the tree. With no more than one active body in this many, each goes alone. */
+#define BODIES_PER_LONE_SEARCHER 256u
+
+static bool goes_by_body(const slc_search_desc *desc) {
+    const slc_activity *activity = desc->a.activity;
+    return desc->a.tree == desc->b.tree && activity->kind == ACTIVITY_SOME &&
+           activity->most_marks <= desc->a.tree->body_count / BODIES_PER_LONE_SEARCHER;
+}
+
 static bool all_classes_meet(const slc_search_desc *desc) {
     uint32_t classes_b = node_word(tree_root(desc->b.tree)) & WORD_CLASS_BITS;
     for (uint32_t rest = node_word(tree_root(desc->a.tree)) & WORD_CLASS_BITS; rest;
@@ -54,6 +64,7 @@ bool slc_search(const slc_search_desc *desc, slc_search_counts *counts) {
                               .tests_activity = !all_active,
                               .tests_words = !all_classes_meet(desc),
                               .tails = desc->tails,
+                              .by_body = goes_by_body(desc),
                               .sink = desc->sink,
                               .context = desc->context,
                               .reach = desc->reach};

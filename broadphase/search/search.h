@@ -23,6 +23,7 @@ typedef struct slc_search_counts {
 typedef struct slc_search_task {
     slc_searched_tree a, b;           /* `a` is not the taller */
     bool tests_activity, tests_words; /* false if every pair of lanes would pass */
+    bool by_body; /* the trees are one, and each active body goes down it alone */
     /* From this level of `b` upwards, only the nodes in `owned` are this task's. */
     uint32_t shared_from;
     index_range owned[TREE_MAX_LEVELS];

@@ -102,6 +102,7 @@ SLC_NOINLINE static void find_hits(const level_pair *levels, float reach, pair_l
 typedef struct lane_filter {
     slc_active_lanes a, b;
     bool tests_words;
+    bool drops_repeats; /* a body meets itself, and two active ones meet twice */
     uint32_t foreign;
 } lane_filter;
 
@@ -149,6 +150,10 @@ SLC_INLINE size_t follow_body(level_pair levels, uint32_t place, uint32_t index_
         mask &= (0u - (active_lanes(filter->a, place >> 2) >> (place & 3) & 1)) |
                 active_lanes(filter->b, index_b);
     }
+    if (filter && filter->drops_repeats && index_b <= place >> 2) {
+        const uint32_t not_later = index_b < place >> 2 ? 0xF : (2u << (place & 3)) - 1;
+        mask &= ~(not_later & active_lanes(filter->b, index_b));
+    }
     if (filter && filter->tests_words) {
         const u4 shared =
             u4_and(u4_splat(leaf->word[place & 3] >> WORD_MEETS_SHIFT), u4_load(b->word));
@@ -177,7 +182,8 @@ SLC_NOINLINE static void follow(slc_search_task *task, const level_pair *levels,
                                 const pair_list *list, hit_list *found, pair_list *next) {
     const bool at_bodies = levels->level_a == AT_BODIES;
     lane_filter filter = {activity_at(task->a.activity, at_bodies ? 0 : levels->level_a),
-                          activity_at(task->b.activity, levels->level_b), task->tests_words, 0};
+                          activity_at(task->b.activity, levels->level_b), task->tests_words,
+                          task->by_body && levels->level_b == 0, 0};
     const bool filtered = task->tests_activity || task->tests_words;
     /* Against a tree with nothing active, only active bodies have come this far. */
     if (at_bodies && !task->tests_words && task->b.activity->kind != ACTIVITY_SOME) {
@@ -276,8 +282,34 @@ static void descend(slc_search_task *task, uint32_t level_a, uint32_t level_b, p
     }
 }
 
+/* Pairs each active body below a node with the root, and searches the list whenever it fills. */
+static void list_active_bodies(slc_search_task *task, uint32_t level, uint32_t index,
+                               pair_list *list) {
+    const slc_tree *tree = task->a.tree;
+    uint32_t lanes = active_lanes(activity_at(task->a.activity, level), index);
+    for (; lanes && !task->stopped; lanes &= lanes - 1) {
+        if (level > 0) {
+            list_active_bodies(task, level - 1,
+                               tree_nodes(tree, level)[index].child[lowest_bit(lanes)], list);
+            continue;
+        }
+        list->a[list->count] = place_of(index, lowest_bit(lanes));
+        list->b[list->count++] = tree->root;
+        if (list->count == LIST_SIZE) {
+            descend(task, AT_BODIES, tree->height - 1, list);
+            list->count = 0;
+        }
+    }
+}
+
 static void search_trees(slc_search_task *task) {
     pair_list roots;
+    if (task->by_body) {
+        roots.count = 0;
+        list_active_bodies(task, task->a.tree->height - 1, task->a.tree->root, &roots);
+        descend(task, AT_BODIES, task->a.tree->height - 1, &roots);
+        return;
+    }
     roots.a[0] = task->a.tree->root;
     roots.b[0] = task->b.tree->root;
     roots.count = 1;

@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"
+#include "tests/support/scenes.h"
 #include "tests/support/shapes.h"
 
 #include <sluice/sluice.h>
@@ -32,12 +33,6 @@ static slc_world *new_scattered_world(rng *random, slc_body **bodies) {
     free(descs);
     slc_shape_release(ball);
     return world;
-}
-
-static slc_statistics statistics_of(slc_world *world) {
-    slc_statistics statistics;
-    assert_ok(slc_world_get_statistics(world, &statistics));
-    return statistics;
 }
 
 static uint64_t nodes_visited_by_rays(slc_world *world) {
@@ -129,5 +124,37 @@ Test(costs, the_search_forgets_the_paths_to_bodies_that_moved_earlier) {
     }
     cr_assert_lt(node_tests_after_restaging(world, bodies[0]), 2 * at_first);
     free(bodies);
+    slc_world_destroy(world);
+}
+
+/* The movers' own nodes span the floor. They come in touching twos, each of which is one pair. */
+Test(costs, scattered_movers_do_not_search_the_whole_floor) {
+    enum {
+        SIDE = 200,
+        TILES = SIDE * SIDE,
+        MOVERS = 16
+    };
+    static slc_body_desc tiles[TILES];
+    for (uint32_t i = 0; i < TILES; i++) {
+        const uint32_t row = i / SIDE;
+        tiles[i] = (slc_body_desc){.bounds = cube_at((float)(i % SIDE), 0, (float)row),
+                                   .motion = SLC_MOTION_STATIC};
+    }
+    slc_world *world = new_world((slc_world_desc){0});
+    assert_ok(slc_bodies_add(world, tiles, TILES, 0, NULL));
+    slc_body movers[MOVERS];
+    slc_bounds boxes[MOVERS];
+    for (uint32_t i = 0; i < MOVERS; i++) {
+        const uint32_t spot = i / 2;
+        const float x = (float)(spot * 77 % 190) + 0.25f, z = (float)(spot * 25) + 0.25f;
+        movers[i] = add_cube(world, x, 0.75f, z);
+        boxes[i] = cube_at(x + 0.25f, 0.75f, z);
+    }
+    assert_ok(slc_world_step(world));
+    assert_ok(slc_bodies_stage_bounds(world, &(slc_bounds_batch){movers, MOVERS, .bounds = boxes}));
+    assert_ok(slc_world_step(world));
+    cr_assert(slc_world_get_pairs(world).count == 4 * MOVERS + MOVERS / 2);
+    const uint64_t tests = statistics_of(world).node_tests;
+    cr_assert(tests < 30 * (uint64_t)MOVERS, "%u", (unsigned)tests);
     slc_world_destroy(world);
 }
