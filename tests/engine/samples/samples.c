@@ -52,12 +52,17 @@ static void check_bodies(const slc_world *world) {
     cr_assert_eq(slc_world_get_bodies(world, NULL, 0), 12);
 }
 
-/* The first point of contact n has n + 1 in its warm start. */
+/* One point of contact n has n + 1 in its warm start. A step may reorder the points. */
 static void check_warm_starts(const slc_world *world) {
     const slc_contact_list contacts = slc_world_get_contacts(world);
     cr_assert_eq(contacts.count, CONTACTS);
     for (uint32_t i = 0; i < contacts.count; i++) {
-        cr_assert_eq(contacts.items[i].manifolds->points->warm_start[1], (float)i + 1, "%u", i);
+        const slc_manifold *manifold = contacts.items[i].manifolds;
+        float sum = 0;
+        for (uint32_t p = 0; p < manifold->point_count; p++) {
+            sum += manifold->points[p].warm_start[1];
+        }
+        cr_assert_eq(sum, (float)i + 1, "%u", i);
     }
 }
 
