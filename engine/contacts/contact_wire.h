@@ -39,7 +39,7 @@ void slc_contacts_take_settings(slc_contact_stage *stage, const contact_settings
 
 void slc_contacts_write(const slc_contact_stage *stage, const wired_contacts *to);
 
-/* From bytes that are not trusted, for slc_contacts_restore. `*saved` starts as null, and must be
+/* From bytes that are not trusted, for slc_contacts_restore. `*out` starts as null, and must be
  * destroyed after a failure too. */
 slc_result slc_contacts_read(const wired_contacts *from, slc_heap *heap, slc_saved_contacts **out);
 
