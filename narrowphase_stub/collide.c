@@ -27,7 +27,8 @@ static void answer_solids(const collide_job *job, uint32_t first, const uint32_t
         const slc_shape_pair *pair = &job->batch->pairs[indices[i]];
         job->rungs[test->rung]++;
         job->outcomes[indices[i] - first] = (collide_outcome){
-            test->point_count > 0 && kernel_has_cache(test->kernel), solid_test_clearance(test)};
+            .keeps_cache = test->point_count > 0 && kernel_has_cache(test->kernel),
+            .clearance = solid_test_clearance(test)};
         if (test->point_count == 0) {
             continue;
         }
@@ -54,13 +55,16 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
     for (uint32_t i = first; i < end; i++) {
         const slc_shape_pair *pair = &job->batch->pairs[i];
         const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
+        const clearance_plan plan =
+            job->is_for_host ? CLEARANCE_NONE : job->outcomes[i - first].plan;
         job->outcomes[i - first] = (collide_outcome){0};
         if (route.kernel == KERNEL_NONE) {
             job->batch->refuse(job->batch, i);
         } else if (route.kernel == KERNEL_SURFACE) {
             surface_cache *cache = &job->caches[i - first].surface;
-            job->outcomes[i - first].clearance = slc_surface_collide(
-                pair, job->is_for_host ? NULL : cache, deliver, &(manifold_sink){job->batch, i});
+            job->outcomes[i - first].clearance =
+                slc_surface_collide(pair, job->is_for_host ? NULL : cache, plan, deliver,
+                                    &(manifold_sink){job->batch, i});
             job->outcomes[i - first].keeps_cache =
                 cache->count > 0 && job->outcomes[i - first].clearance == 0;
             job->rungs[SLC_RUNG_SURFACE]++;

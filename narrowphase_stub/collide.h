@@ -2,7 +2,7 @@
 #ifndef SLUICE_NARROWPHASE_STUB_COLLIDE_H
 #define SLUICE_NARROWPHASE_STUB_COLLIDE_H
 
-#include "geometry/triangles/triangles.h"
+#include "geometry/surface/surface.h"
 #include "narrowphase_stub/solids.h"
 
 /* What two shapes keep from step to step. Their route says which member. Zeroed, it is empty. */
@@ -16,8 +16,9 @@ _Static_assert(sizeof(shape_pair_cache) == sizeof(slc_narrowphase_cache),
                "a host can hand its caches to the built-in narrow phase");
 
 typedef struct collide_outcome {
-    bool keeps_cache; /* it will be of use in the next step */
-    float clearance;  /* of solids that are apart */
+    clearance_plan plan; /* in, unless the job is for the host */
+    bool keeps_cache;    /* it will be of use in the next step */
+    float clearance;     /* of solids that are apart */
 } collide_outcome;
 
 typedef struct collide_job {

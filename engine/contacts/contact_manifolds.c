@@ -52,14 +52,16 @@ SLC_INLINE combined_material material_between(const world_version *version, slc_
 
 /* ---- Manifolds ---- */
 
-/* All but its normal, its points and what the shapes give. */
-SLC_INLINE slc_manifold manifold_of(slc_contact_point *points, combined_material material,
-                                    slc_response response) {
-    return (slc_manifold){.points = points,
-                          .dominance = material.dominance,
-                          .response = response,
-                          .friction = material.friction,
-                          .restitution = material.restitution};
+/* All but its normal, its points and what the shapes give. A compound literal would be built on the
+ * stack, and its copy would wait for those narrow stores. */
+SLC_INLINE void start_manifold(slc_manifold *manifold, slc_contact_point *points,
+                               combined_material material, slc_response response) {
+    memset(manifold, 0, sizeof *manifold);
+    manifold->points = points;
+    manifold->dominance = material.dominance;
+    manifold->response = response;
+    manifold->friction = material.friction;
+    manifold->restitution = material.restitution;
 }
 
 pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, const pair_state *state,
@@ -76,8 +78,8 @@ pair_record *slc_record_plain_pair(contact_worker *worker, slc_pair bodies, cons
     }
     const bool swapped = state->flags & PAIR_SWAPPED;
     slc_manifold *manifold = record_manifolds(record);
-    *manifold = manifold_of((void *)(manifold + 1), material_between(worker->version, bodies),
-                            state->flags & PAIR_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH);
+    start_manifold(manifold, (void *)(manifold + 1), material_between(worker->version, bodies),
+                   state->flags & PAIR_BLOCKS ? SLC_RESPONSE_BLOCK : SLC_RESPONSE_TOUCH);
     manifold->material_a = (swapped ? test->b : test->a)->material;
     manifold->material_b = (swapped ? test->a : test->b)->material;
     write_solid_manifold(manifold, test, swapped, SLC_POINT_NEW);
@@ -96,7 +98,8 @@ typedef struct record_writer {
     slc_contact_point *points;
     listener_state *listeners; /* null without a listener */
     uint32_t last_manifold, last_listener;
-    last_points last; /* of the sub-shapes at hand */
+    last_points last;    /* of the sub-shapes at hand */
+    uint32_t next_place; /* among those */
     pair_listener listener;
 } record_writer;
 
@@ -108,6 +111,7 @@ static void seek_manifolds(record_writer *writer, uint64_t key) {
         first += manifold_key(&manifolds[end]) < key;
     }
     writer->last_manifold = end;
+    writer->next_place = 0;
     writer->last = (last_points){.manifolds = manifolds + first, .manifold_count = end - first};
     contact_worker *worker = writer->worker;
     if (!slc_last_points_index(&writer->last, worker->stage->inputs.heap,
@@ -139,8 +143,8 @@ static void record_hit(record_writer *writer, const part_pair *parts, const slc_
     open_pair *pair = writer->pair;
     slc_manifold *manifold = &record_manifolds(pair->record)[pair->record->manifold_count];
     const bool sensor = has_sensor_child(parts);
-    *manifold =
-        manifold_of(writer->points, writer->material, sensor ? SLC_RESPONSE_TOUCH : pair->response);
+    start_manifold(manifold, writer->points, writer->material,
+                   sensor ? SLC_RESPONSE_TOUCH : pair->response);
     manifold->normal = raw->normal;
     manifold->sub_shape_a = parts->a.sub_shape;
     manifold->sub_shape_b = parts->b.sub_shape;
@@ -151,7 +155,7 @@ static void record_hit(record_writer *writer, const part_pair *parts, const slc_
         memcpy(&writer->points[i], &raw->points[i], offsetof(slc_contact_point, flags));
     }
     manifold->flags = manifold_flags(manifold);
-    slc_match_points(manifold, &writer->last);
+    slc_match_points_at(manifold, &writer->last, writer->next_place++);
 
     pair->causes |= sensor ? CAUSE_TOUCH_CHILD_SENSOR : 0u;
     writer->worker->tally.listener.in++;

@@ -107,6 +107,8 @@ static void follow_apart(contact_worker *worker, open_pair *pair, const pair_sta
         worker->tally.rungs[SLC_RUNG_STILL_APART]++;
     } else if (last->flags & PAIR_SOLIDS) {
         worker->window->caches[pair->tests.first].solid.normal = state_axis(last);
+    } else if (last->clearance > 0) {
+        worker->window->outcomes[pair->tests.first].plan = CLEARANCE_FIRST;
     }
 }
 

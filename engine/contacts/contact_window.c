@@ -71,6 +71,9 @@ slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pai
             ? NULL
             : find_cache(pair->last, key_of_test(worker, &window->tests[test]));
     window->caches[test] = kept ? *kept : (shape_pair_cache){0};
+    window->outcomes[test].plan =
+        key_of_test(worker, &window->tests[test]) == 0 && !pair->is_continuous ? CLEARANCE_IF_FAR
+                                                                               : CLEARANCE_NONE;
     window->shapes[test].shape_a = a;
     window->shapes[test].shape_b = b;
     return &window->shapes[test];

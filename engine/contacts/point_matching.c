@@ -151,3 +151,29 @@ void slc_match_points(slc_manifold *manifold, const last_points *last) {
         }
     }
 }
+
+/* As a rule a manifold has the features that the one in its place had. */
+static bool continues(const slc_manifold *manifold, const slc_manifold *old) {
+    bool same = (old->point_count == manifold->point_count) &
+                (old->material_a == manifold->material_a) &
+                (old->material_b == manifold->material_b) &
+                (v3_dot(old->normal, manifold->normal) >= SAME_POINT_COSINE);
+    for (uint32_t i = 0; same && i < old->point_count; i++) {
+        same = (old->points[i].feature == manifold->points[i].feature) &
+               (old->points[i].triangle == manifold->points[i].triangle);
+    }
+    return same;
+}
+
+void slc_match_points_at(slc_manifold *manifold, const last_points *last, uint32_t place) {
+    if (place >= last->manifold_count || !continues(manifold, &last->manifolds[place])) {
+        slc_match_points(manifold, last);
+        return;
+    }
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        slc_contact_point *point = &manifold->points[i];
+        point->flags = 0;
+        memcpy(point->warm_start, last->manifolds[place].points[i].warm_start,
+               sizeof point->warm_start);
+    }
+}

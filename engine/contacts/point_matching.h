@@ -22,4 +22,7 @@ bool slc_last_points_index(last_points *last, slc_heap *heap, uint64_t **keys);
 /* Sets the flags and warm starts of a manifold that has all else. It takes no point twice. */
 void slc_match_points(slc_manifold *manifold, const last_points *last);
 
+/* The same, but quicker if it continues the last manifold at that place. */
+void slc_match_points_at(slc_manifold *manifold, const last_points *last, uint32_t place);
+
 #endif

@@ -5,10 +5,17 @@
 #include "geometry/surface/seam.h"
 #include "geometry/triangles/triangles.h"
 
-/* Either may be the surface. With a cache, it returns how far every point of the convex shape may
- * move with no manifold appearing, if that is known; otherwise zero. */
-float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_manifold_fn *emit,
-                          void *context);
+/* When to spend a walk on the *clearance*: how far every point of the convex shape may move with no
+ * manifold appearing. */
+typedef enum clearance_plan {
+    CLEARANCE_NONE,
+    CLEARANCE_IF_FAR,
+    CLEARANCE_FIRST /* it was clear before, so this walk will most likely be the only one */
+} clearance_plan;
+
+/* Either may be the surface, and `cache` may be null. Returns the clearance, or zero. */
+float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, clearance_plan plan,
+                          slc_manifold_fn *emit, void *context);
 
 /* In these two, a is the convex shape and b the surface; the caller handles the other order. */
 bool slc_surface_closest(const slc_posed_shape *a, const slc_posed_shape *b, float max_distance,

@@ -122,8 +122,8 @@ static float find_clearance(const surface_pair *pair, float max_distance) {
     return max_f(search.clearance - 4 * PROBE_ROUNDING * bounds_magnitude(around.region), 0);
 }
 
-float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_manifold_fn *emit,
-                          void *context) {
+float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, clearance_plan plan,
+                          slc_manifold_fn *emit, void *context) {
     const slc_posed_shape a = {pair->shape_a, pair->pose_a}, b = {pair->shape_b, pair->pose_b};
     world_sink sink;
     sink.surface_is_a = shape_is_surface(a.shape);
@@ -131,11 +131,17 @@ float slc_surface_collide(const slc_shape_pair *pair, surface_cache *cache, slc_
     sink.emit = emit;
     sink.context = context;
     slc_surface_pair_init(&sink.pair, sink.surface_is_a ? &b : &a, sink.surface_is_a ? &a : &b);
+    const float clearance =
+        plan == CLEARANCE_FIRST ? find_clearance(&sink.pair, pair->max_distance) : 0;
+    if (clearance > 0) {
+        return clearance;
+    }
     const bool is_near = slc_surface_find_contacts(
         &sink.pair,
         &(contact_request){pair->max_distance, pair->first_only, cache, emit_in_world, &sink});
-    return cache && !is_near && !sink.has_emitted ? find_clearance(&sink.pair, pair->max_distance)
-                                                  : 0;
+    return plan == CLEARANCE_IF_FAR && !is_near && !sink.has_emitted
+               ? find_clearance(&sink.pair, pair->max_distance)
+               : 0;
 }
 
 void slc_seam_collide(const slc_seam *seam, slc_manifold_fn *emit, void *context) {

@@ -137,14 +137,34 @@ static index_range cells_between(float low, float high, float stretch, uint32_t 
                          (uint32_t)clamp_f(max_f(a, b) * (1 + PROBE_ROUNDING), 0, last) + 1};
 }
 
-/* The grid tells the smallest page that holds all of a region. */
-static uint32_t start_around(cursor *at, aabb region) {
+/* Up to this many leaves cost less to test than the nodes above them. */
+#define MOST_LEAVES_BY_GRID 4u
+
+/* The grid tells a small region's leaves, and the smallest page that holds all of a large one. */
+static bool walk_field_region(packet_walk *walk) {
+    cursor *at = &walk->at;
+    const aabb region = walk->search->region;
     const field_view *field = &at->surface->field;
     const slc_vec3 stretch = at->surface->stretch;
     const index_range x = cells_between(region.min.x, region.max.x, stretch.x, field->cells_x);
     const index_range z = cells_between(region.min.z, region.max.z, stretch.z, field->cells_z);
     const uint32_t differing = bit_width((x.first ^ (x.end - 1)) | (z.first ^ (z.end - 1)));
-    return cursor_start_at(at, (max_u32(differing, 2) - 2) / 3, x.first, z.first);
+    const uint32_t level = (max_u32(differing, 2) - 2) / 3;
+    const uint32_t start = cursor_start_at(at, level, x.first, z.first);
+    const index_range across = {x.first / 2, (x.end + 1) / 2},
+                      along = {z.first / 2, (z.end + 1) / 2};
+    if (level > 0 ||
+        (across.end - across.first) * (along.end - along.first) > MOST_LEAVES_BY_GRID) {
+        return walk_nodes(start, &walk->search->limit, open_field_node, visit_field_leaf, walk);
+    }
+    for (uint32_t row = along.first; row < along.end; row++) {
+        for (uint32_t column = across.first; column < across.end; column++) {
+            if (!visit_field_leaf(child_holding(0, 2 * column, 2 * row), walk)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 /* Names each leaf by its node and lane. */
@@ -219,9 +239,9 @@ static bool walk_surface(const surface_shape *surface, const probe *search, surf
     walk.at.surface = surface;
     const bool is_region = search->kind == PROBE_REGION;
     if (surface->is_field) {
-        const uint32_t start =
-            is_region ? start_around(&walk.at, search->region) : cursor_start(&walk.at, true);
-        return walk_nodes(start, &search->limit, open_field_node, visit_field_leaf, &walk);
+        return is_region ? walk_field_region(&walk)
+                         : walk_nodes(cursor_start(&walk.at, true), &search->limit, open_field_node,
+                                      visit_field_leaf, &walk);
     }
     if (cache && is_region && surface->mesh.node_count <= UINT32_MAX >> NODE_WIDTH &&
         refresh_cache(&walk, cache)) {

@@ -189,8 +189,9 @@ Test(surface_costs, a_cache_changes_no_bit_and_a_clearance_is_safe) {
             const slc_vec3 move = rng_vector(&random, -0.03f, 0.03f);
             pair.pose_a.position = position_add(pair.pose_a.position, move);
             cached.count = found.count = 0;
-            const float fresh = slc_surface_collide(&pair, &cache, note_manifold, &cached);
-            (void)slc_surface_collide(&pair, NULL, note_manifold, &found);
+            const float fresh =
+                slc_surface_collide(&pair, &cache, CLEARANCE_IF_FAR, note_manifold, &cached);
+            (void)slc_surface_collide(&pair, NULL, CLEARANCE_NONE, note_manifold, &found);
             cr_assert_eq(cached.count, found.count);
             cr_assert(same_bits(cached.items, found.items, found.count * sizeof *found.items));
             clearance -= v3_length(move);
