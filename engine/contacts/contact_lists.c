@@ -61,9 +61,24 @@ bool slc_lists_reserve(slc_contact_stage *stage) {
                                             : 0);
 }
 
+/* If the same plain pairs touch in the same records, and all moved in both steps, the lists stand.
+ */
+static bool lists_stand(const slc_contact_stage *stage, const contact_tally *sum) {
+    const slc_step_results *results = stage_results(stage);
+    bool stand = !results->is_sparse && results->ended_count == 0 &&
+                 results->pair_count == results->last_pair_count && sum->changed == sum->contacts &&
+                 array_length(stage->last.changed) == sum->contacts &&
+                 array_length(stage->last.contacts) == sum->contacts;
+    for (uint32_t i = 0; stand && i < stage->task_count; i++) {
+        stand = stage->tasks[i].staged_count + stage->tasks[i].released_count == 0;
+    }
+    return stand;
+}
+
 slc_result slc_lists_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
     const contact_tally sum = sum_tallies(stage);
     slc_step_counters *counters = &stage->inputs.step->counters;
+    plan->task_count = lists_stand(stage, &sum) ? 0 : stage->task_count;
     array_set_length(stage->began, sum.began);
     array_set_length(stage->ended, sum.ended);
     if (stage_results(stage)->is_sparse) {
@@ -82,7 +97,6 @@ slc_result slc_lists_plan(slc_contact_stage *stage, slc_phase_plan *plan) {
     counters->manifolds = sum.totals.manifolds;
     counters->cached_pairs = sum.totals.shaped - sum.computed;
     counters->contacts = array_length(stage->last.contacts);
-    plan->task_count = stage->task_count;
     return result_ok();
 }
 

@@ -3,6 +3,8 @@
 
 #include "engine/bodies/body_store.h"
 
+#include <float.h>
+
 /* Measured, in nanoseconds. Only their ratios matter. */
 #define NODE_TEST_COST 8.0f
 #define SORTED_PAIR_COST 13.0f
@@ -21,7 +23,7 @@
 #define FEWEST_SAMPLES 8u
 
 /* Of a body's size, so that bodies at rest can tremble. */
-#define LEAST_MARGIN 0x1p-10f
+#define LEAST_MARGIN 0x1p-8f
 
 /* After a refusal; and after a list that did not pay, doubled for each such list in a row. */
 #define STEPS_TO_WAIT 8u
@@ -135,12 +137,14 @@ static drift measure_drift(const near_policy *policy, slc_box_table boxes, const
 }
 
 /* Takes the bodies to be spread evenly. Where they are not, the list's account corrects it. */
-static bool promises_to_pay(const near_policy *policy, float margin, float size) {
+static bool promises_to_pay(const near_policy *policy, float margin, float size, float speed) {
+    /* The least margin lasts a body at rest longer than was asked. */
+    const float life = min_f(margin / speed, (float)(LONGEST_LIFE * steps_ahead(policy)));
     const float widening = min_f(1 + margin / size, 1e6f);
     const float tests = (float)policy->usual.node_tests, found = (float)policy->usual.found;
     const float near_pairs = found * widening * widening * widening;
     const float making = search_cost(tests * widening * widening, near_pairs);
-    return making / (float)(steps_ahead(policy) + 1) + upkeep_cost(policy, near_pairs) <
+    return making / (life + 1) + upkeep_cost(policy, near_pairs) <
            WORTHWHILE_SHARE * search_cost(tests, found);
 }
 
@@ -160,7 +164,7 @@ float slc_near_policy_choose(near_policy *policy, slc_box_table boxes, const uin
     const float size = (float)seen.count / seen.inverse_sizes;
     for (;; policy->doublings--) {
         const float margin = max_f(seen.speed * (float)steps_ahead(policy), size * LEAST_MARGIN);
-        if (promises_to_pay(policy, margin, size)) {
+        if (promises_to_pay(policy, margin, size, max_f(seen.speed, FLT_MIN))) {
             return margin;
         }
         if (policy->doublings == 0) {

@@ -349,3 +349,34 @@ Test(lasting, reused_points_follow_the_poses_and_the_tolerance_can_be_turned_off
     assert_code(slc_world_create(&(slc_world_desc){.contact_tolerance = NAN}, &world),
                 SLC_ERROR_NOT_FINITE);
 }
+
+/* A step that only rewrites records leaves the lists alone, which must not hide any other step. */
+Test(lasting, the_lists_follow_a_pair_that_trembles_rests_and_is_renamed) {
+    slc_world *world;
+    slc_shape *cube;
+    slc_body bodies[2];
+    assert_ok(slc_world_create(NULL, &world));
+    assert_ok(slc_shape_create_box(&(slc_box_desc){.half_size = {1, 1, 1}}, &cube));
+    assert_ok(slc_body_add(world, &(slc_body_desc){.shape = cube}, &bodies[0]));
+    assert_ok(slc_body_add(world, &(slc_body_desc){cube, .position = {0, 1.9f, 0}}, &bodies[1]));
+    uint64_t name = 0;
+    for (uint32_t step = 0; step < 12; step++) {
+        const bool rests = step == 4;
+        const slc_position places[2] = {{1e-5f * (float)step, 0, 0},
+                                        {0, 1.9f, 1e-5f * (float)step}};
+        assert_ok(slc_bodies_stage_poses(
+            world, &(slc_pose_batch){bodies, rests ? 0 : 2, .positions = places}));
+        if (step == 8) {
+            assert_ok(slc_body_change(world, bodies[1], SLC_FIELD_USER_DATA,
+                                      &(slc_body_desc){.user_data = name = 7}));
+        }
+        assert_ok(slc_world_step(world));
+        const slc_contact_list contacts = slc_world_get_contacts(world);
+        cr_assert_eq(contacts.count, 1);
+        cr_assert_eq(contacts.items->user_data_b, name, "step %u", step);
+        cr_assert_eq(!!(contacts.items->flags & SLC_CONTACT_UNCHANGED), rests, "step %u", step);
+        check_changed_list(world);
+    }
+    slc_shape_release(cube);
+    slc_world_destroy(world);
+}
