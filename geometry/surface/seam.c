@@ -16,10 +16,20 @@
 
 /* Where several shapes meet, a neighbour's normal may be a ghost too. */
 #define MOST_MENDINGS 4u
+#define SAME_GHOST 0.99999f
+#define STEEP_RISE 0.1f /* a sine */
+
+/* The normals that the earlier rounds replaced, out of the shape that has the seams. */
+typedef struct ghost_list {
+    uint32_t count;
+    slc_vec3 normals[MOST_MENDINGS];
+    const slc_vec3 *offered_again; /* by a neighbour that rises steeply, in the last round */
+} ghost_list;
 
 /* Everything is placed with the world's axes, and with the middle of the contact as the origin. */
 typedef struct seam_search {
     const slc_seam *seam;
+    ghost_list *ghosts;
     slc_position origin;
     convex own, other;
     slc_vec3 normal; /* out of `own` */
@@ -126,8 +136,56 @@ static bool try_triangle(seam_search *search, const neighbour *beside) {
     return find_shared_face(search, beside, front, distance);
 }
 
+static const slc_vec3 *find_ghost(const ghost_list *ghosts, slc_vec3 normal) {
+    for (uint32_t i = 0; i < ghosts->count; i++) {
+        if (v3_dot(ghosts->normals[i], normal) >= SAME_GHOST) {
+            return &ghosts->normals[i];
+        }
+    }
+    return NULL;
+}
+
+/* A flush neighbour rises a little above any plane that is tilted. */
+static bool rises_steeply(const neighbour *beside, slc_vec3 normal) {
+    const slc_vec3 top = slc_convex_support(&beside->body, normal);
+    return v3_dot(top, normal) > STEEP_RISE * v3_length(top);
+}
+
 static bool gives_replacement(const neighbour *beside, void *context) {
-    return (neighbour_is_solid(beside) ? try_solid : try_triangle)(context, beside);
+    seam_search *search = context;
+    search->along_face = false;
+    if (!(neighbour_is_solid(beside) ? try_solid : try_triangle)(search, beside)) {
+        return false;
+    }
+    const slc_vec3 *ghost = find_ghost(search->ghosts, search->mended.normal);
+    if (ghost && rises_steeply(beside, search->normal)) {
+        search->ghosts->offered_again = ghost;
+    }
+    return !ghost;
+}
+
+/* Where four shapes meet, a corner that has sunk into one is offered each of its two buried sides
+ * in place of the other. The shape across the corner, which the contact need not touch, has the way
+ * out. An inside corner has no such shape. */
+static bool fills_corner(const neighbour *beside, void *context) {
+    seam_search *search = context;
+    const slc_vec3 sides[2] = {search->normal, *search->ghosts->offered_again};
+    for (uint32_t i = 0; i < 2; i++) {
+        if (convex_height(&beside->body, sides[i]) <=
+            convex_height(&search->own, sides[i]) + beside->tolerance) {
+            return false;
+        }
+    }
+    convex_separation found = {.normal = beside->front};
+    if (neighbour_is_solid(beside)) {
+        slc_convex_separation(&beside->body, &search->other, INFINITY, &found);
+    }
+    convex_face face;
+    slc_convex_face(&search->own, found.normal, &face);
+    search->mended = separation_along(search, face.normal);
+    search->along_face = true;
+    return is_flush(search, beside, search->mended.normal) &&
+           search->mended.distance >= -2 * SUNK_SHARE * search->other.shape->reach;
 }
 
 /* The other shape's deepest point in the manifold, measured along the shared face. */
@@ -206,10 +264,11 @@ static float least_distance(const slc_raw_manifold *manifold) {
     return least;
 }
 
-static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
+static bool mend_once(const slc_seam *seam, ghost_list *ghosts, slc_raw_manifold *manifold) {
     const slc_vec3 normal = seam->own_is_a ? manifold->normal : v3_negate(manifold->normal);
     const slc_position middle = top_of_contact(seam, manifold, normal);
     seam_search search = {.seam = seam,
+                          .ghosts = ghosts,
                           .origin = middle,
                           .own = place(&seam->own, middle),
                           .other = place(&seam->other, middle),
@@ -217,11 +276,23 @@ static bool mend_once(const slc_seam *seam, slc_raw_manifold *manifold) {
                           .depth = -least_distance(manifold)};
     const float reach = SUNK_SHARE * min_f(seam->other.shape->reach, seam->own.shape->reach);
     const basis axes = transform_identity().rotation;
-    if (!slc_neighbours_any(&(neighbour_search){seam->around, seam->own.shape, middle, &axes,
-                                                bounds_around(v3_splat(0), v3_splat(reach)),
-                                                gives_replacement, &search})) {
-        return false;
+    neighbour_search around = {seam->around,
+                               seam->own.shape,
+                               middle,
+                               &axes,
+                               bounds_around(v3_splat(0), v3_splat(reach)),
+                               gives_replacement,
+                               &search};
+    ghosts->offered_again = NULL;
+    if (!slc_neighbours_any(&around)) {
+        around.test = fills_corner;
+        if (!ghosts->offered_again || v3_dot(*ghosts->offered_again, normal) > GENTLE_CREASE ||
+            !slc_neighbours_any(&around)) {
+            return false;
+        }
     }
+    ghosts->offered_again = NULL;
+    ghosts->normals[ghosts->count++] = normal;
     rewrite_manifold(&search, manifold);
     return true;
 }
@@ -232,11 +303,16 @@ bool slc_seam_mend(const slc_seam *seam, slc_raw_manifold *manifold) {
         !shape_is_convex(seam->other.shape)) {
         return false;
     }
-    uint32_t rounds = 0;
-    while (rounds < MOST_MENDINGS && mend_once(seam, manifold)) {
-        rounds++;
+    const slc_raw_manifold original = *manifold;
+    ghost_list ghosts = {0};
+    while (ghosts.count < MOST_MENDINGS && mend_once(seam, &ghosts, manifold)) {
     }
-    return rounds > 0;
+    /* It has led back to where it began, as in an inside corner. */
+    if (ghosts.offered_again == ghosts.normals) {
+        *manifold = original;
+        return false;
+    }
+    return ghosts.count > 0;
 }
 
 void slc_seam_mend_hit(const slc_seam *seam, slc_cast_hit *hit) {

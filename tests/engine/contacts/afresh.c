@@ -91,9 +91,11 @@ static void edit_shape(life *l, slc_body body, slc_body_desc desc) {
     const float height = rng_float(&l->random, -0.05f, 0.05f);
     assert_ok(slc_shape_get_info(desc.shape, &info));
     if (info.type == SLC_SHAPE_COMPOUND) {
-        assert_ok(slc_shape_edit_compound(&(slc_compound_edit_desc){desc.shape, &edit, 1}, &desc.shape));
+        assert_ok(
+            slc_shape_edit_compound(&(slc_compound_edit_desc){desc.shape, &edit, 1}, &desc.shape));
     } else if (info.type == SLC_SHAPE_HEIGHT_FIELD) {
-        const slc_height_edit_desc dig = {desc.shape, .x = 1, .z = 1, .count_x = 1, .count_z = 1, .heights = &height};
+        const slc_height_edit_desc dig = {desc.shape,   .x = 1,       .z = 1,
+                                          .count_x = 1, .count_z = 1, .heights = &height};
         assert_ok(slc_shape_edit_height_field(&dig, &desc.shape));
     } else {
         return;
@@ -103,13 +105,13 @@ static void edit_shape(life *l, slc_body body, slc_body_desc desc) {
 }
 
 static void change_body(life *l) {
-    static const uint32_t flags[] = {SLC_BODY_SENSOR,         SLC_BODY_DISABLED,
-                                     SLC_BODY_SEAMLESS,       SLC_BODY_CONTINUOUS,
-                                     SLC_BODY_WANTS_LISTENER, SLC_BODY_WANTS_PAIR_HOOK,
-                                     SLC_BODY_QUERY_ONLY,     SLC_BODY_NO_EVENTS};
+    static const uint32_t flags[] = {
+        SLC_BODY_SENSOR,         SLC_BODY_DISABLED,        SLC_BODY_SEAMLESS,   SLC_BODY_CONTINUOUS,
+        SLC_BODY_WANTS_LISTENER, SLC_BODY_WANTS_PAIR_HOOK, SLC_BODY_QUERY_ONLY, SLC_BODY_NO_EVENTS};
     static const float margins[] = {0, SLC_EXACTLY_ZERO, 0.01f, 0.1f};
     rng *random = &l->random;
-    const slc_body body = l->bodies[rng_below(random, rng_below(random, 4) ? l->count : SIDE * SIDE)];
+    const slc_body body =
+        l->bodies[rng_below(random, rng_below(random, 4) ? l->count : SIDE * SIDE)];
     slc_body_desc desc = desc_of(l->world, body);
     const uint32_t flag = flags[rng_below(random, SLC_COUNT_OF(flags))];
     const bool is_tile = desc.motion == SLC_MOTION_STATIC;
@@ -202,8 +204,9 @@ static void stage_moves(life *l, uint32_t one_in, float speed, bool may_displace
         if (may_displace && rng_below(random, 40) == 0) {
             *displacement = rng_vector(random, -1, 1);
         }
-        assert_ok(slc_bodies_stage_poses(
-            l->world, &(slc_pose_batch){&l->bodies[i], 1, &position, &rotation, .displacements = displacement}));
+        assert_ok(slc_bodies_stage_poses(l->world,
+                                         &(slc_pose_batch){&l->bodies[i], 1, &position, &rotation,
+                                                           .displacements = displacement}));
     }
 }
 
@@ -240,9 +243,9 @@ static float least_distance(const slc_contact *contact) {
 static float margin_of(const life *l, slc_pair pair) {
     const slc_body_desc a = desc_of(l->world, pair.a), b = desc_of(l->world, pair.b);
     const float half = l->desc.margin / 2;
-    return (a.flags | b.flags) & SLC_BODY_SENSOR
-               ? 0
-               : (a.margin == 0 ? half : max_f(a.margin, 0)) + (b.margin == 0 ? half : max_f(b.margin, 0));
+    return (a.flags | b.flags) & SLC_BODY_SENSOR ? 0
+                                                 : (a.margin == 0 ? half : max_f(a.margin, 0)) +
+                                                       (b.margin == 0 ? half : max_f(b.margin, 0));
 }
 
 static void compare_contacts(life *l, slc_pair pair, const slc_contact *fresh) {
@@ -267,7 +270,8 @@ static void compare(life *l) {
     slc_body twins[MOST_BODIES];
     slc_world *fresh = make_afresh(l, twins);
     const slc_pair_list old = slc_world_get_pairs(l->world), found = slc_world_get_pairs(fresh);
-    cr_assert_eq(old.count, found.count, "step %u: %u pairs, and afresh %u", l->step, old.count, found.count);
+    cr_assert_eq(old.count, found.count, "step %u: %u pairs, and afresh %u", l->step, old.count,
+                 found.count);
     for (uint32_t i = 0; i < old.count; i++) {
         const slc_pair pair = old.items[i];
         cr_assert_eq(twins[slc_body_get_slot(pair.a)].id, found.items[i].a.id);
@@ -280,8 +284,8 @@ static void compare(life *l) {
 /* ---- A life ---- */
 
 static void make_shapes(life *l) {
-    static const slc_shape_type types[] = {SLC_SHAPE_SPHERE, SLC_SHAPE_BOX,  SLC_SHAPE_BOX, SLC_SHAPE_CAPSULE,
-                                           SLC_SHAPE_HULL,   SLC_SHAPE_COMPOUND};
+    static const slc_shape_type types[] = {SLC_SHAPE_SPHERE,  SLC_SHAPE_BOX,  SLC_SHAPE_BOX,
+                                           SLC_SHAPE_CAPSULE, SLC_SHAPE_HULL, SLC_SHAPE_COMPOUND};
     for (uint32_t i = 0; i < 6; i++) {
         l->shapes[i] = make_shape(types[i]);
     }
@@ -303,14 +307,16 @@ static void live(uint32_t seed, uint32_t steps) {
     l->desc = (slc_world_desc){.margin = seed % 3 ? 0.04f : 0,
                                .contact_tolerance = seed % 3 == 2 ? SLC_EXACTLY_ZERO : 0,
                                .allocator = counting_allocator_init(&l->counter),
-                               .cached_narrowphase = seed % 5 == 4 ? slc_narrowphase_collide_cached : NULL};
+                               .cached_narrowphase =
+                                   seed % 5 == 4 ? slc_narrowphase_collide_cached : NULL};
     assert_ok(slc_world_create(&l->desc, &l->world));
     assert_ok(slc_world_set_callbacks(
-        l->world, &(slc_callbacks_desc){let_pass, .persisted = do_nothing,
-                                        .flagged_only = SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_LISTENER}));
+        l->world,
+        &(slc_callbacks_desc){let_pass, .persisted = do_nothing,
+                              .flagged_only = SLC_BODY_WANTS_PAIR_HOOK | SLC_BODY_WANTS_LISTENER}));
     make_shapes(l);
     for (uint32_t i = 0; i < 400; i++) {
-        i < SIDE * SIDE ? add_tile(l, i) : add_loose_body(l);
+        i < SIDE *SIDE ? add_tile(l, i) : add_loose_body(l);
     }
     uint32_t one_in = 1;
     float speed = 0;
@@ -322,7 +328,9 @@ static void live(uint32_t seed, uint32_t steps) {
         for (uint32_t i = rng_below(&l->random, 5); i-- > 0;) {
             list_bodies(l);
             const uint32_t what = rng_below(&l->random, 8);
-            what == 0 ? change_world(l) : what == 1 ? stage_moves(l, one_in, speed, false) : change_body(l);
+            what == 0   ? change_world(l)
+            : what == 1 ? stage_moves(l, one_in, speed, false)
+                        : change_body(l);
         }
         list_bodies(l);
         stage_moves(l, one_in, speed, true);

@@ -1,6 +1,8 @@
 /* Seamless bodies and the children of compounds, of every kind, as one surface. */
 #include "tests/engine/contacts/fixture.h"
 #include "tests/support/composite_fixtures.h"
+#include "tests/support/effort.h"
+#include "tests/support/random.h"
 #include "tests/support/tape.h"
 
 #include <sluice/query.h>
@@ -129,6 +131,54 @@ Test(seamless, flush_tiles_of_any_two_kinds_are_one_floor) {
         slide_over_seam(world, name, &random);
         slc_world_destroy(world);
     }
+}
+
+/* Four blocks around the y axis, or three with none under the body. */
+static slc_world *make_junction(uint32_t count, float top) {
+    slc_world *world = make_world(0.02f);
+    for (uint32_t i = 4 - count; i < 4; i++) {
+        add(world, (slc_body_desc){new_box(2, 2, 2),
+                                   {i & 1 ? 2 : -2, top - 2, i & 2 ? 2 : -2},
+                                   .motion = SLC_MOTION_STATIC,
+                                   .flags = SLC_BODY_SEAMLESS});
+    }
+    return world;
+}
+
+/* It creeps and turns a little, so that its points are reused. */
+static void poke_into_junction(slc_world *world, slc_shape_type type, float normal_y) {
+    const slc_body body = add(world, (slc_body_desc){.shape = make_shape(type)});
+    rng random = {7};
+    for (uint32_t trial = 0; trial < effort(600); trial++) {
+        const slc_vec3 poke = rng_vector(&random, 0.001f, 0.02f);
+        const slc_vec3 creep = rng_vector(&random, -4e-5f, 4e-5f),
+                       spin = rng_vector(&random, -2e-5f, 2e-5f);
+        slc_vec3 turn = v3_scale(rng_vector(&random, -4e-4f, 4e-4f), (float)(trial % 2));
+        slc_position at = {poke.x - 0.5f, 0.5f - poke.y, poke.z - 0.5f};
+        for (uint32_t step = 0; step < 4; step++) {
+            const slc_quat rotation = {turn.x, turn.y, turn.z, 1};
+            assert_ok(slc_bodies_stage_poses(
+                world, &(slc_pose_batch){&body, 1, &at, .rotations = &rotation}));
+            assert_ok(slc_world_step(world));
+            const slc_contact_list contacts = slc_world_get_contacts(world);
+            cr_assert_geq(contacts.count, 2);
+            for (uint32_t i = 0; i < contacts.count; i++) {
+                assert_near(contacts.items[i].manifolds->normal.y, normal_y, 0.02f);
+            }
+            at = position_add(at, creep);
+            turn = v3_add(turn, spin);
+        }
+    }
+    slc_world_destroy(world);
+}
+
+Test(seamless, a_corner_that_is_sunk_where_four_tiles_meet_catches_on_none) {
+    poke_into_junction(make_junction(4, 0), SLC_SHAPE_BOX, 1);
+    poke_into_junction(make_junction(4, 0), SLC_SHAPE_HULL, 1);
+}
+
+Test(seamless, an_inside_corner_of_three_blocks_keeps_its_sides) {
+    poke_into_junction(make_junction(3, 2), SLC_SHAPE_BOX, 0);
 }
 
 Test(seamless, a_plane_is_a_neighbour_too) {
