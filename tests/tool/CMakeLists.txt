@@ -7,6 +7,10 @@ set(parts Answers Commands Recordings Captures Simulations Stress)
 if(NOT CMAKE_C_FLAGS_RELEASE MATCHES "SLUICE_SLOW_BUILD")
     list(APPEND parts FullSize Report)
 endif()
+# It takes a sixth of that run; the suites cover its batches.
+if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
+    list(REMOVE_ITEM parts Commands)
+endif()
 foreach(part IN LISTS parts)
     add_test(NAME tool_${part}
         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py ${part})
