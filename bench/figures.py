@@ -13,6 +13,7 @@ from typing import Callable, Iterable
 
 BENCH = pathlib.Path(__file__).resolve().parents[1] / "build/release/bench/sluice-bench"
 STANDARD = ("grid", "swarm", "pile", "level", "teleport")
+SIMULATIONS = ("stacks", "heap", "tumble", "terrain", "asleep")
 PEERS = ("jolt", "bullet", "sap", "mbp")
 
 
@@ -42,6 +43,31 @@ def contest(words: str, peers: Iterable[str]) -> list[float]:
 def contest_row(rounds: int, name: str, words: str, peers: Iterable[str]) -> list[str]:
     ms, *ratios = medians(rounds, lambda: contest(words, peers))
     return [name, f"{ms:.3g}", *(f"{ratio:.1f}×" for ratio in ratios)]
+
+
+def simulations(rounds: int) -> None:
+    def row(name: str) -> list[str]:
+        def measure() -> list[float]:
+            run = bench(f"simulate {name}")
+            return [run["step_ms"]["mean"], run["jolt_collision_ms"]["mean"], run["times_jolt"], run["peak_bytes_per_contact"]]
+
+        ours, jolt, ratio, size = medians(rounds, measure)
+        exact = bench(f"simulate {name} --tolerance=0 --steps=40")
+        return [name, f"{ours:.3g}", f"{jolt:.3g}", f"{ratio:.1f}×", f"{exact['times_jolt']:.1f}×", f"{size:,.0f}"]
+
+    table("Simulation | Sluice, ms | Jolt, ms | Jolt takes | With no reuse | Peak bytes a contact", map(row, SIMULATIONS))
+
+
+def crowds(rounds: int) -> None:
+    def row(name: str) -> list[str]:
+        def measure() -> list[float]:
+            run = bench(f"simulate {name} --bodies=60000 --steps=20")
+            return [run["step_ms"]["mean"], run["jolt_collision_ms"]["mean"], run["times_jolt"]]
+
+        ours, jolt, ratio = medians(rounds, measure)
+        return [name, f"{ours:.3g}", f"{jolt:.3g}", f"{ratio:.1f}×"]
+
+    table("Simulation | Sluice, ms | Jolt, ms | Jolt takes", map(row, SIMULATIONS))
 
 
 def steps(rounds: int) -> None:
@@ -137,7 +163,7 @@ def plot(path: pathlib.Path) -> None:
 
 
 def main() -> None:
-    tables = {part.__name__: part for part in (steps, others, queries, ratios, steadiness)}
+    tables = {part.__name__: part for part in (simulations, crowds, steps, others, queries, ratios, steadiness)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plot", type=pathlib.Path)
