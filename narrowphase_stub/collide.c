@@ -55,15 +55,14 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
     for (uint32_t i = first; i < end; i++) {
         const slc_shape_pair *pair = &job->batch->pairs[i];
         const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
-        const clearance_plan plan =
-            job->is_for_host ? CLEARANCE_NONE : job->outcomes[i - first].plan;
+        const collide_outcome asked = job->is_for_host ? (collide_outcome){0} : job->outcomes[i - first];
         job->outcomes[i - first] = (collide_outcome){0};
         if (route.kernel == KERNEL_NONE) {
             job->batch->refuse(job->batch, i);
         } else if (route.kernel == KERNEL_SURFACE) {
             surface_cache *cache = &job->caches[i - first].surface;
             job->outcomes[i - first].clearance =
-                slc_surface_collide(pair, job->is_for_host ? NULL : cache, plan, deliver,
+                slc_surface_collide(pair, job->is_for_host ? NULL : cache, asked.plan, deliver,
                                     &(manifold_sink){job->batch, i});
             job->outcomes[i - first].keeps_cache =
                 cache->count > 0 && job->outcomes[i - first].clearance == 0;
@@ -77,6 +76,7 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
             if (!slc_solid_cache_is_sound(cache, route.kernel, shapes[a], shapes[b])) {
                 solid_cache_start(cache, v3_splat(0));
             }
+            cache->allowance = asked.needs_fresh_points ? 0 : cache->allowance;
             keep_within_margin(cache, pair->max_distance);
             solid_test_ask(&job->tests[count], route.kernel, shapes[a], poses[a], shapes[b],
                            poses[b], pair->max_distance, cache);

@@ -16,7 +16,10 @@ _Static_assert(sizeof(shape_pair_cache) == sizeof(slc_narrowphase_cache),
                "a host can hand its caches to the built-in narrow phase");
 
 typedef struct collide_outcome {
-    clearance_plan plan; /* in, unless the job is for the host */
+    /* These two are inputs, unless the job is for the host. */
+    clearance_plan plan;
+    bool needs_fresh_points;
+
     bool keeps_cache;    /* it will be of use in the next step */
     float clearance;     /* of solids that are apart */
 } collide_outcome;

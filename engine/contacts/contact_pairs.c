@@ -138,6 +138,7 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
                         .response = of_bodies.causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK,
                         .margin = margin_between(stage, a, b),
                         .is_continuous = (flags[a] | flags[b]) & SLC_BODY_CONTINUOUS,
+                        .needs_fresh_points = changes > CHANGE_MOVED || flags_are_seamless(flags[a]) || flags_are_seamless(flags[b]),
                         .reshaped = changes & CHANGE_SHAPE,
                         .edited = changes & CHANGE_EDITED};
     if (pair->is_continuous) {

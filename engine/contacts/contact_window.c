@@ -74,6 +74,7 @@ slc_shape_pair *slc_window_add_test(contact_worker *worker, const open_pair *pai
     window->outcomes[test].plan =
         key_of_test(worker, &window->tests[test]) == 0 && !pair->is_continuous ? CLEARANCE_IF_FAR
                                                                                : CLEARANCE_NONE;
+    window->outcomes[test].needs_fresh_points = pair->needs_fresh_points;
     window->shapes[test].shape_a = a;
     window->shapes[test].shape_b = b;
     return &window->shapes[test];

@@ -29,8 +29,9 @@ typedef struct open_pair {
     float margin;
     slc_vec3 way;    /* of a relative to b in the coming step, if one of them is continuous */
     float clearance; /* if it spared the pair its test; otherwise zero */
-    bool only_moved;
     bool is_continuous;
+    /* Its margin may have grown; or it has a tile, whose seams can turn on the least motion. */
+    bool needs_fresh_points;
     bool reshaped; /* nothing of `last` carries over */
     bool edited;   /* its points and listener states do, but not its caches */
 } open_pair;

@@ -259,9 +259,9 @@ static void compare_contacts(life *l, slc_pair pair, const slc_contact *fresh) {
         return;
     }
     cr_assert_eq(old->flags & SLC_CONTACT_BLOCKS, fresh->flags & SLC_CONTACT_BLOCKS);
-    /* Whether a seam is mended can turn on a motion that is within the tolerance. */
+    /* A host's narrow phase may reuse its points at a seam, where the least motion can matter. */
     const uint32_t flags = desc_of(l->world, pair.a).flags | desc_of(l->world, pair.b).flags;
-    if (!(flags & SLC_BODY_SEAMLESS) || l->desc.contact_tolerance == SLC_EXACTLY_ZERO) {
+    if (!(flags & SLC_BODY_SEAMLESS) || !l->desc.cached_narrowphase) {
         assert_near(least_distance(old), least_distance(fresh), 1e-3f);
     }
 }
