@@ -65,9 +65,11 @@ if("x86_64" IN_LIST SLUICE_CPUS AND MSVC)
     set(SLUICE_AVX512_FLAGS /arch:AVX512)
 elseif("x86_64" IN_LIST SLUICE_CPUS)
     set(SLUICE_AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
-    # These allow fused products again. gcc fuses only sums that alternate with differences, as in
-    # a cross product, and the broad phase's kernels have none.
+    # These allow fused products again, so gcc's vectoriser, which would make some, is turned off.
     set(SLUICE_AVX512_FLAGS ${SLUICE_AVX2_FLAGS} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        list(APPEND SLUICE_AVX512_FLAGS -fno-tree-vectorize)
+    endif()
     # A universal build gives one command line to every CPU.
     if(NOT SLUICE_CPUS STREQUAL "x86_64")
         list(TRANSFORM SLUICE_AVX2_FLAGS PREPEND "-Xarch_x86_64;")
@@ -103,7 +105,7 @@ function(sluice_kernel_paths target)
     foreach(kernel IN LISTS kernels)
         file(RELATIVE_PATH name ${sluice_SOURCE_DIR} ${kernel})
         set(paths scalar avx2)
-        if(name MATCHES "^broadphase/")
+        if(name MATCHES "^(broadphase|narrowphase_stub)/")
             list(APPEND paths avx512)
         endif()
         foreach(path IN LISTS paths)

@@ -106,7 +106,7 @@ static void collide_for_host(const slc_narrowphase_batch *batch, slc_narrowphase
                              .caches = caches,
                              .is_for_host = true,
                              .tolerance = tolerance,
-                             .kernels = SLC_KERNELS_FOR(slc_solid_kernels, slc_simd_best()),
+                             .kernels = SLC_WIDEST_KERNELS_FOR(slc_solid_kernels, slc_simd_best()),
                              .tests = tests,
                              .test_capacity = PAIRS_AT_ONCE};
     for (uint32_t first = 0; first < batch->pair_count; first += PAIRS_AT_ONCE) {

@@ -13,7 +13,7 @@ slc_contact_stage *slc_contacts_create(const contact_inputs *inputs) {
     slc_contact_stage *stage = slc_heap_allocate_zeroed(inputs->heap, sizeof *stage);
     if (stage) {
         stage->inputs = *inputs;
-        stage->kernels = SLC_KERNELS_FOR(slc_solid_kernels, inputs->simd);
+        stage->kernels = SLC_WIDEST_KERNELS_FOR(slc_solid_kernels, inputs->simd);
         stage->tolerance = resolve_tolerance(inputs->contact_tolerance);
     }
     return stage;

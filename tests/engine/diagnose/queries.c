@@ -98,7 +98,8 @@ Test(explain_query, each_way_to_miss_a_solid) {
     assert_cause(world, ray, lid, SLC_CAUSE_DISABLED);
 
     slc_explanation why;
-    assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){&body, 1, .positions = &down}));
+    const slc_position below = {down.x, down.y, down.z};
+    assert_ok(slc_bodies_stage_poses(world, &(slc_pose_batch){&body, 1, .positions = &below}));
     assert_ok(slc_world_explain_query(world, &ray, body, &why));
     cr_assert(why.pending);
     cr_assert(strstr(why.text, "staged"));
