@@ -55,7 +55,8 @@ static void collide_range(const collide_job *job, uint32_t first, uint32_t end) 
     for (uint32_t i = first; i < end; i++) {
         const slc_shape_pair *pair = &job->batch->pairs[i];
         const pair_route route = slc_pair_route(pair->shape_a, pair->shape_b);
-        const collide_outcome asked = job->is_for_host ? (collide_outcome){0} : job->outcomes[i - first];
+        const collide_outcome asked =
+            job->is_for_host ? (collide_outcome){0} : job->outcomes[i - first];
         job->outcomes[i - first] = (collide_outcome){0};
         if (route.kernel == KERNEL_NONE) {
             job->batch->refuse(job->batch, i);

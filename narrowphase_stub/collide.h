@@ -20,8 +20,8 @@ typedef struct collide_outcome {
     clearance_plan plan;
     bool needs_fresh_points;
 
-    bool keeps_cache;    /* it will be of use in the next step */
-    float clearance;     /* of solids that are apart */
+    bool keeps_cache; /* it will be of use in the next step */
+    float clearance;  /* of solids that are apart */
 } collide_outcome;
 
 typedef struct collide_job {

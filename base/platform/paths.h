@@ -47,7 +47,8 @@ bool slc_simd_resolve(slc_simd *simd);
 #define SLC_KERNELS_FOR(table, simd) ((void)(simd), &table##_baseline)
 #endif
 
-/* The same for the kernels of the broad phase and of solids, which are also compiled for AVX-512. */
+/* The same for the kernels of the broad phase and of solids, which are also compiled for AVX-512.
+ */
 #if defined(SLC_CPU_X64)
 #define SLC_WIDEST_KERNELS_FOR(table, simd)                                                        \
     ((simd) == SLC_SIMD_AVX512 ? &table##_avx512 : SLC_KERNELS_FOR(table, simd))

@@ -51,12 +51,12 @@ function fillFindings() {
     byId("findings").append(...cards);
 }
 
-// The stages of one phase run fused in one loop, so they have one time between them.
-function costCell(phaseName, stages, units, unitName) {
-    const ms = data.phases.find((phase) => phase.phase === phaseName)?.work_ms ?? 0;
+// Several stages run fused in the same phases, so they have one time between them.
+function costCell(names, stages, units, unitName) {
+    const ms = sum(data.phases.filter((phase) => names.includes(phase.phase)).map((phase) => phase.work_ms));
     const cell = element("td", "cost", element("b", "", time(ms)),
                          `${percent(ms, sum(data.phases.map((phase) => phase.work_ms)))} of the work, ` +
-                         `in “${phaseName}”`);
+                         `in “${names.join("” and “")}”`);
     if (units >= 1) {
         cell.append(element("div", "", `${digits(ms * 1e6 / units)} ns a ${unitName}`));
     }
@@ -70,8 +70,8 @@ function fillFunnel() {
         stage, element("td", "words soft", counts),
         barCell(entered / widest, "", entered ? 1 - rejected / entered : 0), count(entered),
         count(rejected), percent(rejected, entered)]);
-    rows[0].push(costCell("search", 3, data.node_tests_per_step, "node test"));
-    rows[3].push(costCell("contacts", 4, funnel[5].in_per_step, "pair of shapes"));
+    rows[0].push(costCell(["search"], 3, data.node_tests_per_step, "node test"));
+    rows[3].push(costCell(["contact screen", "contacts"], 4, funnel[5].in_per_step, "pair of shapes"));
     fillTable("funnel", ["Stage", "", "", "In", "Rejected", "Share", ""], rows).forEach((row, i) => {
         row.classList.toggle("idle", funnel[i].in_per_step === 0);
     });

@@ -128,19 +128,21 @@ void slc_pair_open(contact_worker *worker, uint32_t index, pair_state of_bodies)
     const uint32_t *flags = version_flags(worker->version);
     const pair_state *last = last_state(stage, previous_of(results, index));
     open_pair *pair = &worker->window->pairs[worker->pair_count++];
-    *pair = (open_pair){.bodies = bodies,
-                        .index = index,
-                        .last = state_record(last),
-                        .causes = of_bodies.causes,
-                        .flags = of_bodies.flags,
-                        .tests.first = worker->test_count,
-                        .callbacks = callbacks_between(worker, bodies),
-                        .response = of_bodies.causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK,
-                        .margin = margin_between(stage, a, b),
-                        .is_continuous = (flags[a] | flags[b]) & SLC_BODY_CONTINUOUS,
-                        .needs_fresh_points = changes > CHANGE_MOVED || flags_are_seamless(flags[a]) || flags_are_seamless(flags[b]),
-                        .reshaped = changes & CHANGE_SHAPE,
-                        .edited = changes & CHANGE_EDITED};
+    *pair =
+        (open_pair){.bodies = bodies,
+                    .index = index,
+                    .last = state_record(last),
+                    .causes = of_bodies.causes,
+                    .flags = of_bodies.flags,
+                    .tests.first = worker->test_count,
+                    .callbacks = callbacks_between(worker, bodies),
+                    .response = of_bodies.causes ? SLC_RESPONSE_TOUCH : SLC_RESPONSE_BLOCK,
+                    .margin = margin_between(stage, a, b),
+                    .is_continuous = (flags[a] | flags[b]) & SLC_BODY_CONTINUOUS,
+                    .needs_fresh_points = changes > CHANGE_MOVED || flags_are_seamless(flags[a]) ||
+                                          flags_are_seamless(flags[b]),
+                    .reshaped = changes & CHANGE_SHAPE,
+                    .edited = changes & CHANGE_EDITED};
     if (pair->is_continuous) {
         pair->way = slc_pair_way_ahead(worker, bodies);
     }
