@@ -64,7 +64,7 @@ static const struct {
     {PEERS, "peers", "LIST", "names between commas (all that are built in)"},
     {SECONDS, "seconds", "S", "compare: a peer's time on a scene (20); stress: its length (10)"},
     {THREADS, "threads", "N", "with the calling thread (the number of cores)"},
-    {SIMD, "simd", "PATH", "auto, scalar, sse2, avx2, neon or wasm (auto)"},
+    {SIMD, "simd", "PATH", "auto, scalar, sse2, avx2, avx512, neon or wasm (auto)"},
     {JSON, "json", "", "print one JSON object"},
     {STATISTICS, "statistics", "", "also print the funnel, the phases and the trees"},
     {REPORT, "report", "FILE.html", "write a profile as one web page"},

@@ -55,8 +55,7 @@ function fillFindings() {
 function costCell(names, stages, units, unitName) {
     const ms = sum(data.phases.filter((phase) => names.includes(phase.phase)).map((phase) => phase.work_ms));
     const cell = element("td", "cost", element("b", "", time(ms)),
-                         `${percent(ms, sum(data.phases.map((phase) => phase.work_ms)))} of the work, ` +
-                         `in “${names.join("” and “")}”`);
+                         `${percent(ms, sum(data.phases.map((phase) => phase.work_ms)))} of the work`);
     if (units >= 1) {
         cell.append(element("div", "", `${digits(ms * 1e6 / units)} ns a ${unitName}`));
     }

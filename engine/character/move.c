@@ -67,22 +67,12 @@ slc_result slc_character_validate(const slc_rules *rules, const slc_character_de
 
 /* ---- Setting up ---- */
 
-/* The centre of a hull's bounds may lie outside it, but not the mean of its extremes. */
-static slc_vec3 inner_point_of(const convex *figure) {
-    slc_vec3 sum = {0};
-    for (uint32_t corner = 0; corner < 8 && figure->kind > CONVEX_BOX; corner++) {
-        const slc_vec3 diagonal = box_corner(v3_splat(1), corner);
-        sum = v3_add(sum, convex_support(figure, basis_rotate(&figure->frame.rotation, diagonal)));
-    }
-    return v3_scale(sum, 1.0f / 8);
-}
-
 static void take_shape(mover *m) {
     const slc_shape *shape = m->desc->shape;
     const transform frame = transform_of_rotation(m->desc->rotation);
     figure_shape *figure = &m->figure;
     figure->body = convex_from_shape(shape, &frame);
-    figure->centre = inner_point_of(&figure->body);
+    figure->centre = convex_inner_point(&figure->body);
     figure->is_round = figure->body.kind <= CONVEX_SEGMENT && shape->radius > 0;
     const float half_height = copysignf(shape->half_size.y, v3_dot(frame.rotation.y, m->up));
     figure->half_axis = v3_scale(frame.rotation.y, figure->is_round ? half_height : 0);

@@ -127,3 +127,20 @@ void slc_convex_face(const convex *body, slc_vec3 direction, convex_face *face) 
         keep_leading_edge(direction, face);
     }
 }
+
+/* A hull or a custom shape may not hold its own origin, nor the centre of its bounds. */
+slc_vec3 slc_shape_inner_point(const slc_shape *shape) {
+    if (shape->core == CONVEX_HULL) {
+        return as_hull(shape)->inner_point;
+    }
+    if (shape->core == CONVEX_SCALED) {
+        return slc_scaled_inner_point(shape);
+    }
+    const convex body = convex_unmoved(shape);
+    slc_vec3 sum = {0};
+    for (uint32_t i = 0; i < 4 && shape->core == CONVEX_CUSTOM; i++) {
+        const slc_vec3 diagonal = v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i == 0 || i == 3 ? 1 : -1);
+        sum = v3_add(sum, slc_convex_support(&body, diagonal));
+    }
+    return v3_scale(sum, 0.25f);
+}

@@ -67,6 +67,15 @@ static inline float convex_slack(const convex *body) {
 /* The point of the core that is farthest along `direction`, which need not be unit. */
 slc_vec3 slc_convex_support(const convex *body, slc_vec3 direction);
 
+/* The centre that tells which side of a triangle a shape is on, in its own frame. */
+slc_vec3 slc_shape_inner_point(const slc_shape *shape);
+
+static inline slc_vec3 convex_inner_point(const convex *body) {
+    return body->kind <= CONVEX_BOX
+               ? body->frame.origin
+               : transform_to_outer(&body->frame, slc_shape_inner_point(body->shape));
+}
+
 /* Radius included. */
 aabb slc_convex_bounds(const convex *body);
 

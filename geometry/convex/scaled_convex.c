@@ -46,6 +46,10 @@ slc_vec3 slc_scaled_support(const slc_shape *shape, slc_vec3 direction) {
                   bulge(scaled, direction, in_source));
 }
 
+slc_vec3 slc_scaled_inner_point(const slc_shape *shape) {
+    return basis_rotate(&as_scaled(shape)->map.forward, slc_shape_inner_point(shape->source));
+}
+
 void slc_scaled_face(const slc_shape *shape, slc_vec3 direction, convex_face *face) {
     const scaled_convex *scaled = as_scaled(shape);
     const basis *forward = &scaled->map.forward;

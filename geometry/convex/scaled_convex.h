@@ -9,6 +9,7 @@ void slc_convex_scale(slc_shape *scaled, const basis *map);
 
 /* Of a CONVEX_SCALED core. */
 slc_vec3 slc_scaled_support(const slc_shape *shape, slc_vec3 direction);
+slc_vec3 slc_scaled_inner_point(const slc_shape *shape);
 void slc_scaled_face(const slc_shape *shape, slc_vec3 direction, convex_face *face);
 
 #endif

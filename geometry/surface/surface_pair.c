@@ -1,26 +1,9 @@
 /* Places a convex shape beside a surface, and takes their contacts back to the world. */
-#include "geometry/primitives/hull.h"
 #include "geometry/surface/pair_kernels.h"
 #include "geometry/surface/surface.h"
 
 /* A body that meets nothing looks this share of its reach farther, and then a quarter as far. */
 #define LOOK_SHARE 0.4f
-
-/* For a shape that may not hold its own origin, the mean of its extremes on four diagonals. */
-static slc_vec3 inner_point(const convex *body) {
-    if (body->kind <= CONVEX_BOX) {
-        return body->frame.origin;
-    }
-    if (body->kind == CONVEX_HULL) {
-        return transform_to_outer(&body->frame, as_hull(body->shape)->inner_point);
-    }
-    slc_vec3 sum = {0};
-    for (uint32_t i = 0; i < 4; i++) {
-        slc_vec3 diagonal = v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i == 0 || i == 3 ? 1 : -1);
-        sum = v3_add(sum, slc_convex_support(body, basis_rotate(&body->frame.rotation, diagonal)));
-    }
-    return v3_scale(sum, 0.25f);
-}
 
 void slc_surface_pair_init(surface_pair *pair, const slc_posed_shape *body,
                            const slc_posed_shape *surface) {
@@ -39,7 +22,7 @@ void slc_surface_pair_init(surface_pair *pair, const slc_posed_shape *body,
     pair->around = NULL;
     placed.origin = v3_splat(0);
     pair->body = convex_from_shape(body->shape, &placed);
-    pair->centre = inner_point(&pair->body);
+    pair->centre = convex_inner_point(&pair->body);
 }
 
 aabb slc_surface_pair_region(const surface_pair *pair, float margin, oriented_box *box) {
