@@ -294,7 +294,8 @@ Test(surface_contacts, a_flat_cone_that_has_sunk_a_little_is_still_in_front) {
     terrain ground = flat_terrain(7, 1);
     slc_shape *shapes[2];
     assert_ok(slc_shape_create_cone(&(slc_cone_desc){1, .half_height = 0.2f}, &shapes[0]));
-    assert_ok(slc_shape_create_scaled(&(slc_scaled_desc){shapes[0], .scale = {2, 1, 1}}, &shapes[1]));
+    assert_ok(
+        slc_shape_create_scaled(&(slc_scaled_desc){shapes[0], .scale = {2, 1, 1}}, &shapes[1]));
     for (uint32_t i = 0; i < 4; i++) {
         collide_at(shapes[i / 2], (slc_pose){.position = {3, 0.19f, 3}}, ground.forms[i % 2], 0);
         cr_assert_eq(found.count, 1, "case %u", i);
