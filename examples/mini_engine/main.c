@@ -7,10 +7,13 @@
 
 #include <stdio.h>
 
+/* One rock in a hundred may still roll at the end. Among 200, chance counts for more. */
 #ifdef SLUICE_SLOW_BUILD
 #define ROCK_COUNT 200u
+#define MOST_ROLLING 5u
 #else
 #define ROCK_COUNT 5000u
+#define MOST_ROLLING 50u
 #endif
 
 static const char *path_in(const char *folder, const char *name, char path[FILENAME_MAX]) {
@@ -218,8 +221,7 @@ static void rockfall(const char *folder) {
            "above the ground\n",
            ROCK_COUNT, moving, (double)fastest, (double)lowest);
     expect(lowest > 0.1f, "no rock sinks into the terrain");
-    /* A few balls are still rolling, and among 200 rocks their number is mostly chance. */
-    expect((moving <= ROCK_COUNT / 100 || moving <= 5) && fastest < 1, "the rocks settle");
+    expect(moving <= MOST_ROLLING && fastest < 1, "the rocks settle");
     game_destroy(&g);
 }
 
