@@ -10,7 +10,7 @@ export const QUERY_MODES = ["default", "closest", "any", "all"];
 export const WORD_RULES = ["share a bit", "channels", "custom"];
 export const SKIPS = ["dynamic", "kinematic", "static", "sensors"];
 /** From bit 8. */
-export const QUERY_FLAGS = ["back faces", "skip inside", "sub-shapes"];
+export const QUERY_FLAGS = ["back faces", "skip inside", "sub-shapes", "exits", "inside meshes"];
 
 export const BODY_FLAGS = [
   "sensor",
@@ -40,6 +40,7 @@ export const QUERY_KINDS = [
   "Bounds box",
   "Bounds sphere",
   "Oriented box",
+  "Nearest",
 ];
 
 const SHAPES = [
