@@ -343,6 +343,7 @@ SLC_INLINE bool has_slivers(const slc_shape *shape) {
 SLC_INLINE void clip_batch(pipeline *pipe, const lane_batch *batch, bool is_segment) {
     static const uint32_t segment[2] = {SEGMENT_TOP, SEGMENT_BOTTOM};
     face_picks picks[2];
+    /* No batch is empty, but gcc at -O3 would warn that the first lane may be left unset. */
     for (uint32_t lane = 0; lane == 0 || lane < batch->count; lane++) {
         const solid_test *test = batch_test(batch, lane);
         if (pipe->has_homes) {

@@ -43,14 +43,6 @@ typedef struct meeting {
     slc_raw_manifold manifolds[MOST_MANIFOLDS];
 } meeting;
 
-static float least_distance(const slc_raw_manifold *manifold) {
-    float least = INFINITY;
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        least = min_f(least, manifold->points[i].distance);
-    }
-    return least;
-}
-
 /* When there are too many, the farthest goes. */
 static void keep_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
                           const slc_raw_manifold *manifold) {
@@ -64,9 +56,9 @@ static void keep_manifold(const slc_narrowphase_batch *batch, uint32_t pair,
     }
     slc_raw_manifold *farthest = met->manifolds;
     for (slc_raw_manifold *next = farthest + 1; next < met->manifolds + met->count; next++) {
-        farthest = least_distance(next) > least_distance(farthest) ? next : farthest;
+        farthest = raw_least_distance(next) > raw_least_distance(farthest) ? next : farthest;
     }
-    if (least_distance(manifold) < least_distance(farthest)) {
+    if (raw_least_distance(manifold) < raw_least_distance(farthest)) {
         *farthest = *manifold;
     }
 }
@@ -159,7 +151,7 @@ static float meet(const look *ahead, const leg *along, const impact *at, bool ma
         const float thickness = thickness_of_smaller(&at->shapes);
         const slc_vec3 past = v3_scale(along->direction, LOOK_PAST * thickness);
         meet_at(ahead, at, v3_add(gone, past), met);
-        const float depth = met->count == 1 ? -least_distance(met->manifolds) : INFINITY;
+        const float depth = met->count == 1 ? -raw_least_distance(met->manifolds) : INFINITY;
         if (depth < -0.75f * v3_dot(past, at->hit.normal)) {
             const float sunk = depth - v3_dot(past, met->manifolds->normal);
             if (sunk <= DEEPEST_SKIM * thickness) {
@@ -281,7 +273,7 @@ static bool is_harmless(const look *ahead, const meeting *met, const slc_raw_man
             return false;
         }
     }
-    return v3_dot(manifold->normal, v3_sub(end, met->gone)) <= least_distance(manifold) + slack;
+    return v3_dot(manifold->normal, v3_sub(end, met->gone)) <= raw_least_distance(manifold) + slack;
 }
 
 /* Gives each test that has no contact yet the one that it meets on a leg. With the course's `end`
@@ -388,8 +380,9 @@ void slc_pair_look_ahead(contact_worker *worker, const open_pair *pair) {
     for (uint32_t i = first; i < pair->tests.end; i++) {
         for (uint32_t hit = window->tests[i].first_hit;
              hit != SLC_NO_INDEX && !passes_through(&ahead, i); hit = window->hits[hit].next) {
-            ahead.tolerance = max_f(ahead.tolerance,
-                                    SLC_DEFAULT_TOLERANCE - least_distance(&window->hits[hit].raw));
+            ahead.tolerance =
+                max_f(ahead.tolerance,
+                      SLC_DEFAULT_TOLERANCE - raw_least_distance(&window->hits[hit].raw));
         }
     }
     bool has_met = false;

@@ -8,14 +8,6 @@
 /* The novelty of a hit that stays. */
 #define KEPT (-1.0f)
 
-static const slc_raw_point *deepest_point(const slc_raw_manifold *manifold) {
-    const slc_raw_point *deepest = manifold->points;
-    for (uint32_t i = 1; i < manifold->point_count; i++) {
-        deepest = manifold->points[i].distance < deepest->distance ? &manifold->points[i] : deepest;
-    }
-    return deepest;
-}
-
 /* Returns how many compete. A sensor child's are no load on a solver, and all stay. */
 static uint32_t open_contest(const contact_worker *worker, const open_pair *pair,
                              shape_hit **deepest) {
@@ -28,7 +20,7 @@ static uint32_t open_contest(const contact_worker *worker, const open_pair *pair
             test->parts != SLC_NO_INDEX && has_sensor_child(&window->parts[test->parts]);
         for (uint32_t at = test->first_hit; at != SLC_NO_INDEX; at = window->hits[at].next) {
             shape_hit *hit = &window->hits[at];
-            const float distance = deepest_point(&hit->raw)->distance;
+            const float distance = raw_deepest_point(&hit->raw)->distance;
             hit->novelty = stays ? KEPT : INFINITY;
             if (!stays && (count++ == 0 || distance < least)) {
                 least = distance;
@@ -43,7 +35,7 @@ static uint32_t open_contest(const contact_worker *worker, const open_pair *pair
 static shape_hit *most_novel(const contact_worker *worker, const open_pair *pair,
                              const shape_hit *kept, float least, float reach) {
     const window_scratch *window = worker->window;
-    const slc_position place = deepest_point(&kept->raw)->on_a;
+    const slc_position place = raw_deepest_point(&kept->raw)->on_a;
     shape_hit *best = NULL;
     for (uint32_t i = pair->tests.first; i < pair->tests.end; i++) {
         for (uint32_t at = window->tests[i].first_hit; at != SLC_NO_INDEX;
@@ -52,7 +44,7 @@ static shape_hit *most_novel(const contact_worker *worker, const open_pair *pair
             if (hit->novelty == KEPT) {
                 continue;
             }
-            const slc_raw_point *point = deepest_point(&hit->raw);
+            const slc_raw_point *point = raw_deepest_point(&hit->raw);
             const float unlike = v3_length(v3_sub(hit->raw.normal, kept->raw.normal)) * reach +
                                  v3_length(position_offset(place, point->on_a));
             hit->novelty =
@@ -83,7 +75,7 @@ void slc_pair_limit_manifolds(const contact_worker *worker, const open_pair *pai
     part_pair roots;
     slc_pair_roots(worker, pair, &roots);
     const float reach = max_f(min_f(roots.a.shape->reach, roots.b.shape->reach), 1e-20f);
-    const float least = deepest_point(&kept->raw)->distance;
+    const float least = raw_deepest_point(&kept->raw)->distance;
     for (uint32_t count = 1; kept; count++) {
         kept->novelty = KEPT;
         kept = count < limit ? most_novel(worker, pair, kept, least, reach) : NULL;

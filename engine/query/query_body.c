@@ -36,10 +36,7 @@ static void measure_to_part(shape_meeting *meeting, const slc_posed_shape *own) 
 
 static void offer_manifold(const slc_raw_manifold *given, void *context) {
     shape_meeting *meeting = context;
-    const slc_raw_point *deepest = given->points;
-    for (uint32_t i = 1; i < given->point_count; i++) {
-        deepest = given->points[i].distance < deepest->distance ? &given->points[i] : deepest;
-    }
+    const slc_raw_point *deepest = raw_deepest_point(given);
     slc_hit hit = part_hit(meeting->part, deepest->triangle, given->material_a);
     hit.distance = deepest->distance;
     hit.position = deepest->on_a;

@@ -40,13 +40,7 @@ static slc_result check_framing(const uint8_t *bytes, size_t size) {
 
 static slc_result check_desc(const slc_load_desc *desc) {
     SLC_REQUIRE(desc);
-    if (!desc->data && desc->size > 0) {
-        return result_null("data");
-    }
-    if (desc->in_place && (uintptr_t)desc->data % SLC_IN_PLACE_ALIGNMENT != 0) {
-        return result_error(SLC_ERROR_INVALID_ARGUMENT, "data",
-                            "is not aligned to 64 bytes, as in_place needs");
-    }
+    SLC_TRY(slc_load_desc_check_data(desc));
     return check_framing(desc->data, desc->size);
 }
 

@@ -163,9 +163,7 @@ static slc_result check_file(const uint8_t *bytes, size_t size) {
     return result_ok();
 }
 
-static slc_result load(const slc_load_desc *desc, slc_shape **shape) {
-    SLC_REQUIRE(desc);
-    SLC_REQUIRE(shape);
+slc_result slc_load_desc_check_data(const slc_load_desc *desc) {
     if (!desc->data && desc->size > 0) {
         return result_null("data");
     }
@@ -173,6 +171,13 @@ static slc_result load(const slc_load_desc *desc, slc_shape **shape) {
         return result_error(SLC_ERROR_INVALID_ARGUMENT, "data",
                             "is not aligned to 64 bytes, as in_place needs");
     }
+    return result_ok();
+}
+
+static slc_result load(const slc_load_desc *desc, slc_shape **shape) {
+    SLC_REQUIRE(desc);
+    SLC_REQUIRE(shape);
+    SLC_TRY(slc_load_desc_check_data(desc));
     slc_heap heap;
     SLC_TRY(slc_heap_init(&heap, &desc->allocator));
     const uint8_t *bytes = desc->data;

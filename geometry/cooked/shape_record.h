@@ -66,6 +66,9 @@ slc_result slc_shape_table_read(slc_shape ***table, slc_wire *wire, uint32_t cou
 slc_result slc_shape_table_check_parts(slc_shape *const *table, const slc_load_desc *desc);
 void slc_shape_table_free(slc_shape ***table, slc_heap *heap);
 
+/* Refuses null bytes, and bytes that cannot be used in place as the desc asks. */
+slc_result slc_load_desc_check_data(const slc_load_desc *desc);
+
 /* The checksum of a cooked file. */
 uint64_t slc_cooked_checksum(const uint8_t *bytes, size_t size);
 

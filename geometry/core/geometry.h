@@ -139,4 +139,17 @@ bool slc_geometry_overlap(const slc_posed_shape *a, const slc_posed_shape *b,
 typedef void slc_outline_fn(slc_position from, slc_position to, void *context);
 void slc_shape_outline(const slc_posed_shape *shape, slc_outline_fn *line, void *context);
 
+/* Of equally deep points, the first. */
+static inline const slc_raw_point *raw_deepest_point(const slc_raw_manifold *manifold) {
+    const slc_raw_point *deepest = manifold->points;
+    for (uint32_t i = 1; i < manifold->point_count; i++) {
+        deepest = manifold->points[i].distance < deepest->distance ? &manifold->points[i] : deepest;
+    }
+    return deepest;
+}
+
+static inline float raw_least_distance(const slc_raw_manifold *manifold) {
+    return raw_deepest_point(manifold)->distance;
+}
+
 #endif

@@ -256,14 +256,6 @@ static slc_position top_of_contact(const slc_seam *seam, const slc_raw_manifold 
     return position_add_on_grid(first, v3_scale(sum, 1 / count), reach);
 }
 
-static float least_distance(const slc_raw_manifold *manifold) {
-    float least = INFINITY;
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        least = min_f(least, manifold->points[i].distance);
-    }
-    return least;
-}
-
 static bool mend_once(const slc_seam *seam, ghost_list *ghosts, slc_raw_manifold *manifold) {
     const slc_vec3 normal = seam->own_is_a ? manifold->normal : v3_negate(manifold->normal);
     const slc_position middle = top_of_contact(seam, manifold, normal);
@@ -273,7 +265,7 @@ static bool mend_once(const slc_seam *seam, ghost_list *ghosts, slc_raw_manifold
                           .own = place(&seam->own, middle),
                           .other = place(&seam->other, middle),
                           .normal = normal,
-                          .depth = -least_distance(manifold)};
+                          .depth = -raw_least_distance(manifold)};
     const float reach = SUNK_SHARE * min_f(seam->other.shape->reach, seam->own.shape->reach);
     const basis axes = transform_identity().rotation;
     neighbour_search around = {seam->around,
@@ -333,7 +325,7 @@ void slc_seam_mend_hit(const slc_seam *seam, slc_cast_hit *hit) {
     }
     hit->normal = manifold.normal;
     if (hit->started_inside) {
-        hit->gap = min_f(least_distance(&manifold), 0);
+        hit->gap = min_f(raw_least_distance(&manifold), 0);
         hit->depth = -hit->gap;
     }
 }
